@@ -1,0 +1,171 @@
+//! The screens' state, and how it changes. [`update`] does no I/O: it returns the work to be done.
+
+pub mod dialog;
+mod dispatch;
+mod effect;
+pub mod form;
+mod help;
+pub mod input;
+pub mod keys;
+pub mod layout;
+pub mod learnings;
+pub mod list;
+pub mod pane;
+pub mod recover;
+pub mod triage;
+mod update;
+pub mod wording;
+pub mod wrap;
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use self::dialog::Dialog;
+pub use self::effect::{Effect, Msg, Purpose, Shown};
+use self::form::Form;
+use self::keys::Keymap;
+use self::learnings::Learnings;
+use self::recover::Recover;
+use self::triage::Triage;
+pub use self::update::update;
+use self::wording::Wording;
+use crate::domain::change::Change;
+use crate::domain::config::Config;
+use crate::domain::doc::Tone;
+use crate::domain::evidence::LogTail;
+use crate::domain::learning::Draft;
+use crate::domain::origin::Warning;
+use crate::domain::problem::Problem;
+use crate::domain::snapshot::Snapshot;
+use crate::domain::text;
+use crate::domain::time::Clock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Screen {
+    Recover,
+    Triage,
+    Learnings,
+}
+
+impl Screen {
+    pub const ALL: [Self; 3] = [Self::Recover, Self::Triage, Self::Learnings];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loading {
+    Starting,
+    /// Transcripts read, and of how many.
+    Scanning(usize, usize),
+    Done,
+}
+
+/// What is settled before the first frame.
+pub struct Setup {
+    pub config: Config,
+    pub keymap: Keymap,
+    pub private_names: Vec<String>,
+    pub reports_folder: PathBuf,
+    pub is_demo: bool,
+}
+
+/// The result of the last action, shown until the next key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub tone: Tone,
+    pub text: String,
+}
+
+pub struct App {
+    pub setup: Setup,
+    pub clock: Clock,
+    pub area: Rect,
+    pub snapshot: Arc<Snapshot>,
+    pub loading: Loading,
+    pub screen: Screen,
+    pub recover: Recover,
+    pub triage: Triage,
+    pub learnings: Learnings,
+    pub form: Option<Form>,
+    pub wording: Option<Wording>,
+    pub dialog: Option<Dialog>,
+    /// Keys go to the filter of the list in front.
+    pub filtering: bool,
+    pub notice: Option<Notice>,
+    /// What each action was called, and its inverse.
+    undo: Vec<(String, Vec<Change>)>,
+    /// Keys typed while a change is being saved. They wait, so that each acts on its result.
+    waiting: Option<VecDeque<Msg>>,
+    /// Drafts changed since the start, by plan and origin. They are newer than any snapshot's.
+    drafts: HashMap<(String, String), Option<Draft>>,
+    wordings: HashMap<String, Option<String>>,
+    /// The log last asked for, and its end once that has been read.
+    log: Option<((PathBuf, String), Option<LogTail>)>,
+    effects: Vec<Effect>,
+}
+
+impl App {
+    pub fn new(setup: Setup, clock: Clock, area: Rect) -> Self {
+        Self {
+            recover: Recover::at(setup.config.level),
+            setup,
+            clock,
+            area,
+            snapshot: Arc::default(),
+            loading: Loading::Starting,
+            screen: Screen::Recover,
+            triage: Triage::default(),
+            learnings: Learnings::default(),
+            form: None,
+            wording: None,
+            dialog: None,
+            filtering: false,
+            notice: None,
+            undo: Vec::new(),
+            waiting: None,
+            drafts: HashMap::new(),
+            wordings: HashMap::new(),
+            log: None,
+            effects: Vec::new(),
+        }
+    }
+
+    /// The snapshot's, and any more that the report's deeper reading met.
+    pub fn warnings(&self) -> &[Warning] {
+        let of_report = self.recover.shown.as_ref().map(|shown| &shown.report.warnings);
+        of_report.filter(|more| more.len() > self.snapshot.warnings.len()).unwrap_or(&self.snapshot.warnings)
+    }
+
+    fn tell(&mut self, tone: Tone, text: impl Into<String>) {
+        self.notice = Some(Notice { tone, text: text.into() });
+    }
+
+    /// A problem in one line, with the workspace's paths made relative.
+    fn explain(&self, problem: &Problem) -> String {
+        let root = format!("{}{}", self.snapshot.root.display(), std::path::MAIN_SEPARATOR);
+        let words = if root.len() > 1 { problem.to_string().replace(&root, "") } else { problem.to_string() };
+        text::safe_line(&words)
+    }
+
+    fn refuse(&mut self, problem: &Problem) {
+        self.tell(Tone::Bad, self.explain(problem));
+    }
+
+    fn apply(&mut self, purpose: Purpose, changes: Vec<Change>) {
+        if purpose != Purpose::KeepDraft {
+            self.waiting.get_or_insert_default();
+        }
+        for change in &changes {
+            match change {
+                Change::Draft { plan, origin, draft } => {
+                    drop(self.drafts.insert((plan.state_key.clone(), origin.clone()), draft.clone()))
+                }
+                Change::Wording { origin, text } => drop(self.wordings.insert(origin.clone(), text.clone())),
+                _ => {}
+            }
+        }
+        self.effects.push(Effect::Apply(purpose, changes));
+    }
+}

@@ -1,0 +1,188 @@
+//! A correction, and each time it was seen.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::detect::{Confidence, Flag};
+use super::origin::{Place, Source};
+use super::session::SessionId;
+use super::text;
+
+/// Twelve hex digits of the hash of the original text, with white space collapsed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct CorrectionId(u64);
+
+impl CorrectionId {
+    const DIGITS: usize = 12;
+
+    pub fn of(original: &str) -> Self {
+        text::fingerprint(text::collapse(original).as_bytes(), Self::DIGITS)
+            .parse()
+            .expect("a fingerprint is hex digits")
+    }
+}
+
+impl fmt::Display for CorrectionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:012x}", self.0)
+    }
+}
+
+impl FromStr for CorrectionId {
+    type Err = &'static str;
+
+    fn from_str(digits: &str) -> Result<Self, Self::Err> {
+        u64::from_str_radix(digits, 16)
+            .ok()
+            .filter(|_| digits.len() == Self::DIGITS)
+            .map(Self)
+            .ok_or("an id is twelve hex digits")
+    }
+}
+
+impl TryFrom<String> for CorrectionId {
+    type Error = &'static str;
+
+    fn try_from(digits: String) -> Result<Self, Self::Error> {
+        digits.parse()
+    }
+}
+
+impl From<CorrectionId> for String {
+    fn from(id: CorrectionId) -> Self {
+        id.to_string()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub source: Source,
+    pub session: Option<SessionId>,
+    pub time: Option<Timestamp>,
+    pub place: Option<Place>,
+}
+
+/// A correction as one record of a trail, a journal or a rules block holds it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recorded {
+    pub id: CorrectionId,
+    pub text: String,
+    pub claim: Option<String>,
+    pub principle: Option<String>,
+    pub sighting: Sighting,
+}
+
+impl Recorded {
+    pub fn new(original: &str, sighting: Sighting) -> Self {
+        Self { id: CorrectionId::of(original), text: text::safe(original), claim: None, principle: None, sighting }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Recorded,
+    Confirmed,
+    Candidate,
+    Dismissed,
+    Retired,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Recorded => "recorded",
+            Self::Confirmed => "confirmed",
+            Self::Candidate => "candidate",
+            Self::Dismissed => "dismissed",
+            Self::Retired => "retired",
+        }
+    }
+
+    /// It holds, and is handed to agents.
+    pub fn stands(self) -> bool {
+        matches!(self, Self::Recorded | Self::Confirmed)
+    }
+
+    pub fn is_set_aside(self) -> bool {
+        matches!(self, Self::Dismissed | Self::Retired)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Correction {
+    pub id: CorrectionId,
+    pub text: String,
+    /// The words as first said, where the user has reworded them.
+    pub original: Option<String>,
+    pub claim: Option<String>,
+    pub principle: Option<String>,
+    pub status: Status,
+    /// Oldest first, and never empty.
+    pub sightings: Vec<Sighting>,
+    pub flag: Option<Flag>,
+    /// What the agent had just said or done.
+    pub after: Option<String>,
+    /// Its lines in rules blocks, and what they say.
+    pub promoted: Vec<(Place, String)>,
+    pub pinned: bool,
+    /// Retired once, and said again since.
+    pub returned: bool,
+    /// Known only from our own copy.
+    pub source_gone: bool,
+    pub abandoned: bool,
+}
+
+impl Correction {
+    pub fn new(id: CorrectionId, text: String, status: Status, sightings: Vec<Sighting>) -> Self {
+        Self {
+            id,
+            text,
+            status,
+            sightings,
+            original: None,
+            claim: None,
+            principle: None,
+            flag: None,
+            after: None,
+            promoted: Vec::new(),
+            pinned: false,
+            returned: false,
+            source_gone: false,
+            abandoned: false,
+        }
+    }
+
+    /// A correction that the user writes at `now`.
+    pub fn written(words: &str, now: Timestamp) -> Self {
+        let sighting = Sighting { source: Source::User, session: None, time: Some(now), place: None };
+        Self::new(CorrectionId::of(words), text::safe(words), Status::Candidate, vec![sighting])
+    }
+
+    pub fn latest(&self) -> &Sighting {
+        self.sightings.last().expect("a correction has a sighting")
+    }
+
+    pub fn confidence(&self) -> Option<Confidence> {
+        self.flag.as_ref().filter(|_| self.status == Status::Candidate).map(|flag| flag.confidence)
+    }
+
+    pub fn is_likely_rule(&self) -> bool {
+        self.status == Status::Candidate && self.flag.as_ref().is_some_and(|flag| flag.likely_rule)
+    }
+
+    /// What sets it apart, in a word or two each.
+    pub fn marks(&self) -> Vec<&'static str> {
+        let marks = [
+            (self.pinned, "pinned"),
+            (self.is_likely_rule(), "likely rule"),
+            (self.returned, "said again after retiring"),
+            (self.abandoned, "abandoned branch"),
+            (self.source_gone, "source gone"),
+        ];
+        marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! Telling which typed messages are corrections: a logistic regression over cues, arrival and
+//! common words, bounded by a few rules for what is beyond doubt.
+
+mod cues;
+pub mod features;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use self::features::Features;
+use super::message::{Arrival, Message};
+
+/// A longer message is about one task, whatever it says of "always".
+const RULE_BYTES: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    Low,
+    High,
+}
+
+impl Confidence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::High => "high",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flag {
+    pub confidence: Confidence,
+    pub reasons: Vec<&'static str>,
+    pub likely_rule: bool,
+    pub said_before: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Model {
+    pub weights: HashMap<String, f32>,
+    /// The scores from which a message is a candidate, and a sure one.
+    pub low: f32,
+    pub high: f32,
+}
+
+pub const LOW: &str = "threshold-low";
+pub const HIGH: &str = "threshold-high";
+
+impl Model {
+    fn built_in() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| {
+            let rows = include_str!("../../../assets/detector.tsv").lines().filter_map(|row| row.split_once('\t'));
+            let mut weights: HashMap<String, f32> =
+                rows.filter_map(|(name, weight)| Some((name.to_owned(), weight.parse().ok()?))).collect();
+            Model {
+                low: weights.remove(LOW).unwrap_or_default(),
+                high: weights.remove(HIGH).unwrap_or_default(),
+                weights,
+            }
+        });
+        &MODEL
+    }
+
+    pub fn score(&self, features: &Features) -> f32 {
+        features.names.iter().filter_map(|name| self.weights.get(name)).sum()
+    }
+
+    /// The verdict on a message of this `score`, once the rules have had their say.
+    pub fn confidence(&self, score: f32, message: &Message, features: &Features) -> Option<Confidence> {
+        let explicit =
+            ["refuses", "forbids", "repeats", "wrong", "lasting"].iter().filter(|cue| features.has(cue)).count();
+        let is_brief_reply = message.position > 0 && message.text.len() <= RULE_BYTES && !features.is_question;
+        // The fitted words are English, so in Chinese and Japanese the cues have to carry it.
+        let is_plain = features.has("refuses")
+            || features.has("forbids")
+            || features.has("repeats")
+            || features.is_cjk && features.cues.iter().any(|cue| !cue.reason.is_empty() && cue.name != "hesitates");
+        let by_score = [(self.high, Confidence::High), (self.low, Confidence::Low)]
+            .into_iter()
+            .find(|(threshold, _)| score >= *threshold)
+            .map(|(_, confidence)| confidence);
+        match explicit {
+            ..2 if features.has("reassures") && !features.has("contrasts") => None,
+            2.. if is_brief_reply && !features.has("reassures") => Some(Confidence::High),
+            _ if is_plain && (is_brief_reply || features.is_cjk && !features.is_question) => {
+                by_score.or(Some(Confidence::Low))
+            }
+            _ => by_score,
+        }
+    }
+}
+
+pub fn assess(message: &Message) -> Option<Flag> {
+    let (model, features) = (Model::built_in(), Features::of(message));
+    let confidence = model.confidence(model.score(&features), message, &features)?;
+    let arrival = match message.arrival {
+        Arrival::Rejection => "given on refusing a tool call",
+        Arrival::Interruption => "typed after interrupting the agent",
+        Arrival::Queued => "typed while the agent was working",
+        Arrival::Turn | Arrival::Command | Arrival::Answer => "",
+    };
+    let mut reasons: Vec<&str> =
+        features.cues.iter().map(|cue| cue.reason).chain([arrival]).filter(|reason| !reason.is_empty()).collect();
+    if reasons.is_empty() {
+        reasons.push("worded like other corrections");
+    }
+    let is_general = features.has("lasting") || features.has("forbids") && !features.is_question;
+    Some(Flag {
+        confidence,
+        reasons,
+        likely_rule: is_general && message.text.len() <= RULE_BYTES,
+        said_before: features.has("repeats"),
+    })
+}

@@ -1,0 +1,87 @@
+//! Writing a document as Markdown in which quoted text stays text.
+
+use super::doc::{Doc, Para, Shape};
+use super::text;
+
+pub fn titled(title: &str, doc: &Doc) -> String {
+    format!("# {}\n\n{}", escape(&text::collapse(title)), render(doc))
+}
+
+pub fn render(doc: &Doc) -> String {
+    let mut out = String::new();
+    let mut previous: Option<Shape> = None;
+    for para in &doc.paras {
+        let is_item = |shape: Shape| matches!(shape, Shape::Bullet | Shape::Field(_));
+        let joins = |before: Shape| {
+            is_item(before) && is_item(para.shape)
+                || before == Shape::Verbatim && para.shape == before
+                || before == Shape::Heading
+        };
+        if previous.is_some_and(|before| !joins(before)) {
+            out.push('\n');
+        }
+        write_para(&mut out, para);
+        previous = Some(para.shape);
+    }
+    out
+}
+
+fn write_para(out: &mut String, para: &Para) {
+    let marker = match para.shape {
+        Shape::Heading => "## ".to_owned(),
+        Shape::Subheading => "### ".to_owned(),
+        Shape::Text => String::new(),
+        Shape::Verbatim => "> ".to_owned(),
+        Shape::Bullet | Shape::Field(_) => "  ".repeat(para.depth.into()) + "- ",
+    };
+    let colon = if matches!(para.shape, Shape::Field(_)) { ":" } else { "" };
+    let lead = if para.lead.is_empty() { String::new() } else { format!("{}{colon}", para.lead) };
+    let meta = if para.meta.is_empty() { String::new() } else { format!("({})", para.meta) };
+    let mut whole = text::join([&lead, &para.text, &meta], " ");
+    if matches!(para.shape, Shape::Heading | Shape::Subheading) {
+        whole = text::collapse(&whole);
+    }
+    out.push_str(&marker);
+    for (at, line) in whole.lines().map(str::trim).filter(|line| !line.is_empty()).enumerate() {
+        if at > 0 {
+            out.push('\n');
+            out.extend(std::iter::repeat_n(' ', marker.len()));
+        }
+        out.push_str(&escape(line));
+    }
+    out.push('\n');
+}
+
+/// Escapes one line. Models read the result raw, so only what could act as markup is touched,
+/// and a plain code span is left as it is.
+pub fn escape(line: &str) -> String {
+    let keeps_code_spans = line.matches('`').count().is_multiple_of(2) && !line.contains("``") && !line.contains("\\`");
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let mut out = String::with_capacity(line.len() + 4);
+    let (mut previous, mut in_code) = (' ', false);
+    for (at, c) in line.char_indices() {
+        let rest = &line[at + c.len_utf8()..];
+        let next = rest.chars().next().unwrap_or(' ');
+        in_code ^= c == '`' && keeps_code_spans;
+        let acts = match c {
+            '`' => !keeps_code_spans,
+            _ if in_code => false,
+            '#' | '>' | '-' | '+' | '*' | '_' | '=' | '~' | '|' | '[' | ':' if at == 0 => true,
+            '.' | ')' => at > 0 && at == digits && next == ' ',
+            '\\' => next == ' ' || next.is_ascii_punctuation(),
+            '<' => next != ' ',
+            '&' => next == '#' || rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).starts_with(';'),
+            '(' => previous == ']',
+            // Emphasis needs a closing mark, which follows text directly.
+            '*' | '~' => previous != ' ',
+            '_' => previous != ' ' && !(previous.is_alphanumeric() && next.is_alphanumeric()),
+            // An agent reads `@path` in its instructions as a file to import.
+            '@' => previous == ' ' && next != ' ',
+            _ => false,
+        };
+        out.extend(acts.then_some('\\'));
+        out.push(c);
+        previous = c;
+    }
+    out
+}

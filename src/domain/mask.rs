@@ -1,0 +1,192 @@
+//! Finding secrets in text, and hiding them.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
+pub const MASK: &str = "[masked]";
+
+struct Shape {
+    /// One of these is in every match, in some case. Most text has none, and compiles no pattern.
+    triggers: &'static [&'static str],
+    /// The secret is the group named `secret`, else the whole match.
+    pattern: &'static str,
+    confirm: fn(&Captures) -> bool,
+}
+
+const SHAPES: [Shape; 6] = [
+    Shape {
+        triggers: &["private key"],
+        pattern: r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|.*)",
+        confirm: |_| true,
+    },
+    Shape {
+        triggers: &["://"],
+        pattern: r"://[^\s/:@]*:(?<secret>[^\s/]+)@",
+        confirm: |found| !is_placeholder(&found["secret"]),
+    },
+    Shape {
+        triggers: &[
+            "ghp_",
+            "gho_",
+            "ghu_",
+            "ghs_",
+            "ghr_",
+            "github_pat_",
+            "glpat-",
+            "npm_",
+            "hf_",
+            "sk-",
+            "k_live_",
+            "k_test_",
+            "whsec_",
+            "xox",
+            "akia",
+            "asia",
+            "aiza",
+            "eyj",
+            "pypi-",
+            "hooks.slack",
+        ],
+        pattern: r"(?x)\b(?:
+            (?:gh[pousr]_|npm_|hf_|whsec_)[A-Za-z0-9]{20,} | (?:github_pat_|glpat-|pypi-Ag)[\w-]{20,}
+            | sk-(?:ant-|proj-)[\w-]{16,} | sk-[\w-]*[A-Za-z0-9]{20}[\w-]* | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}
+            | xox[abeprs]-[A-Za-z0-9-]{10,} | A[KS]IA[A-Z0-9]{16}\b | AIza[\w-]{30,}
+            | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]* | hooks\.slack\.com/services/[\w/]{20,})",
+        confirm: |_| true,
+    },
+    Shape {
+        triggers: &["bearer", "authorization"],
+        pattern: r#"(?i)(?<header>authorization["']?:\s*["']?(?:bearer|basic|token)|\bbearer) +(?<secret>[\w.~+/=-]{8,})"#,
+        confirm: |found| found["header"].contains(&b':') || looks_random(&found["secret"]),
+    },
+    Shape {
+        triggers: &["token", "secret", "pass", "pwd", "key", "credential"],
+        // A bare value ends before CJK text, which follows without a space.
+        pattern: r#"(?x)
+            (?<name>[\w.-]*(?i:token|secret|password|passwd|passphrase|_pass|_pwd|credentials?|key)(?i:_base|_?\d)?)
+            \\?["']?(?<sign>\x20*[=:]\x20*)
+            (?<secret>\\?"[^"\n]*"?|'[^'\n]*'?|[^\s"'`\xE2-\xEF]+)"#,
+        confirm: is_assigned_secret,
+    },
+    Shape {
+        triggers: &[
+            "--token",
+            "-token ",
+            "--password",
+            "--secret",
+            "-secret ",
+            "api-key",
+            "password is",
+            "token is",
+            "key is",
+        ],
+        pattern: r#"(?i)(?:--[a-z-]*(?:token|password|secret|api-key)|\b(?:password|token|api key) is:?) +["'`]?(?<secret>[^\s"'`\xE2-\xEF]{6,})"#,
+        confirm: |found| looks_random(&found["secret"]) && !is_placeholder(&found["secret"]),
+    },
+];
+
+/// A word in prose has letters only.
+fn looks_random(value: &[u8]) -> bool {
+    let has = |kind: fn(&u8) -> bool| value.iter().any(kind);
+    let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    let mixed_case = capitals >= 4 && value.len() >= 16 && has(u8::is_ascii_lowercase);
+    value.len() >= 6 && (has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic) || mixed_case)
+}
+
+fn is_placeholder(value: &[u8]) -> bool {
+    let value = String::from_utf8_lossy(value).to_ascii_lowercase();
+    let value = value.trim_matches(['"', '\'', '\\']);
+    let word = value.trim_end_matches(|c: char| c.is_ascii_punctuation());
+    let variable =
+        value.strip_prefix('$').is_some_and(|name| name.starts_with(|c: char| c.is_alphabetic() || "{(".contains(c)));
+    word.len() < 3
+        || variable
+        || value.starts_with(['<', '{', '=', ':'])
+        || value.starts_with(MASK)
+        || matches!(word, "true" | "false" | "null" | "none" | "nil" | "string")
+}
+
+fn is_assigned_secret(found: &Captures) -> bool {
+    let (name, sign, value) = (String::from_utf8_lossy(&found["name"]), &found["sign"], &found["secret"]);
+    let lower = name.to_ascii_lowercase();
+    let is_variable = !name.contains(char::is_lowercase) && name.contains('_');
+    let names_a_credential =
+        ["api", "access", "secret", "private", "auth", "signing", "encryption", "license", "master", "account"]
+            .iter()
+            .any(|word| lower.contains(word));
+    if is_placeholder(value) {
+        return false;
+    }
+    // Most keys are keys of a map or of a table.
+    if lower.contains("key") && !names_a_credential && !lower.contains("token") {
+        return is_variable && value.len() >= 16 && looks_random(value);
+    }
+    let quoted = matches!(value[0], b'"' | b'\'' | b'\\');
+    sign == b"=" || quoted || looks_random(value) || is_variable && value.len() >= 12
+}
+
+/// The byte ranges of the secrets in `text`, in order and apart from each other.
+pub fn secrets(text: &str) -> Vec<Range<usize>> {
+    static TRIGGERS: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
+        let (words, owners): (Vec<&str>, Vec<usize>) = SHAPES
+            .iter()
+            .enumerate()
+            .flat_map(|(at, shape)| shape.triggers.iter().map(move |&word| (word, at)))
+            .unzip();
+        let search = AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(words);
+        (search.expect("the triggers are few and short"), owners)
+    });
+    static COMPILED: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
+
+    let mut triggered = [false; SHAPES.len()];
+    for hit in TRIGGERS.0.find_overlapping_iter(text) {
+        triggered[TRIGGERS.1[hit.pattern()]] = true;
+    }
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for (at, shape) in SHAPES.iter().enumerate().filter(|&(at, _)| triggered[at]) {
+        let pattern = COMPILED[at].get_or_init(|| ascii_pattern(shape.pattern));
+        let mut from = 0;
+        while let Some(found) = pattern.captures_at(text.as_bytes(), from) {
+            let secret = found.name("secret").unwrap_or(found.get_match()).range();
+            if (shape.confirm)(&found) {
+                from = secret.end;
+                ranges.push(secret);
+            } else {
+                // A harmless value may hold an assignment of its own: `key="token=…"`. Only its
+                // end is searched again, which keeps the work linear.
+                from = secret.start.max(secret.end.saturating_sub(512));
+            }
+        }
+    }
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
+}
+
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let ranges = secrets(text);
+    if ranges.is_empty() {
+        return text.into();
+    }
+    let (mut out, mut from) = (String::with_capacity(text.len()), 0);
+    for range in ranges {
+        out.extend([&text[from..range.start], MASK]);
+        from = range.end;
+    }
+    (out + &text[from..]).into()
+}
+
+/// Compiles one of our own patterns, in which classes and case are ASCII.
+pub fn ascii_pattern(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("our own patterns are valid")
+}

@@ -1,0 +1,60 @@
+//! Promoting corrections into an agent's instruction files.
+
+use std::path::Path;
+
+use super::change::{Change, RuleChange};
+use super::correction::{Correction, CorrectionId};
+use super::doc::{Doc, Tone};
+use super::origin::path_label;
+use super::problem::{Problem, Result};
+use super::snapshot::Snapshot;
+use super::{markdown, text};
+
+pub const ID_OPENS: &str = " <!-- id:";
+pub const ID_CLOSES: &str = " -->";
+
+pub fn line(id: CorrectionId, words: &str) -> String {
+    // Even in a code span, a comment's opening would hide the rest of the file from some readers.
+    format!("- {}{ID_OPENS}{id}{ID_CLOSES}", markdown::escape(words).replace("<!--", "<\\!--"))
+}
+
+/// The lines to add or bring up to date; none where the files already say it.
+pub fn promote(snapshot: &Snapshot, correction: &Correction) -> Result<Vec<Change>> {
+    if !correction.status.stands() {
+        return Err(Problem::new(
+            format!("{} is {}, so it cannot be promoted", correction.id, correction.status.name()),
+            "Confirm it first.",
+        ));
+    }
+    let new = Some(text::collapse(&correction.text));
+    let changes = snapshot.rule_files.iter().map(|file| {
+        let old = correction.promoted.iter().find(|(place, _)| *place.file == **file).map(|(_, words)| words.clone());
+        RuleChange { file: file.clone(), id: correction.id, old, new: new.clone() }
+    });
+    Ok(changes.filter(|change| change.old != change.new).map(Change::Rule).collect())
+}
+
+pub fn withdraw(correction: &Correction) -> Vec<RuleChange> {
+    let removal = |(place, words): &(super::origin::Place, String)| RuleChange {
+        file: place.file.to_path_buf(),
+        id: correction.id,
+        old: Some(words.clone()),
+        new: None,
+    };
+    correction.promoted.iter().map(removal).collect()
+}
+
+/// The rules lines among `changes`, as a diff.
+pub fn preview(changes: &[Change], root: &Path) -> Doc {
+    let mut doc = Doc::default();
+    for change in changes {
+        let Change::Rule(RuleChange { file, id, old, new }) = change else { continue };
+        doc.subheading(path_label(file, root));
+        for (sign, words, tone) in [('−', old, Tone::Bad), ('+', new, Tone::Good)] {
+            if let Some(words) = words {
+                doc.verbatim(format!("{sign} {}", line(*id, words))).tone(tone);
+            }
+        }
+    }
+    doc
+}

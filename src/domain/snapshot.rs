@@ -1,0 +1,120 @@
+//! Everything known about a workspace at one moment, apart from whole trails and logs.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::correction::{Correction, Recorded};
+use super::message::Message;
+use super::origin::{Source, Warning};
+use super::plan::Plan;
+use super::problem::{Problem, Result};
+use super::ranking;
+use super::session::{COMPLETED, IN_PROGRESS, Note, Session};
+use super::time::WEEK;
+
+/// What one source yields.
+#[derive(Debug, Default)]
+pub struct Yield {
+    pub sessions: Vec<Session>,
+    pub recorded: Vec<Recorded>,
+    pub conclusions: Vec<Note>,
+    pub open_issues: Vec<Note>,
+    pub searched: Vec<Searched>,
+}
+
+/// A place where a source was looked for, and how many sessions it gave.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Searched {
+    pub source: Source,
+    pub path: PathBuf,
+    pub sessions: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    pub root: PathBuf,
+    /// The most recently active first.
+    pub sessions: Vec<Arc<Session>>,
+    /// In the order shown.
+    pub corrections: Vec<Arc<Correction>>,
+    /// Newest first.
+    pub messages: Vec<Arc<Message>>,
+    pub conclusions: Vec<Note>,
+    pub open_issues: Vec<Note>,
+    /// Numbered plans by number, then the others by name.
+    pub plans: Vec<Arc<Plan>>,
+    /// The instruction files that promoting writes to.
+    pub rule_files: Vec<PathBuf>,
+    /// Unsaved wordings, by the id of their correction or under `new`.
+    pub wordings: BTreeMap<String, String>,
+    pub warnings: Vec<Warning>,
+    pub searched: Vec<Searched>,
+}
+
+impl Snapshot {
+    pub fn name(&self) -> String {
+        super::text::safe_line(&self.root.file_name().unwrap_or(self.root.as_os_str()).to_string_lossy())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sessions.is_empty() && self.corrections.is_empty()
+    }
+
+    /// The session whose id is `wanted`, or the only one that starts so.
+    pub fn session(&self, wanted: &str) -> Result<&Arc<Session>> {
+        let exact = self.sessions.iter().find(|session| *session.id == *wanted);
+        let starting: Vec<&Arc<Session>> =
+            self.sessions.iter().filter(|session| session.id.starts_with(wanted)).collect();
+        let hint = "`dwp-tui sessions` lists them.";
+        match (exact, &starting[..]) {
+            (Some(session), _) | (None, &[session]) => Ok(session),
+            (None, []) => Err(Problem::new(format!("no session is called {wanted}"), hint)),
+            (None, several) => Err(Problem::new(format!("{} sessions start with {wanted}", several.len()), hint)),
+        }
+    }
+
+    pub fn current_session(&self) -> Option<&Arc<Session>> {
+        let latest = self.sessions.first()?;
+        let is_fresh = |session: &Session| {
+            latest.last_active.zip(session.last_active).is_none_or(|(latest, own)| latest.duration_since(own) <= WEEK)
+        };
+        let find = |wanted: &dyn Fn(&Session) -> bool| self.sessions.iter().find(|session| wanted(session));
+        find(&|session| {
+            session.source == Source::Audit
+                && session.leads_source
+                && session.status == IN_PROGRESS
+                && is_fresh(session)
+        })
+        .or_else(|| find(&|session| session.source == Source::Plan && session.status != COMPLETED && is_fresh(session)))
+        .or_else(|| find(&|session| session.leads_source))
+        .or(Some(latest))
+    }
+
+    /// `current`, and the conversations that ran beside it.
+    pub fn sessions_of<'a>(&'a self, current: &'a Session) -> impl Iterator<Item = &'a Arc<Session>> {
+        self.sessions.iter().filter(move |session| {
+            session.id == current.id || session.source.is_transcript() && session.overlaps(current)
+        })
+    }
+
+    /// The correction or typed message whose id starts with `wanted`.
+    pub fn correction(&self, wanted: &str) -> Result<Arc<Correction>> {
+        let fits = |id: &dyn ToString| wanted.len() >= 4 && id.to_string().starts_with(wanted);
+        let mut found: Vec<Arc<Correction>> =
+            self.corrections.iter().filter(|correction| fits(&correction.id)).cloned().collect();
+        for message in self.messages.iter().filter(|message| fits(&message.id)) {
+            if found.iter().all(|known| known.id != message.id) {
+                found.push(Arc::new(ranking::from_message(message)));
+            }
+        }
+        match found.len() {
+            1 => Ok(found.remove(0)),
+            0 => Err(Problem::new(
+                format!("no correction or message has the id {wanted}"),
+                "`dwp-tui corrections --all` and `dwp-tui messages` show the ids.",
+            )),
+            several => Err(Problem::new(format!("{several} ids start with {wanted}"), "Give more of the id.")),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Our SessionStart entry in an agent's settings.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::ser::{PrettyFormatter, Serializer};
+use serde_json::{Value, json};
+
+use super::state::State;
+use super::workspace::Workspace;
+use super::{encoding, json, save};
+use crate::domain::origin::Agent;
+use crate::domain::problem::Result;
+
+const EVENT: &str = "SessionStart";
+
+pub fn path(workspace: &Workspace, agent: Agent, for_user: bool) -> PathBuf {
+    match (agent, for_user) {
+        (Agent::Claude, true) => workspace.homes.claude.join("settings.json"),
+        (Agent::Claude, false) => workspace.root.join(".claude").join("settings.local.json"),
+        (Agent::Codex, true) => workspace.homes.codex.join("hooks.json"),
+        // Codex reads the main checkout's file from a linked worktree too.
+        (Agent::Codex, false) => workspace.main_checkout().join(".codex").join("hooks.json"),
+    }
+}
+
+/// Also one installed from another copy of the program.
+fn is_ours(hook: &Value, own_command: &str) -> bool {
+    hook["command"]
+        .as_str()
+        .is_some_and(|command| command == own_command || command.contains("dwp-tui") && command.contains(" hook run"))
+}
+
+fn hooks(settings: &Value) -> impl Iterator<Item = &Value> {
+    settings["hooks"][EVENT]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .flat_map(|group| group["hooks"].as_array().into_iter().flatten())
+}
+
+pub fn is_installed(path: &Path, command: &str) -> bool {
+    let settings = save::read_if_present(path)
+        .ok()
+        .flatten()
+        .and_then(|bytes| serde_json::from_str(&encoding::decode(&bytes)).ok());
+    settings.is_some_and(|settings| hooks(&settings).any(|hook| is_ours(hook, command)))
+}
+
+/// Leaves exactly one entry of ours, or none. Says whether the file changed.
+pub fn set(state: &State, path: &Path, command: &str, installed: bool) -> Result<bool> {
+    state.project_target(path).update(|source| {
+        let source = source.unwrap_or("{}");
+        let mut settings: Value = serde_json::from_str(source)
+            .map_err(|error| json::explain(source, &error))
+            .map_err(|(line, why)| save::unreadable(path, line, &why))?;
+        let ours: Vec<&Value> =
+            hooks(&settings).filter(|hook| is_ours(hook, command)).map(|hook| &hook["command"]).collect();
+        if if installed { ours == [command] } else { ours.is_empty() } {
+            return Ok((None, false));
+        }
+        rewrite(&mut settings, command, installed)
+            .ok_or_else(|| save::unreadable(path, 1, "it must be an object whose `hooks.SessionStart` is an array"))?;
+        Ok((Some(in_the_layout_of(source, &settings)), true))
+    })
+}
+
+fn rewrite(settings: &mut Value, command: &str, installed: bool) -> Option<()> {
+    let settings = settings.as_object_mut()?;
+    let events = settings.entry("hooks").or_insert(json!({})).as_object_mut()?;
+    let groups = events.entry(EVENT).or_insert(json!([])).as_array_mut()?;
+    groups.retain_mut(|group| {
+        let Some(hooks) = group.get_mut("hooks").and_then(Value::as_array_mut).filter(|hooks| !hooks.is_empty()) else {
+            return true;
+        };
+        hooks.retain(|hook| !is_ours(hook, command));
+        !hooks.is_empty()
+    });
+    if installed {
+        // Without a matcher it runs for every way that a session can start.
+        groups.push(json!({ "hooks": [{ "type": "command", "command": command, "timeout": 10 }] }));
+    } else if groups.is_empty() {
+        events.shift_remove(EVENT);
+        if events.is_empty() {
+            settings.shift_remove("hooks");
+        }
+    }
+    Some(())
+}
+
+fn in_the_layout_of(source: &str, settings: &Value) -> String {
+    let indent = source
+        .lines()
+        .map(|line| &line[..line.len() - line.trim_start().len()])
+        .find(|indent| !indent.is_empty())
+        .unwrap_or("  ");
+    let mut bytes = Vec::new();
+    settings
+        .serialize(&mut Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(indent.as_bytes())))
+        .expect("a JSON value can be written to memory");
+    (String::from_utf8_lossy(&bytes) + "\n").replace('\n', encoding::line_end(source))
+}

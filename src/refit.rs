@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use sha1::{Digest, Sha1};
 
-use crate::domain::detect::features::{FIRST_WORD, Features, REPLY_WORD, WORD};
+use crate::domain::detect::features::{FIRST_WORD, Features, REPLY_FIRST_WORD, REPLY_WORD, WORD};
 use crate::domain::detect::{Confidence, HIGH, LOW, Model};
 use crate::domain::message::Message;
 use crate::store::files::Files;
@@ -18,7 +18,7 @@ const FOLDS: usize = 10;
 /// A word counts as common once it is in this many conversations, and in the dictionary.
 const COMMON: usize = 8;
 /// How strongly weights are pulled to zero. Words are many and noisy, so they are pulled harder.
-const SHRINK_CUES: f32 = 1.0;
+const SHRINK_CUES: f32 = 0.7;
 const SHRINK_WORDS: f32 = 10.0;
 const HIGH_RECALL: f32 = 0.33;
 
@@ -71,7 +71,7 @@ fn examples() -> Vec<Example> {
 }
 
 fn word_of(feature: &str) -> Option<&str> {
-    [WORD, FIRST_WORD, REPLY_WORD].iter().find_map(|prefix| feature.strip_prefix(prefix))
+    [WORD, FIRST_WORD, REPLY_WORD, REPLY_FIRST_WORD].iter().find_map(|prefix| feature.strip_prefix(prefix))
 }
 
 /// Logistic regression with an L2 penalty, by coordinate descent.
@@ -99,7 +99,7 @@ fn fit(examples: &[&Example], dictionary: &HashSet<String>) -> HashMap<String, f
             holders.iter().for_each(|&at| scores[at] -= step);
         }
     }
-    holders.into_keys().map(str::to_owned).zip(weights).filter(|(_, weight)| weight.abs() >= 0.02).collect()
+    holders.into_keys().map(str::to_owned).zip(weights).filter(|(_, weight)| weight.abs() >= 0.03).collect()
 }
 
 /// Each example's score from a model that saw nothing of its conversation.

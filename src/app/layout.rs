@@ -17,7 +17,7 @@ const SIDE_BY_SIDE: u16 = 100;
 const BORDERS: u16 = 2;
 const SLIDER_ROWS: u16 = 2;
 const PEEK_ROWS: u16 = 2;
-pub const LABEL_WIDTH: u16 = 11;
+pub const LABEL_WIDTH: u16 = 12;
 
 /// The boxes include their borders. One that is not shown is empty.
 #[derive(Clone, Copy, Debug, Default)]

@@ -22,7 +22,7 @@ pub fn list(context: &Context, all: bool) -> Result<()> {
     let snapshot = &context.load().snapshot;
     let listed = || snapshot.corrections.iter().filter(|correction| all || !correction.status.is_set_aside());
     let rows = listed().map(|correction| {
-        let (latest, times) = (correction.latest(), correction.sightings.len());
+        let (latest, times) = (correction.latest(), correction.times_said());
         let words = if correction.status.stands() {
             correction.text.clone()
         } else {

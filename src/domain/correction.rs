@@ -3,13 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::detect::{Confidence, Flag};
 use super::origin::{Place, Source};
 use super::session::SessionId;
 use super::text;
+
+const RESENT_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 /// Twelve hex digits of the hash of the original text, with white space collapsed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -164,6 +166,15 @@ impl Correction {
 
     pub fn latest(&self) -> &Sighting {
         self.sightings.last().expect("a correction has a sighting")
+    }
+
+    /// A message sent again at once, as after an interruption or a rewind, was said once.
+    pub fn times_said(&self) -> usize {
+        let is_resent = |pair: &&[Sighting]| {
+            let gap = pair[0].time.zip(pair[1].time).map(|(first, second)| second.duration_since(first));
+            pair.iter().all(|seen| seen.source.is_transcript()) && gap.is_some_and(|gap| gap < RESENT_WITHIN)
+        };
+        self.sightings.len() - self.sightings.windows(2).filter(is_resent).count()
     }
 
     pub fn confidence(&self) -> Option<Confidence> {

@@ -99,7 +99,7 @@ impl Doc {
     }
 
     pub fn field(&mut self, label: impl Into<String>, text: impl Into<String>) -> &mut Para {
-        self.push(Shape::Field(11), text).lead(label)
+        self.push(Shape::Field(12), text).lead(label)
     }
 
     /// A field, where there is something to put in it.

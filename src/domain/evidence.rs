@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::doc::{Doc, Tone};
+use super::doc::{Doc, Shape, Tone};
 use super::friction::Row;
 use super::journal::{Effect, Event};
 use super::plan::Plan;
@@ -60,7 +60,8 @@ pub fn describe(plan: &Plan, row: &Row, log: Option<&LogTail>, clock: &Clock, ro
         None => {}
     }
     describe_surroundings(plan, event, &mut doc);
-    doc.remark(text::join([clock.minute(event.time), event.place.label(root)], " · "));
+    doc.subheading("Source").meta(clock.minute(event.time));
+    doc.remark(event.place.label(root));
     doc
 }
 
@@ -88,7 +89,7 @@ fn describe_surroundings(plan: &Plan, event: &Event, doc: &mut Doc) {
     doc.text(bars).tone(Tone::Accent).meta("friction over the plan");
     doc.text(format!("{}▲", "\u{a0}".repeat(cell))).tone(Tone::Strong);
     for (index, near) in plan.events.iter().enumerate().take(at + NEIGHBOURS + 1).skip(at.saturating_sub(NEIGHBOURS)) {
-        let line = doc.push(super::doc::Shape::Field(7), text::shorten(&near.summary(), 120));
+        let line = doc.push(Shape::Field(7), text::shorten(&near.summary(), 120));
         line.lead(format!("#{}", near.seq)).tone(if index == at { Tone::Strong } else { Tone::Plain });
     }
 }

@@ -17,7 +17,7 @@ pub struct Category {
 
 /// In the schema's order, which the picker's numbers follow.
 pub const CATEGORIES: [Category; 7] = [
-    Category { name: "spec-gap", meaning: "the method's specification is silent" },
+    Category { name: "spec-gap", meaning: "the method's spec is silent" },
     Category { name: "instruction-gap", meaning: "the plan's instructions misled" },
     Category { name: "tooling-gap", meaning: "a script or template fell short" },
     Category { name: "docs-gap", meaning: "docs were stale, wrong or missing" },

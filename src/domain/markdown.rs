@@ -55,16 +55,17 @@ fn write_para(out: &mut String, para: &Para) {
 /// Escapes one line. Models read the result raw, so only what could act as markup is touched,
 /// and a plain code span is left as it is.
 pub fn escape(line: &str) -> String {
-    let keeps_code_spans = line.matches('`').count().is_multiple_of(2) && !line.contains("``") && !line.contains("\\`");
+    let has_plain_spans = !line.contains("``") && !line.contains("\\`");
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let mut out = String::with_capacity(line.len() + 4);
     let (mut previous, mut in_code) = (' ', false);
     for (at, c) in line.char_indices() {
         let rest = &line[at + c.len_utf8()..];
         let next = rest.chars().next().unwrap_or(' ');
-        in_code ^= c == '`' && keeps_code_spans;
+        let bounds_span = c == '`' && has_plain_spans && (in_code || rest.contains('`'));
+        in_code ^= bounds_span;
         let acts = match c {
-            '`' => !keeps_code_spans,
+            '`' => !bounds_span,
             _ if in_code => false,
             '#' | '>' | '-' | '+' | '*' | '_' | '=' | '~' | '|' | '[' | ':' if at == 0 => true,
             '.' | ')' => at > 0 && at == digits && next == ' ',

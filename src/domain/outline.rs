@@ -119,9 +119,15 @@ pub fn quote(elements: &[Element], doc: &mut Doc) {
     let mut under_heading = 0;
     for element in joined(elements.iter().cloned()) {
         match element.kind {
-            Kind::Heading(_) => {
-                doc.bullet(element.text).tone(Tone::Strong);
-                under_heading = 1;
+            Kind::Heading(level) => {
+                let depth = under_heading.min(u8::from(level > 1));
+                let unnumbered = element
+                    .text
+                    .split_once(". ")
+                    .filter(|(number, _)| number.parse::<u8>().is_ok())
+                    .map_or(&*element.text, |(_, words)| words);
+                doc.bullet(unnumbered).depth(depth).tone(Tone::Strong);
+                under_heading = depth + 1;
             }
             Kind::Row { header: true, cells } => header = cells,
             Kind::Row { cells, .. } => {

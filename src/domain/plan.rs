@@ -103,7 +103,7 @@ impl Plan {
         self.tasks
             .iter()
             .find(|task| task.id == id)
-            .map_or_else(|| id.to_owned(), |task| format!("{id} {}", task.title))
+            .map_or_else(|| id.to_owned(), |task| format!("{id}: {}", task.title))
     }
 
     pub fn is_finished(&self) -> bool {

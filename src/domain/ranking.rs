@@ -127,7 +127,7 @@ fn decided(mut correction: Correction, decisions: &Decisions) -> Correction {
 /// then the surer ones), then those set aside.
 fn rank(correction: &Correction) -> impl Ord + '_ {
     let flag = correction.flag.as_ref().filter(|_| correction.status == Status::Candidate);
-    let repeated = correction.sightings.len() > 1 && (flag.is_none() || correction.text.len() >= SELF_CONTAINED_BYTES)
+    let repeated = correction.times_said() > 1 && (flag.is_none() || correction.text.len() >= SELF_CONTAINED_BYTES)
         || flag.is_some_and(|flag| flag.said_before);
     let latest = correction.latest();
     let group = (correction.status.is_set_aside(), !correction.status.stands());

@@ -105,6 +105,8 @@ pub struct Note {
 pub enum Weight {
     Critical,
     Normal,
+    /// Tells how one conversation ended, which soon stops mattering to the others.
+    Passing,
     /// Says only that its session is unfinished, which is no news while that one is current.
     Reminder,
 }

@@ -34,25 +34,20 @@ impl Painter<'_, '_> {
         };
         let warnings = match app.warnings().len() {
             0 => String::new(),
-            count => format!(" · {} ({})", text::count(count, "warning"), app.setup.keymap.label(Action::Warnings)),
+            count => format!("{} ({})", text::count(count, "warning"), app.setup.keymap.label(Action::Warnings)),
         };
         let room = usize::from(area.width).saturating_sub(tabs.width() + 2);
-        let warnings = if warnings.width() + state.width() + 16 > room && !warnings.is_empty() {
-            format!(" · {}!", app.warnings().len())
-        } else {
-            warnings
-        };
-        let name = plan.map_or_else(|| app.snapshot.name(), |plan| plan.name.clone());
-        let name = Some(room.saturating_sub(state.width() + warnings.width() + 3))
-            .filter(|&left| left >= 6)
-            .map(|left| text::shorten(&name, left));
+        // The name goes first, then the state.
+        let candidates = [text::join([&app.snapshot.name(), &state], " · "), state, String::new()];
         let status =
-            text::shorten(&text::join([name.unwrap_or_default(), state], " · "), room.saturating_sub(warnings.width()));
-        self.frame.render_widget(
-            Line::from(vec![self.span(status, Tone::Dim), self.span(warnings, Tone::Caution), " ".into()])
-                .right_aligned(),
-            area,
-        );
+            candidates.into_iter().find(|status| status.width() + warnings.width() + 3 <= room).unwrap_or_default();
+        let gap = if status.is_empty() || warnings.is_empty() { "" } else { " · " };
+        let parts = vec![
+            self.span(status + gap, Tone::Dim),
+            self.span(text::shorten(&warnings, room), Tone::Caution),
+            " ".into(),
+        ];
+        self.frame.render_widget(Line::from(parts).right_aligned(), area);
         self.frame.render_widget(tabs, area);
     }
 

@@ -4,6 +4,7 @@ use ratatui::layout::{
     Constraint::{Fill, Length},
     Layout, Rect,
 };
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::parts::Painter;
@@ -96,7 +97,7 @@ impl Painter<'_, '_> {
             } else {
                 self.span(name, if is_chosen { Tone::Strong } else { Tone::Plain })
             };
-            let suggestion = if is_open && form.suggested == Some(category.name) { " · suggested" } else { "" };
+            let suggestion = if is_open && form.suggested == Some(category.name) { " ← likely" } else { "" };
             let room = usize::from(area.width).saturating_sub(name.width() + 1);
             let meaning = text::shorten(category.meaning, room);
             let suggestion = if meaning.len() + suggestion.chars().count() <= room { suggestion } else { "" };
@@ -120,7 +121,7 @@ impl Painter<'_, '_> {
         ])
         .areas(area);
         self.input(input, typed, has_focus);
-        self.frame.buffer_mut().set_style(typed, ratatui::style::Style::new().underlined());
+        self.frame.buffer_mut().set_style(typed, Style::new().underlined());
         let completions =
             if has_focus && field == Field::Section { self.app.section_completions(form) } else { Vec::new() };
         let (words, tone) = match (form.fault(field), field) {

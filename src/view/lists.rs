@@ -32,7 +32,8 @@ impl Painter<'_, '_> {
         let title = match app.screen {
             Screen::Recover => CORRECTIONS.to_owned(),
             Screen::Triage => {
-                text::join([if app.triage.shows_all { "Every event" } else { "Friction" }, &marked(app)], " · ")
+                let plan = app.triage.plan.as_ref().map_or("", |plan| &plan.name);
+                text::join([if app.triage.shows_all { "Events" } else { "Friction" }, &marked(app), plan], " · ")
             }
             Screen::Learnings => "Learnings".to_owned(),
         };
@@ -80,8 +81,8 @@ impl Painter<'_, '_> {
         ];
         let row = |(label, words): (&str, &Option<String>)| {
             Some(vec![
-                (format!("  {label:<10}"), Tone::Accent),
-                (text::shorten(words.as_ref()?, usize::from(area.width).saturating_sub(12)), Tone::Dim),
+                (format!("  │ {label:<10}"), Tone::Accent),
+                (text::shorten(words.as_ref()?, usize::from(area.width).saturating_sub(14)), Tone::Dim),
             ])
         };
         self.rows(facts.into_iter().filter_map(row).collect(), area);
@@ -103,7 +104,7 @@ fn correction_row(app: &App, correction: &Arc<Correction>) -> ListRow {
         Some(Confidence::Low) => ("?", Tone::Caution),
         None => (" ", Tone::Plain),
     };
-    let (latest, times) = (correction.latest(), correction.sightings.len());
+    let (latest, times) = (correction.latest(), correction.times_said());
     let tag = match correction.status {
         Status::Dismissed | Status::Retired => correction.status.name().to_owned(),
         _ if correction.returned => "said again".to_owned(),

@@ -2,6 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Paragraph};
 use unicode_width::UnicodeWidthStr;
@@ -17,6 +18,8 @@ use crate::domain::text;
 
 /// A row's text keeps this much room before its metadata is dropped.
 const LEAST_TEXT: usize = 24;
+/// And a title this much, before what is beside it is dropped.
+const LEAST_TITLE: usize = 38;
 
 pub struct Painter<'a, 'f> {
     pub frame: &'a mut Frame<'f>,
@@ -48,20 +51,22 @@ impl Painter<'_, '_> {
 
     /// The title is cut, and the `aside` at the top right dropped, to fit.
     pub fn boxed(&mut self, area: Rect, title: &str, aside: &str, has_focus: bool) {
-        let room = usize::from(area.width).saturating_sub(6);
+        let room = usize::from(area.width).saturating_sub(4);
         let mut block = Block::bordered()
             .border_type(BorderType::Rounded)
             .border_style(self.theme.style(if has_focus { Tone::Accent } else { Tone::Dim }));
+        let has_aside = !aside.is_empty() && aside.width() + 3 + title.width().min(LEAST_TITLE) <= room;
+        let room = if has_aside { room - aside.width() - 3 } else { room };
         if !title.is_empty() {
             block = block.title(
                 self.span(
                     format!(" {} ", text::shorten(title, room)),
                     if has_focus { Tone::Title } else { Tone::Strong },
                 )
-                .patch_style(ratatui::style::Style::new().not_dim()),
+                .patch_style(Style::new().not_dim()),
             );
         }
-        if !aside.is_empty() && title.width() + aside.width() + 3 <= room {
+        if has_aside {
             block = block.title(Line::from(format!(" {aside} ")).right_aligned());
         }
         self.frame.render_widget(Clear, area);

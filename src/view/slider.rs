@@ -39,7 +39,7 @@ impl Painter<'_, '_> {
                 };
             }
             names += self.span(
-                format!(" {:<1$}", level.name(), step - 1),
+                format!(" {:<1$}", level.name(), if level < Level::L4 { step - 1 } else { 0 }),
                 if level == chosen { Tone::Strong } else { Tone::Dim },
             );
         }
@@ -52,17 +52,11 @@ impl Painter<'_, '_> {
         };
         let (top, bottom) = (Rect { height: 1, ..area }, Rect { y: area.y + 1, height: 1, ..area });
         self.frame.render_widget(track, top);
-        if has_names {
-            self.frame.render_widget(names, bottom);
-            self.frame.render_widget(
-                self.span(chosen.meaning(), Tone::Plain)
-                    .into_right_aligned_line()
-                    .patch_style(ratatui::style::Style::new().not_dim().not_bold()),
-                Rect { x: bottom.right() - 22, width: 22, ..bottom },
-            );
-        } else {
-            self.frame.render_widget(self.span(format!(" {}", chosen.name()), Tone::Strong), bottom);
+        let name = self.span(format!(" {}", chosen.name()), Tone::Strong);
+        if roomy >= 13 {
+            self.frame.render_widget(self.span(chosen.meaning(), Tone::Plain).into_right_aligned_line(), bottom);
         }
+        self.frame.render_widget(if has_names { names } else { name.into() }, bottom);
         self.frame.render_widget(
             self.span(size, Tone::Strong).into_right_aligned_line(),
             if has_names { top } else { bottom },

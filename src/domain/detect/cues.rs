@@ -14,7 +14,7 @@ const fn cue(name: &'static str, reason: &'static str, phrases: &'static str) ->
     Cue { name, reason, phrases }
 }
 
-pub const IN_MESSAGE: [Cue; 24] = [
+pub const IN_MESSAGE: [Cue; 25] = [
     cue(
         "refuses",
         "opens with a refusal",
@@ -31,9 +31,14 @@ pub const IN_MESSAGE: [Cue; 24] = [
         ". dont|. do not|. never|. stop|. avoid|. no more|please dont|please do not|but dont|just dont|lets not|you must not|you shouldnt|you should not|should never|must never|不要|别再|别用|别改|别动|别把|别删|別再|不许|不准|禁止|不能用|不应该|不應該|ないで|やめて|するな|使うな|てはいけ|てはだめ|ちゃだめ|ちゃダメ",
     ),
     cue(
+        "opens-forbidding",
+        "",
+        "^ dont|^ do not|^ never|^ please dont|^ please do not|^ please never|^ no dont|^ no never|^ 不要|^ 别",
+    ),
+    cue(
         "repeats",
         "says it was said before",
-        "i said|i told you|i asked|i already|i just said|as i mentioned|i didnt ask|i did not ask|i never asked|i didnt say|how many times|you keep|we agreed|说过|說過|告诉过你|我说的是|言った|言いました|何度も",
+        "i said|i told you|i asked|i already said|i already told|i already asked|i just said|as i mentioned|i didnt ask|i did not ask|i never asked|i didnt say|how many times|you keep|we agreed|说过|說過|告诉过你|我说的是|言った|言いました|何度も",
     ),
     cue(
         "wrong",
@@ -83,7 +88,7 @@ pub const IN_MESSAGE: [Cue; 24] = [
     cue(
         "lasting",
         "states a lasting rule",
-        ". always|. never|should always|must always|please always|should never|must never|we never|we always|from now on|going forward|in future|in the future|remember to|remember that|as a rule|以后|以後|永远|始终|一律|今後|常に|必ず|絶対に",
+        ". always|. never|should always|must always|please always|should never|must never|we never|we always|from now on|going forward|in future|in the future|remember to|remember that|as a rule|^ prefer|we prefer|wherever we can|wherever possible|whenever you|every time you|以后|以後|永远|始终|一律|今後|常に|必ず|絶対に",
     ),
     cue(
         "agrees",

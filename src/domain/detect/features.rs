@@ -10,9 +10,12 @@ use crate::domain::text::is_cjk;
 
 /// People say what is wrong first. The rest of a long message is mostly pasted.
 const READ_BYTES: usize = 500;
+/// A longer message is about one task, whatever it says of "always".
+const RULE_BYTES: usize = 240;
 pub const WORD: &str = "word:";
 pub const FIRST_WORD: &str = "first:";
 pub const REPLY_WORD: &str = "reply:";
+pub const REPLY_FIRST_WORD: &str = "reply-first:";
 
 struct CueSet {
     search: AhoCorasick,
@@ -87,6 +90,8 @@ impl Features {
             (true, length),
             (message.position == 0, "opening"),
             (is_question, "question"),
+            (message.reply.is_none(), "unanswered"),
+            (cues.iter().any(|cue| !cue.reason.is_empty()), "any-cue"),
             (message.text.lines().count() > 4, "many-lines"),
             (message.text.contains("://"), "link"),
             (message.text.starts_with(['$', '/', '#', '<', '[']), "markup"),
@@ -94,12 +99,23 @@ impl Features {
         let mut names: Vec<String> =
             shape.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()).collect();
         names.extend(cues.iter().map(|cue| cue.name.to_owned()));
-        for (prefix, words, most) in [(WORD, &said, 60), (FIRST_WORD, &said, 1), (REPLY_WORD, &reply, 12)] {
+        for (prefix, words, most) in
+            [(WORD, &said, 60), (FIRST_WORD, &said, 1), (REPLY_WORD, &reply, 12), (REPLY_FIRST_WORD, &reply, 1)]
+        {
             names.extend(words.iter().filter(|word| *word != ".").take(most).map(|word| [prefix, word].concat()));
         }
         names.sort_unstable();
         names.dedup();
         Self { cues, names, is_question, is_cjk: message.text.chars().take(80).any(is_cjk) }
+    }
+
+    /// Brief, and about all cases: "Never …", or "Don't …" with nothing that ties it to the moment.
+    pub fn is_rule(&self, message: &Message) -> bool {
+        let has_word = |word: &&str| self.names.contains(&[WORD, word].concat());
+        let is_momentary = ["this", "that", "it", "now", "yet", "here", "just", "worry"].iter().any(has_word);
+        message.text.len() <= RULE_BYTES
+            && !self.is_question
+            && (self.has("lasting") || self.has("opens-forbidding") && !is_momentary)
     }
 
     pub fn has(&self, cue: &str) -> bool {

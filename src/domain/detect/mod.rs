@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 use self::features::Features;
 use super::message::{Arrival, Message};
 
-/// A longer message is about one task, whatever it says of "always".
-const RULE_BYTES: usize = 400;
+/// In a longer message a cue may well be in something pasted.
+const BRIEF_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confidence {
@@ -70,12 +70,14 @@ impl Model {
     pub fn confidence(&self, score: f32, message: &Message, features: &Features) -> Option<Confidence> {
         let explicit =
             ["refuses", "forbids", "repeats", "wrong", "lasting"].iter().filter(|cue| features.has(cue)).count();
-        let is_brief_reply = message.position > 0 && message.text.len() <= RULE_BYTES && !features.is_question;
+        let is_brief_reply = message.position > 0 && message.text.len() <= BRIEF_BYTES && !features.is_question;
         // The fitted words are English, so in Chinese and Japanese the cues have to carry it.
-        let is_plain = features.has("refuses")
-            || features.has("forbids")
-            || features.has("repeats")
-            || features.is_cjk && features.cues.iter().any(|cue| !cue.reason.is_empty() && cue.name != "hesitates");
+        let has_cjk_cue = features.is_cjk
+            && !features.is_question
+            && features.cues.iter().any(|cue| !cue.reason.is_empty() && cue.name != "hesitates");
+        let is_plain = has_cjk_cue
+            || features.is_rule(message)
+            || is_brief_reply && ["refuses", "opens-forbidding", "repeats"].iter().any(|cue| features.has(cue));
         let by_score = [(self.high, Confidence::High), (self.low, Confidence::Low)]
             .into_iter()
             .find(|(threshold, _)| score >= *threshold)
@@ -83,9 +85,7 @@ impl Model {
         match explicit {
             ..2 if features.has("reassures") && !features.has("contrasts") => None,
             2.. if is_brief_reply && !features.has("reassures") => Some(Confidence::High),
-            _ if is_plain && (is_brief_reply || features.is_cjk && !features.is_question) => {
-                by_score.or(Some(Confidence::Low))
-            }
+            _ if is_plain => by_score.or(Some(Confidence::Low)),
             _ => by_score,
         }
     }
@@ -105,11 +105,6 @@ pub fn assess(message: &Message) -> Option<Flag> {
     if reasons.is_empty() {
         reasons.push("worded like other corrections");
     }
-    let is_general = features.has("lasting") || features.has("forbids") && !features.is_question;
-    Some(Flag {
-        confidence,
-        reasons,
-        likely_rule: is_general && message.text.len() <= RULE_BYTES,
-        said_before: features.has("repeats"),
-    })
+
+    Some(Flag { confidence, reasons, likely_rule: features.is_rule(message), said_before: features.has("repeats") })
 }

@@ -12,13 +12,14 @@ use crate::domain::origin::{Source, Warning};
 use crate::domain::session::{Activity, IN_PROGRESS, Note, Session, SessionId, Weight};
 use crate::domain::snapshot::Snapshot;
 use crate::domain::text;
-use crate::domain::time::Clock;
+use crate::domain::time::{Clock, WEEK};
 
 const SESSIONS: usize = 5;
 /// Corrections below L2, and the least of each other list from L1 on.
 const TOP: usize = 3;
 /// The most conclusions, and open issues, below L4 that are not the current session's.
 const MOST_NOTES: usize = 8;
+const OTHER_ENDINGS: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
@@ -136,6 +137,21 @@ impl Report {
     fn add_notes(&mut self, conclusions: Vec<&Note>, open_issues: Vec<&Note>, own: &HashSet<&SessionId>) {
         let level = self.level;
         let is_own = |note: &Note| note.session.as_ref().is_some_and(|id| own.contains(id));
+        let active = self.current.as_ref().and_then(|current| current.last_active);
+        // Below L4, another conversation counts only if it is of the same week, and few endings do.
+        let [conclusions, open_issues] = [conclusions, open_issues].map(|mut notes| {
+            let mut endings = HashSet::new();
+            notes.retain(|note| {
+                let is_near =
+                    active.zip(note.time).is_none_or(|(active, time)| active.duration_since(time).abs() <= WEEK);
+                let is_other = level < Level::L4 && note.source.is_transcript() && !is_own(note);
+                !is_other
+                    || is_near
+                        && (note.weight != Weight::Passing
+                            || endings.len() < OTHER_ENDINGS && endings.insert(&note.session))
+            });
+            notes
+        });
         let mut room = if matches!(level, Level::L1 | Level::L2) {
             level.size().saturating_sub(self.tokens())
         } else {

@@ -91,7 +91,7 @@ impl Report {
 
     pub(super) fn write_correction(&self, correction: &Correction, doc: &mut Doc) {
         let (latest, unreviewed) = (correction.latest(), correction.status == Status::Candidate);
-        let times = correction.sightings.len();
+        let times = correction.times_said();
         let repeats = if times > 1 { format!("said {times} times") } else { String::new() };
         let lead = if unreviewed { "Unreviewed:" } else { "" };
         if self.level < Level::L2 {
@@ -119,20 +119,10 @@ impl Report {
             return;
         };
         let width = [0, 140, 320, usize::MAX, usize::MAX][self.level.number()];
-        doc.text(text::shorten(current.task.as_deref().unwrap_or("No task was recorded."), width)).tone(Tone::Strong);
         let started = current.started.map(|time| format!("started {}", self.clock.minute(Some(time))));
-        doc.field(
-            "Session",
-            text::join(
-                [
-                    current.label(),
-                    current.source.name().to_owned(),
-                    current.status_label(),
-                    started.unwrap_or_default(),
-                ],
-                " · ",
-            ),
-        );
+        let task = text::shorten(current.task.as_deref().unwrap_or("No task was recorded."), width);
+        doc.text(task).tone(Tone::Strong).meta(started.unwrap_or_default());
+        doc.field("Session", text::join([&current.label(), current.source.name(), &current.status_label()], " · "));
         for detail in &current.details {
             doc.field(detail.label, text::shorten(&detail.text, width));
         }

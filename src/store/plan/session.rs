@@ -54,7 +54,7 @@ pub fn add(plan: &Plan, contract: &Contract, found: &mut Yield) {
         match (task.status, &task.finished_by) {
             (TaskStatus::Completed, Some(event)) => found.conclusions.push(at(event, format!("Finished {label}"))),
             (TaskStatus::Completed, None) => found.conclusions.push(undated(format!("Finished {label}"))),
-            (status, _) => found.open_issues.push(undated(format!("Task {}: {label}", status.label()))),
+            (status, _) => found.open_issues.push(undated(format!("Task {label} ({})", status.label()))),
         }
     }
     for entry in &plan.entries {

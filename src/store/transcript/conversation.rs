@@ -194,7 +194,10 @@ impl Conversation {
     }
 
     pub fn call(&mut self, tool: &str, subject: &str, at: &At) {
-        let deed = Words::new(&text::join([tool, subject], ": "), at);
+        let deed = Words::new(
+            &if subject.is_empty() { ["Called ", tool].concat() } else { [tool, ": ", subject].concat() },
+            at,
+        );
         let line = if self.keeps_everything { deed.opening(REMARK_WIDTH) } else { String::new() };
         self.log_line(at, line, ActivityKind::Tool);
         (self.last_deed, self.interrupted) = (Some(deed), None);

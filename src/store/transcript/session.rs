@@ -7,16 +7,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Transcripts;
-use super::conversation::Words;
+use super::conversation::{At, Words};
 use super::reader::Scan;
 use crate::domain::message::Message;
 use crate::domain::origin::{Agent, Place};
-use crate::domain::session::{Detail, IN_PROGRESS, Note, Session, SessionId};
+use crate::domain::session::{Detail, IN_PROGRESS, Note, Session, SessionId, Weight};
 use crate::domain::snapshot::Yield;
 use crate::domain::text;
 
 /// A shorter message ("yes", "commit it") does not say what the work is.
 const TELLING_BYTES: usize = 24;
+/// A longer one is a pasted log more often than a request.
+const PASTED_LINES: usize = 8;
 
 pub fn add_all(
     transcripts: &Transcripts,
@@ -83,20 +85,27 @@ fn session(
     };
     let latest = all_typed()
         .rev()
-        .filter(|message| !message.abandoned)
+        .filter(|message| !message.abandoned && message.text.lines().count() <= PASTED_LINES)
         .find(is_telling)
         .filter(|latest| opening.is_none_or(|opening| opening.id != latest.id));
     session.details.extend(opening.filter(|_| title.is_some()).map(|message| quote("Began with", message)));
     session.details.extend(latest.map(|message| quote("Last asked", message)));
-    session.details.extend(talk.goal.as_ref().map(|goal| Detail::new("Goal", goal)));
+    session.details.extend(
+        talk.goal
+            .as_ref()
+            .filter(|goal| opening.is_none_or(|opening| text::collapse(&opening.text) != **goal))
+            .map(|goal| Detail::new("Goal", goal)),
+    );
     session
         .details
         .extend(talk.branch.as_ref().filter(|branch| *branch != "HEAD").map(|branch| Detail::new("Branch", branch)));
 
     let mut found = Yield::default();
-    let note = |label: &str, words: &Words| {
-        Note::of(&session, format!("{label}: {}", words.prose()), words.at.time, words.at.place.clone())
+    let passing = |words: String, at: &At| Note {
+        weight: Weight::Passing,
+        ..Note::of(&session, words, at.time, at.place.clone())
     };
+    let note = |label: &str, words: &Words| passing(format!("{label}: {}", words.prose()), &words.at);
     // A recap is written while the user is away, and is stale once they type again.
     let last_typed = all_typed().next_back().and_then(|message| message.sighting.time);
     found
@@ -113,20 +122,17 @@ fn session(
             todo.place,
         ));
     }
-    session.status = match &talk.interrupted {
+    let status = match &talk.interrupted {
         Some(_) => "interrupted",
         None if found.open_issues.is_empty() => "idle",
         None => IN_PROGRESS,
-    }
-    .to_owned();
-    found.open_issues.extend(talk.interrupted.as_ref().map(|at| {
-        Note::of(
-            &session,
-            format!("The last turn of {} was interrupted, and not taken up again", session.label()),
-            at.time,
-            at.place.clone(),
-        )
-    }));
+    };
+    found.open_issues.extend(
+        talk.interrupted
+            .as_ref()
+            .map(|at| passing(format!("The last turn of {} was interrupted", session.label()), at)),
+    );
+    session.status = status.to_owned();
     found.sessions.push(session);
     Some((found, talk.is_scripted && messages.is_empty()))
 }

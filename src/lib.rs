@@ -8,6 +8,8 @@ mod domain;
 #[cfg(test)]
 mod refit;
 mod runtime;
+#[cfg(test)]
+mod seeded;
 mod store;
 mod view;
 

@@ -1,5 +1,6 @@
 //! What opens in front of a screen: something to read, a question, or a list to choose from.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::form::Origin;
@@ -41,6 +42,8 @@ pub struct Picker {
     pub list: List<Arc<Choice>>,
     /// About the selected choice.
     pub pane: Pane,
+    /// Makes it again after a reload.
+    source: Option<fn(&App) -> Picker>,
 }
 
 pub struct Choice {
@@ -61,7 +64,14 @@ enum Subject {
 
 impl Picker {
     fn new(title: &'static str, verb: &'static str, choices: impl Iterator<Item = Choice>) -> Self {
-        Self { title, verb, all: choices.map(Arc::new).collect(), list: List::default(), pane: Pane::default() }
+        Self {
+            title,
+            verb,
+            all: choices.map(Arc::new).collect(),
+            list: List::default(),
+            pane: Pane::default(),
+            source: None,
+        }
     }
 
     pub fn total(&self) -> usize {
@@ -72,7 +82,11 @@ impl Picker {
         let query = Query::new(&self.list.cursor.filter);
         self.list.replace(
             self.all.iter().filter(|choice| query.matches(&[&choice.text, &choice.meta])).cloned().collect(),
-            Arc::ptr_eq,
+            |a, b| match (&a.subject, &b.subject) {
+                (Subject::Session(a), Subject::Session(b)) => a.id == b.id,
+                (Subject::Message(a), Subject::Message(b)) => a.sighting == b.sighting && a.id == b.id,
+                _ => Arc::ptr_eq(a, b),
+            },
         );
     }
 }
@@ -90,7 +104,10 @@ pub(super) fn sessions(app: &App) -> Picker {
         ),
         subject: Subject::Session(session.clone()),
     };
-    Picker::new("Sessions", "report on it", app.snapshot.sessions.iter().map(choice))
+    Picker {
+        source: Some(sessions),
+        ..Picker::new("Sessions", "report on it", app.snapshot.sessions.iter().map(choice))
+    }
 }
 
 pub(super) fn plans(app: &App, for_correction: Option<Arc<Correction>>) -> Picker {
@@ -105,7 +122,7 @@ pub(super) fn plans(app: &App, for_correction: Option<Arc<Correction>>) -> Picke
 }
 
 pub(super) fn messages(app: &App) -> Picker {
-    let standing: std::collections::HashSet<CorrectionId> = app
+    let standing: HashSet<CorrectionId> = app
         .snapshot
         .corrections
         .iter()
@@ -118,7 +135,10 @@ pub(super) fn messages(app: &App) -> Picker {
         meta: format!("{:<6} {:>8}", message.sighting.source.name(), app.clock.ago(message.sighting.time)),
         subject: Subject::Message(message.clone()),
     };
-    Picker::new("All that you typed", "mark as a correction", app.snapshot.messages.iter().map(choice))
+    Picker {
+        source: Some(messages),
+        ..Picker::new("All that you typed", "mark as a correction", app.snapshot.messages.iter().map(choice))
+    }
 }
 
 pub(super) fn launches(app: &App) -> Picker {
@@ -142,6 +162,15 @@ impl App {
         self.filtering = picker.all.first().is_some_and(|choice| matches!(choice.subject, Subject::Message(_)));
         picker.list.select_from(0, |choice| choice.is_ticked && !self.filtering);
         self.dialog = Some(Dialog::Picker(picker));
+    }
+
+    pub(super) fn refresh_picker(&mut self) {
+        let Some(Dialog::Picker(Picker { source: Some(source), .. })) = &self.dialog else { return };
+        let fresh = source(self);
+        if let Some(Dialog::Picker(picker)) = &mut self.dialog {
+            picker.all = fresh.all;
+            picker.list_choices();
+        }
     }
 
     pub(super) fn show_choice(&mut self) {
@@ -213,7 +242,7 @@ impl App {
             Subject::Session(session) => self.request_report(self.recover.request.level, Some(session.id.to_string())),
             Subject::Plan(plan, correction) => {
                 // The picker may have been open through a reload.
-                let plan = self.snapshot.plans.iter().find(|fresh| fresh.folder == plan.folder).unwrap_or(plan).clone();
+                let plan = self.snapshot.fresh(plan).unwrap_or(plan).clone();
                 match correction {
                     Some(correction) => self.open_form(plan, Origin::Correction(correction.clone())),
                     None => self.choose_plan(Some(plan)),

@@ -7,10 +7,10 @@ use super::dialog::Dialog;
 use super::form::Focus;
 use super::input::typed;
 use super::keys::{Action, BINDINGS, Key, Scope};
-use super::layout::{Panes, inside};
+use super::layout::{Panes, inside, is_too_small};
 use super::list::{Cursor, Move};
 use super::pane::Pane;
-use super::{App, Effect, Purpose, Screen, help};
+use super::{App, Effect, Screen, help};
 use crate::domain::correction::Status;
 use crate::domain::doc::Tone;
 use crate::domain::origin::Place;
@@ -82,6 +82,10 @@ impl App {
             self.type_in_wording(key);
             return self.type_in_form(key);
         };
+        // Nothing is done unseen, though what is typed into a form is still taken.
+        if is_too_small(self.area) && action != Action::Quit && self.form.is_none() {
+            return;
+        }
         match (self.objection(action), BINDINGS[action as usize].scope) {
             (Some(""), _) => {}
             (Some(why), _) => self.tell(Tone::Caution, why),
@@ -110,6 +114,10 @@ impl App {
         match (typed(key), key.code) {
             (Some(c), _) => self.edit_filter(|filter| filter.push(c)),
             (_, KeyCode::Backspace) => self.edit_filter(|filter| _ = filter.pop()),
+            (_, KeyCode::Char('u')) => self.edit_filter(String::clear),
+            (_, KeyCode::Char('w')) => {
+                self.edit_filter(|filter| filter.truncate(filter.trim_end().rfind(' ').map_or(0, |at| at + 1)))
+            }
             (_, KeyCode::Up) => self.move_by(Action::Up),
             (_, KeyCode::Down) => self.move_by(Action::Down),
             (_, KeyCode::Enter | KeyCode::Tab) => self.filtering = false,
@@ -211,9 +219,7 @@ impl App {
             Action::NextScreen => self.screen = Screen::ALL[(self.screen as usize + 1) % 3],
             Action::LastScreen => self.screen = Screen::ALL[(self.screen as usize + 2) % 3],
             Action::Open => self.effects.extend(self.source().map(Effect::Open)),
-            Action::Undo => {
-                self.undo.pop().into_iter().for_each(|(what, inverse)| self.apply(Purpose::Undo(what), inverse))
-            }
+            Action::Undo => self.start_undo(),
             Action::Warnings => {
                 self.dialog = Some(Dialog::Reader { pane: Pane::new("Warnings", help::warnings(self)), about: None })
             }

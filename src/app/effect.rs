@@ -61,7 +61,7 @@ pub enum Effect {
 pub enum Purpose {
     /// Named by what to say once it is done.
     Act(String),
-    Undo(String),
+    Undo,
     SaveForm,
     SaveWording,
     KeepDraft,

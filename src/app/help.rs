@@ -10,6 +10,8 @@ use crate::domain::report::Level;
 use crate::domain::text;
 use crate::domain::validate::Field;
 
+/// A draft with no row of its own is marked on the key that opens it.
+const DRAFT: &str = "✎ draft";
 const KEY_COLUMN: Shape = Shape::Field(15);
 const MARKS: [(&str, &str); 9] = [
     ("? !", "a candidate from a transcript; ! is a sure one"),
@@ -110,6 +112,16 @@ impl App {
                 {
                     "retire"
                 }
+                (_, Action::NewCorrection) if self.wording_draft(None).is_some() => DRAFT,
+                (_, Action::NewLearning)
+                    if self
+                        .triage
+                        .plan
+                        .as_ref()
+                        .is_some_and(|plan| self.draft(plan, &self.loose_origin(plan)).is_some()) =>
+                {
+                    DRAFT
+                }
                 _ => binding.hint,
             };
             let keys = self.setup.keymap.label(binding.action);
@@ -118,7 +130,7 @@ impl App {
                 Some(last) if last.word == word => {
                     last.keys.extend([if keys.chars().count() > 1 { "/" } else { "" }, &keys])
                 }
-                _ => hints.push(Hint { keys, word, rank: binding.rank }),
+                _ => hints.push(Hint { keys, word, rank: if word == DRAFT { 1 } else { binding.rank } }),
             }
         }
         hints.sort_by_key(|hint| matches!(hint.word, "help" | "quit"));

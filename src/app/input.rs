@@ -3,7 +3,9 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::style::Style;
 use tui_textarea::{CursorMove, CursorRenderMode, TextArea, WrapMode};
+use unicode_segmentation::UnicodeSegmentation;
 
+use super::keys::Key;
 use crate::domain::text;
 
 #[derive(Debug)]
@@ -36,7 +38,7 @@ impl Input {
         self.area.lines().join("\n")
     }
 
-    /// As one edit, which the field's own undo takes back.
+    /// What it held goes to the field's clipboard, for Ctrl-Y.
     pub fn replace(&mut self, content: &str) {
         self.area.select_all();
         self.area.cut();
@@ -55,8 +57,25 @@ impl Input {
             Some(c) => self.area.insert_char(c),
             None if is_newline && self.is_prose => self.area.insert_newline(),
             None if is_newline || matches!(key.code, KeyCode::Char(c) if text::is_control(c)) => {}
-            None => _ = self.area.input(key),
+            None if Key::from(key) == Key(KeyCode::Char('u'), KeyModifiers::CONTROL) => {
+                _ = self.area.delete_line_by_head()
+            }
+            None => (0..self.characters_crossed(key)).for_each(|_| _ = self.area.input(key)),
         }
+    }
+
+    /// The text area counts in characters, and a user in graphemes.
+    fn characters_crossed(&self, key: KeyEvent) -> usize {
+        let (row, column) = self.area.cursor();
+        let line = &self.area.lines()[row];
+        let (before, after) = line.split_at(line.char_indices().nth(column).map_or(line.len(), |(at, _)| at));
+        let grapheme = match key.code {
+            _ if !key.modifiers.is_empty() || self.area.is_selecting() => None,
+            KeyCode::Backspace | KeyCode::Left => before.graphemes(true).next_back(),
+            KeyCode::Delete | KeyCode::Right => after.graphemes(true).next(),
+            _ => None,
+        };
+        grapheme.map_or(1, |grapheme| grapheme.chars().count())
     }
 
     pub fn is_at_end(&self) -> bool {

@@ -110,7 +110,8 @@ fn dialog(app: &App, body: Rect) -> Rect {
 /// The rows of each field, and of the notices under them.
 pub fn form_rows(frame: Rect, focus: Focus, notices: usize) -> ([Rect; 5], Rect) {
     let inner = inside(frame);
-    let picker = if focus == Focus::Field(Field::Category) { CATEGORIES.len() as u16 } else { 1 };
+    // In a very small window the picker shows one category at a time, to leave room for notices.
+    let picker = if focus == Focus::Field(Field::Category) && inner.height >= 13 { CATEGORIES.len() as u16 } else { 1 };
     let notices = (notices as u16).min(inner.height.saturating_sub(picker + 4)).min(4);
     let [category, seq, section, finding, proposal, notices] =
         Layout::vertical([Length(picker), Length(1), Length(1), Fill(1), Fill(1), Length(notices)]).areas(inner);

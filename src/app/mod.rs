@@ -13,6 +13,7 @@ pub mod list;
 pub mod pane;
 pub mod recover;
 pub mod triage;
+mod undo;
 mod update;
 pub mod wording;
 pub mod wrap;
@@ -30,6 +31,7 @@ use self::keys::Keymap;
 use self::learnings::Learnings;
 use self::recover::Recover;
 use self::triage::Triage;
+use self::undo::Undoable;
 pub use self::update::update;
 use self::wording::Wording;
 use crate::domain::change::Change;
@@ -94,11 +96,10 @@ pub struct App {
     /// Keys go to the filter of the list in front.
     pub filtering: bool,
     pub notice: Option<Notice>,
-    /// What each action was called, and its inverse.
-    undo: Vec<(String, Vec<Change>)>,
+    undo: Vec<Undoable>,
     /// Keys typed while a change is being saved. They wait, so that each acts on its result.
     waiting: Option<VecDeque<Msg>>,
-    /// Drafts changed since the start, by plan and origin. They are newer than any snapshot's.
+    /// Drafts that no snapshot has caught up with yet, by plan and origin.
     drafts: HashMap<(String, String), Option<Draft>>,
     wordings: HashMap<String, Option<String>>,
     /// The log last asked for, and its end once that has been read.

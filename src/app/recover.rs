@@ -8,7 +8,7 @@ use super::list::{List, Move};
 use super::pane::Pane;
 use super::{App, Effect, Purpose, Shown, help};
 use crate::domain::change::{self, Change};
-use crate::domain::correction::{Correction, Status};
+use crate::domain::correction::{Correction, CorrectionId, Status};
 use crate::domain::decision::Verb;
 use crate::domain::doc::{Shape, Tone};
 use crate::domain::problem::Result;
@@ -23,6 +23,8 @@ pub struct Recover {
     pub shown: Option<Arc<Shown>>,
     pub pane: Pane,
     pub shows_set_aside: bool,
+    /// To select once the next snapshot lists it.
+    pub(super) awaited: Option<CorrectionId>,
 }
 
 impl Recover {
@@ -33,6 +35,7 @@ impl Recover {
             shown: None,
             pane: Pane::default(),
             shows_set_aside: false,
+            awaited: None,
         }
     }
 
@@ -62,6 +65,9 @@ impl App {
         };
         let listed = self.snapshot.corrections.iter().filter(is_listed).cloned().collect();
         recover.list.replace(listed, |a, b| a.id == b.id);
+        if let Some(id) = recover.awaited.take() {
+            recover.list.select_from(0, |correction| correction.id == id);
+        }
     }
 
     pub(super) fn receive_report(&mut self, request: &Request, shown: Result<Arc<Shown>>) {
@@ -127,7 +133,7 @@ impl App {
                 self.copy(
                     shown.markdown.clone(),
                     &format!("{} report", shown.report.level),
-                    &format!("recover {level}"),
+                    &text::join([format!("recover {level}"), session.unwrap_or_default()], " --session "),
                 );
             }
             _ => self
@@ -186,7 +192,7 @@ impl App {
 
     fn ask_about_rules(&mut self, question: &str, done: String, changes: Vec<Change>) {
         self.dialog = Some(Dialog::Question {
-            pane: Pane::new(question, rules::preview(&changes, &self.snapshot.root)),
+            pane: Pane::new(question, rules::preview(&changes, &self.snapshot)),
             done,
             changes,
         });

@@ -29,7 +29,7 @@ impl App {
     /// Stays with the plan that is shown; with none, takes the latest that has new friction.
     pub(super) fn follow_plan(&mut self) {
         let plans = &self.snapshot.plans;
-        let same = self.triage.plan.as_ref().and_then(|shown| plans.iter().find(|plan| plan.folder == shown.folder));
+        let same = self.triage.plan.as_ref().and_then(|shown| self.snapshot.fresh(shown));
         let latest = || {
             plans.iter().max_by_key(|plan| {
                 (
@@ -113,7 +113,7 @@ impl App {
         let Some(plan) = self.triage.plan.clone() else { return };
         match (action, self.triage.list.selected().cloned()) {
             (Action::Plans, _) => self.open_picker(dialog::plans(self, None)),
-            (Action::NewLearning, _) => self.open_form(plan, Origin::Nothing),
+            (Action::NewLearning, _) => self.open_form(plan.clone(), self.loose_origin(&plan)),
             (Action::AllEvents, _) => {
                 self.triage.shows_all ^= true;
                 self.triage.marked.clear();

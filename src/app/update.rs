@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crossterm::event::KeyEventKind;
 use ratatui::layout::Rect;
 
-use super::keys::{Action, Key};
+use super::keys::Key;
 use super::{App, Effect, Loading, Msg, Purpose, Screen};
 use crate::domain::change::Applied;
 use crate::domain::doc::Tone;
@@ -64,6 +64,10 @@ impl App {
     fn receive_snapshot(&mut self, snapshot: Arc<Snapshot>, complete: bool) {
         // Until all is read, a selection that has not left the top stays at the top.
         let stays_at_top = self.loading != Loading::Done && self.recover.list.cursor.selected == 0;
+        let stored =
+            |key: &str, origin: &str| snapshot.plans.iter().find(|plan| plan.state_key == key)?.drafts.get(origin);
+        self.drafts.retain(|(key, origin), draft| stored(key, origin) != draft.as_ref());
+        self.wordings.retain(|origin, words| snapshot.wordings.get(origin) != words.as_ref());
         self.snapshot = snapshot;
         self.loading = if complete { Loading::Done } else { Loading::Scanning(0, 0) };
         self.list_corrections();
@@ -73,6 +77,7 @@ impl App {
         self.follow_plan();
         self.list_learnings();
         self.judge_form();
+        self.refresh_picker();
     }
 
     fn receive_outcome(&mut self, purpose: Purpose, outcome: Result<Applied>) {
@@ -84,16 +89,16 @@ impl App {
                 self.tell(Tone::Bad, format!("The draft is not on disk: {}", self.explain(&problem)))
             }
             (Purpose::SaveForm, Err(problem)) => self.form_not_saved(&problem),
+            (Purpose::Undo, outcome) => self.finish_undo(outcome.map(drop)),
             (_, Err(problem)) => self.refuse(&problem),
-            (Purpose::Undo(what), Ok(_)) => self.tell(Tone::Good, format!("Undone: {what}")),
+
             (purpose, Ok(mut applied)) => {
                 let done = match purpose {
                     Purpose::Act(done) => done,
                     Purpose::SaveForm => self.form_saved(&mut applied),
                     _ => self.wording_saved(),
                 };
-                self.tell(Tone::Good, format!("{done} · {} undoes it", self.setup.keymap.label(Action::Undo)));
-                self.undo.push((done, applied.undo));
+                self.offer_undo(done, applied.undo);
             }
         }
         if frees_keys {

@@ -8,7 +8,7 @@ use super::input::Input;
 use super::keys::Action;
 use super::{App, Effect, Purpose};
 use crate::domain::change::Change;
-use crate::domain::correction::Correction;
+use crate::domain::correction::{Correction, CorrectionId};
 use crate::domain::decision::Verb;
 use crate::domain::doc::Tone;
 
@@ -48,23 +48,19 @@ impl App {
     }
 
     pub(super) fn edit_wording(&mut self, edit: impl FnOnce(&mut Input)) {
-        let Some(wording) = self.wording.as_mut().filter(|wording| !wording.on_save_button) else { return };
+        let Some(wording) = &mut self.wording else { return };
         let before = wording.input.text();
         edit(&mut wording.input);
         if wording.input.text() != before {
-            // What is stored is masked, as the correction itself will be.
-            let change = wording.draft_change(
-                (!wording.is_untouched()).then(|| crate::domain::mask::mask(&wording.input.text()).into_owned()),
-            );
+            let change = wording.draft_change((!wording.is_untouched()).then(|| wording.input.text()));
             self.apply(Purpose::KeepDraft, vec![change]);
         }
     }
 
     pub(super) fn type_in_wording(&mut self, key: KeyEvent) {
         match &self.wording {
-            Some(wording) if wording.on_save_button && matches!(key.code, KeyCode::Enter | KeyCode::Char(' ')) => {
-                self.act_on_wording(Action::Save)
-            }
+            Some(wording) if wording.on_save_button && key.code == KeyCode::Enter => self.act_on_wording(Action::Save),
+            Some(wording) if wording.on_save_button => {}
             _ => self.edit_wording(|input| input.key(key)),
         }
     }
@@ -96,6 +92,12 @@ impl App {
     pub(super) fn wording_saved(&mut self) -> String {
         let Some(wording) = self.wording.take() else { return "Saved".to_owned() };
         self.apply(Purpose::KeepDraft, vec![wording.draft_change(None)]);
+        self.recover.awaited = Some(
+            wording
+                .correction
+                .as_ref()
+                .map_or_else(|| CorrectionId::of(&wording.input.text()), |correction| correction.id),
+        );
         match wording.correction {
             Some(correction) if !correction.promoted.is_empty() => {
                 format!("Reworded ({} brings its promoted line up to date)", self.setup.keymap.label(Action::Promote))

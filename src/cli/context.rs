@@ -37,6 +37,12 @@ pub struct Context {
 impl Context {
     /// `rereads` is for whoever will load more than once.
     pub fn new(global: &Global, rereads: bool) -> Result<Self> {
+        let (context, config_mistake) = Self::despite_config(global, rereads)?;
+        config_mistake.map_or(Ok(context), Err)
+    }
+
+    /// With the default settings in place of a config that has a mistake, which is given back.
+    pub fn despite_config(global: &Global, rereads: bool) -> Result<(Self, Option<Problem>)> {
         let start = global.directory.clone().unwrap_or_else(|| ".".into());
         let demo = global.demo.then(Demo::unpack).transpose()?;
         let (workspace, clock) = match &demo {
@@ -46,7 +52,10 @@ impl Context {
                 Clock { now: Timestamp::now(), zone: TimeZone::system() },
             ),
         };
-        let config = config::load(&workspace.homes.config)?;
+        let settings =
+            config::load(&workspace.homes.config).and_then(|config| Ok((Keymap::with(&config.keys)?, config)));
+        let mistake = settings.as_ref().err().cloned();
+        let (keymap, config) = settings.unwrap_or_default();
         let named: Vec<PathBuf> = global.transcript.iter().map(|path| resolved(&start.join(path))).collect();
         if let Some(missing) = named.iter().find(|path| !path.exists()) {
             return Err(Problem::new(
@@ -56,16 +65,10 @@ impl Context {
         }
         let library =
             Library { sources: config.sources.clone(), files: Files::new(clock.zone.clone(), rereads), workspace };
-        Ok(Self {
-            keymap: Keymap::with(&config.keys)?,
-            scope: Scope::All { named },
-            json: global.json,
-            library,
-            config,
-            clock,
-            demo,
-            start,
-        })
+        Ok((
+            Self { scope: Scope::All { named }, json: global.json, keymap, library, config, clock, demo, start },
+            mistake,
+        ))
     }
 
     pub fn root(&self) -> &Path {

@@ -95,6 +95,9 @@ pub fn change(context: &Context, command: CorrectionsCommand) -> Result<()> {
     context.apply(
         &corrections.iter().flat_map(|correction| change::decide(correction, verb.clone())).collect::<Vec<_>>(),
     )?;
+    if matches!(verb, Verb::Reword(_)) && !corrections[0].promoted.is_empty() {
+        output::to_stderr("note: its promoted line keeps the old words until you promote it again");
+    }
     context.done(
         None,
         &format!(
@@ -130,6 +133,6 @@ fn promote(context: &Context, ids: &[String], dry_run: bool) -> Result<()> {
     if !dry_run {
         context.apply(&changes)?;
     }
-    let diff = text::join(rules::preview(&changes, context.root()).paras.into_iter().map(|para| para.text), "\n");
+    let diff = text::join(rules::preview(&changes, snapshot).paras.into_iter().map(|para| para.text), "\n");
     context.done(None, if changes.is_empty() { "Already promoted, in these words" } else { &diff })
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::context::Context;
 use super::{hook, json, output};
-use crate::domain::origin::{Agent, Warning, path_label};
+use crate::domain::origin::{Agent, Place, Warning, path_label};
 use crate::domain::problem::Result;
 use crate::domain::text::{self, count};
 use crate::store::hook_settings;
@@ -19,20 +19,21 @@ pub fn run(context: &Context, adopt: Option<&Path>) -> Result<()> {
     let state = State::of(workspace);
     if let Some(former) = adopt {
         let decisions = state.adopt(&context.path(former))?;
+        let brought = if decisions == 0 {
+            "No new decisions were kept for it".to_owned()
+        } else {
+            count(decisions, "decision") + " came along"
+        };
         output::to_stderr(&format!(
-            "Adopted {}: {} came along, and its conversations count as this workspace's.",
-            former.display(),
-            count(decisions, "decision")
+            "Conversations held in {} now count as this workspace's. {brought}.",
+            former.display()
         ));
     }
     let snapshot = &context.load().snapshot;
     let records: usize = snapshot.sessions.par_iter().map(|session| library.all_records(snapshot, session).len()).sum();
     let mut log = library.files.take_log();
     let read_only = snapshot.plans.iter().filter_map(|plan| {
-        Some(Warning {
-            place: crate::domain::origin::Place::new(plan.folder.as_path(), 0),
-            message: plan.writable().err()?.cause,
-        })
+        Some(Warning { place: Place::new(plan.folder.as_path(), 0), message: plan.writable().err()?.cause })
     });
     log.remarks.extend(read_only);
     let command = hook::command()?;

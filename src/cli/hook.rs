@@ -29,20 +29,22 @@ pub fn run(mut global: Global) {
     let event = read_event();
     let path = |key: &str| event[key].as_str().map(PathBuf::from);
     global.directory = global.directory.or(path("cwd"));
-    let (scope, after_compaction) = match path("transcript_path") {
-        Some(own) if event["source"] == "compact" => (Scope::Only(own), true),
-        file => (
-            Scope::LatestBut { file, id: event["session_id"].as_str().filter(|id| !id.is_empty()).map(str::to_owned) },
-            false,
-        ),
+    let after_compaction = event["source"] == "compact";
+    let id = event["session_id"].as_str().filter(|id| !id.is_empty()).map(str::to_owned);
+    let scope = match path("transcript_path") {
+        Some(own) if after_compaction && own.exists() => Scope::Only(own),
+        file => Scope::Latest { file, id, is_that_one: after_compaction },
     };
     // The first answer needs no transcript, and stands in should one take too long to read.
     let (answers, inbox) = mpsc::channel();
-    std::thread::spawn(move || match Context::new(&global, true) {
-        Ok(context) => {
-            [Scope::None, scope].iter().for_each(|scope| drop(answers.send(answer(&context, scope, after_compaction))))
+    std::thread::spawn(move || match Context::despite_config(&global, true) {
+        Ok((context, mistake)) => {
+            mistake.iter().for_each(output::problem);
+            for scope in [Scope::None, scope] {
+                let _ = answers.send(answer(&context, &scope, after_compaction));
+            }
         }
-        Err(problem) => drop(answers.send(Err(problem))),
+        Err(problem) => _ = answers.send(Err(problem)),
     });
     let late = || {
         Err(Problem::new(

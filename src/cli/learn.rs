@@ -38,7 +38,7 @@ pub fn run(context: &Context, wanted: Option<&str>, command: LearnCommand) -> Re
             };
             context.print(
                 || json::all(digest::learnings(&plans), json::learning),
-                || output::table(digest::learnings(&plans).map(row), "No learnings yet."),
+                || output::table(digest::learnings(&plans).map(row), "No learnings were read."),
             )
         }
         LearnCommand::Edit { id, entry: options } => {
@@ -76,13 +76,13 @@ fn lesson(
     plan.writable()?;
     let cleared = options.unanchored.then(String::new);
     let given = [
-        (&mut draft.category, options.category),
-        (&mut draft.seq, options.seq.or(cleared.clone())),
-        (&mut draft.section, options.section.or(cleared)),
-        (&mut draft.finding, options.finding),
-        (&mut draft.proposal, options.proposal),
+        options.category,
+        options.seq.or(cleared.clone()),
+        options.section.or(cleared),
+        options.finding,
+        options.proposal,
     ];
-    for (field, value) in given {
+    for (field, value) in draft.fields().into_iter().zip(given) {
         *field = value.unwrap_or(std::mem::take(field));
     }
     let lesson = validate(&draft, Some(plan), &context.library.workspace.homes.private_names)
@@ -100,6 +100,7 @@ fn add(context: &Context, plans: &[Arc<Plan>], options: EntryOptions) -> Result<
         .first()
         .map(|learning| format!("It is much like {}.", learning.label()));
     let applied = context.apply(&[Change::Learning(plan.clone(), LearningChange::Add(lesson))])?;
+    output::warnings(&context.library.files.warnings(), context.root());
     plan.notices().into_iter().chain(alike).for_each(|notice| output::to_stderr(&format!("note: {notice}")));
     context.done(applied.new_id.as_deref(), &format!("Saved in {}", plan.name))
 }

@@ -35,25 +35,11 @@ pub fn run() -> ExitCode {
             )
             .exit();
     }
-    prepare_for_failure();
+    runtime::prepare_for_failure();
     dispatch(cli).unwrap_or_else(|problem| {
         output::problem(&problem);
         ExitCode::FAILURE
     })
-}
-
-fn prepare_for_failure() {
-    std::panic::set_hook(Box::new(|panic| {
-        runtime::restore();
-        let (report, _) = color_eyre::config::HookBuilder::new()
-            .theme(color_eyre::config::Theme::new())
-            .panic_section("This is a bug in dwp-tui. Your drafts are kept.")
-            .into_hooks();
-        output::to_stderr(&report.panic_report(panic).to_string());
-    }));
-    // Past a file-size limit a write should fail and be reported, not kill us in mid-save.
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }
 
 fn dispatch(Cli { level, global, command }: Cli) -> Result<ExitCode> {
@@ -86,7 +72,10 @@ fn dispatch(Cli { level, global, command }: Cli) -> Result<ExitCode> {
         Some(Command::Hook { agent, command: HookCommand::Uninstall(place) }) => {
             hook::set(&context()?, agent.map(Into::into), place.user, false)
         }
-        Some(Command::Doctor { adopt }) => doctor::run(&context()?, adopt.as_deref()),
+        Some(Command::Doctor { adopt }) => {
+            let (context, mistake) = Context::despite_config(&global, false)?;
+            doctor::run(&context, adopt.as_deref()).and(mistake.map_or(Ok(()), Err))
+        }
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::man(),
     }

@@ -34,7 +34,7 @@ pub fn report(context: &Context, level: Level, options: &ReportOptions) -> Resul
             ", ",
         );
         output::to_stderr(&format!(
-            "note: nothing was found in {places}\nhint: `dwp-tui --demo` opens a made-up workspace."
+            "note: nothing was found; the places searched: [{places}]\nhint: `dwp-tui --demo` opens a made-up workspace."
         ));
     }
     context.print(|| json::report(&report), || report.markdown())

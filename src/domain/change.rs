@@ -65,6 +65,8 @@ pub struct RuleChange {
     pub id: CorrectionId,
     pub old: Option<String>,
     pub new: Option<String>,
+    /// Undoes the change that created the file, which goes too if nothing is left in it.
+    pub takes_file: bool,
 }
 
 /// What came of a list of changes.

@@ -1,6 +1,6 @@
 //! What the user has decided about a correction. These types are a stored format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -40,6 +40,9 @@ impl Verb {
 pub struct Decision {
     pub pinned: bool,
     pub wording: Option<String>,
+    /// What it said before each rewording. A promoted line that says one of these is out of date;
+    /// one that says anything else was edited by a team-mate.
+    pub replaced: BTreeSet<String>,
     /// Our own copy, which outlives the transcript. Having one is what "confirmed" means.
     pub kept: Option<Kept>,
     pub set_aside: Option<SetAside>,
@@ -121,7 +124,10 @@ impl Decision {
             }
             Verb::Pin => self.pinned = true,
             Verb::Unpin => self.pinned = false,
-            Verb::Reword(words) => self.wording = Some(text::safe(words)),
+            Verb::Reword(words) => {
+                self.replaced.insert(text::collapse(&correction.text));
+                self.wording = Some(text::safe(words));
+            }
         }
         // Retiring removes a rules line, which may be the only place that holds the words.
         let keeps = match verb {

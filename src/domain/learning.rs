@@ -83,6 +83,7 @@ impl Lesson {
 
     pub fn to_draft(&self) -> Draft {
         Draft {
+            base: None,
             category: self.category.clone(),
             seq: self.seq.map(|seq| seq.to_string()).unwrap_or_default(),
             section: self.section.clone().unwrap_or_default(),
@@ -103,11 +104,32 @@ pub struct Entry {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Draft {
+    /// For an edit: the entry as it was when the draft began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<Box<Draft>>,
     pub category: String,
     pub seq: String,
     pub section: String,
     pub finding: String,
     pub proposal: String,
+}
+
+impl Draft {
+    pub fn fields(&mut self) -> [&mut String; 5] {
+        [&mut self.category, &mut self.seq, &mut self.section, &mut self.finding, &mut self.proposal]
+    }
+
+    /// Takes from `current` each field that the user has not touched, so that saving an old draft
+    /// does not revert what someone else has changed since.
+    pub fn rebased(mut self, mut current: Self) -> Self {
+        let Some(mut base) = self.base.take() else { return self };
+        for ((own, old), new) in self.fields().into_iter().zip(base.fields()).zip(current.fields()) {
+            if own == old {
+                std::mem::swap(own, new);
+            }
+        }
+        self
+    }
 }
 
 pub fn id_number(id: &str) -> Option<u16> {

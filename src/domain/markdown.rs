@@ -10,7 +10,9 @@ pub fn titled(title: &str, doc: &Doc) -> String {
 pub fn render(doc: &Doc) -> String {
     let mut out = String::new();
     let mut previous: Option<Shape> = None;
-    for para in &doc.paras {
+    // An item can be nested only one level below the one before it.
+    let mut deepest = 0;
+    for para in doc.paras.iter().filter(|para| !para.text.trim().is_empty()) {
         let is_item = |shape: Shape| matches!(shape, Shape::Bullet | Shape::Field(_));
         let joins = |before: Shape| {
             is_item(before) && is_item(para.shape)
@@ -20,19 +22,21 @@ pub fn render(doc: &Doc) -> String {
         if previous.is_some_and(|before| !joins(before)) {
             out.push('\n');
         }
-        write_para(&mut out, para);
+        let depth = para.depth.min(deepest);
+        deepest = if is_item(para.shape) { depth + 1 } else { 0 };
+        write_para(&mut out, para, depth);
         previous = Some(para.shape);
     }
     out
 }
 
-fn write_para(out: &mut String, para: &Para) {
+fn write_para(out: &mut String, para: &Para, depth: u8) {
     let marker = match para.shape {
         Shape::Heading => "## ".to_owned(),
         Shape::Subheading => "### ".to_owned(),
         Shape::Text => String::new(),
         Shape::Verbatim => "> ".to_owned(),
-        Shape::Bullet | Shape::Field(_) => "  ".repeat(para.depth.into()) + "- ",
+        Shape::Bullet | Shape::Field(_) => "  ".repeat(depth.into()) + "- ",
     };
     let colon = if matches!(para.shape, Shape::Field(_)) { ":" } else { "" };
     let lead = if para.lead.is_empty() { String::new() } else { format!("{}{colon}", para.lead) };

@@ -17,16 +17,28 @@ struct Shape {
     confirm: fn(&Captures) -> bool,
 }
 
-const SHAPES: [Shape; 6] = [
+// A bare value ends before CJK text and curly quotes, whose first bytes are E2 to EF.
+const SHAPES: [Shape; 8] = [
     Shape {
         triggers: &["private key"],
-        pattern: r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|.*)",
+        // Without its last line, a key is the base64 that follows its first.
+        pattern: r"(?sx)-----BEGIN\x20[A-Z\x20]*PRIVATE\x20KEY[A-Z\x20]*-----
+            (?: .*?-----END\x20[A-Z\x20]*PRIVATE\x20KEY[A-Z\x20]*----- | (?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+ )",
         confirm: |_| true,
     },
     Shape {
         triggers: &["://"],
-        pattern: r"://[^\s/:@]*:(?<secret>[^\s/]+)@",
-        confirm: |found| !is_placeholder(&found["secret"]),
+        pattern: r"://[^\s/:@]*:(?<secret>[^\s/]+|[^\s@]+)@",
+        confirm: |found| {
+            let after_digits = found["secret"].iter().position(|byte| !byte.is_ascii_digit());
+            let is_port = after_digits.is_some_and(|at| at > 0 && b"/?#".contains(&found["secret"][at]));
+            !is_port && !is_placeholder(&found["secret"])
+        },
+    },
+    Shape {
+        triggers: &["://"],
+        pattern: r"://(?<secret>[\w-]{20,})@",
+        confirm: |found| looks_random(&found["secret"]),
     },
     Shape {
         triggers: &[
@@ -51,7 +63,7 @@ const SHAPES: [Shape; 6] = [
             "pypi-",
             "hooks.slack",
         ],
-        pattern: r"(?x)\b(?:
+        pattern: r"(?x)(?:\b|\\[nrt]|_)(?<secret>
             (?:gh[pousr]_|npm_|hf_|whsec_)[A-Za-z0-9]{20,} | (?:github_pat_|glpat-|pypi-Ag)[\w-]{20,}
             | sk-(?:ant-|proj-)[\w-]{16,} | sk-[\w-]*[A-Za-z0-9]{20}[\w-]* | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}
             | xox[abeprs]-[A-Za-z0-9-]{10,} | A[KS]IA[A-Z0-9]{16}\b | AIza[\w-]{30,}
@@ -65,27 +77,24 @@ const SHAPES: [Shape; 6] = [
     },
     Shape {
         triggers: &["token", "secret", "pass", "pwd", "key", "credential"],
-        // A bare value ends before CJK text, which follows without a space.
         pattern: r#"(?x)
-            (?<name>[\w.-]*(?i:token|secret|password|passwd|passphrase|_pass|_pwd|credentials?|key)(?i:_base|_?\d)?)
-            \\?["']?(?<sign>\x20*[=:]\x20*)
-            (?<secret>\\?"[^"\n]*"?|'[^'\n]*'?|[^\s"'`\xE2-\xEF]+)"#,
+            (?<name>[\w.-]*(?i:token|secret|password|passwd|passphrase|_pass|pwd|credentials?|key))
+            (?<suffix>\d?(?:_[A-Za-z0-9]+){0,2}) [\\"'`*\]]{0,3}
+            (?<sign>(?:\x20|\xC2\xA0)*(?::=|=>|[=:]|\xEF\xBC[\x9A\x9D])\*{0,2}(?:\x20|\xC2\xA0)* | >)
+            (?<secret>\\"[^"\n]*"? | "(?:[^"\\\n]|\\.)*"? | '[^'\n]*'? | `[^\s`\xE2-\xEF]+`?
+                | (?:\xE2\x80[\x98\x9C])?[^\s"'`\xE2-\xEF]+(?:\xE2\x80[\x99\x9D])?)"#,
         confirm: is_assigned_secret,
     },
     Shape {
-        triggers: &[
-            "--token",
-            "-token ",
-            "--password",
-            "--secret",
-            "-secret ",
-            "api-key",
-            "password is",
-            "token is",
-            "key is",
-        ],
+        triggers: &["-token ", "-password ", "-secret ", "api-key ", "password is", "token is", "key is"],
         pattern: r#"(?i)(?:--[a-z-]*(?:token|password|secret|api-key)|\b(?:password|token|api key) is:?) +["'`]?(?<secret>[^\s"'`\xE2-\xEF]{6,})"#,
         confirm: |found| looks_random(&found["secret"]) && !is_placeholder(&found["secret"]),
+    },
+    Shape {
+        triggers: &["curl ", "mysql", "sshpass"],
+        pattern: r#"(?x)(?: curl\x20(?:[^\n|;&]*?\x20)?(?:-u|--user)\x20*["']?[^\s:]+: | mysql\w*\x20(?:[^\n|;&]*?\x20)?-p | sshpass\x20-p\x20*)
+            ["']?(?<secret>[^\s"'`\xE2-\xEF]+)"#,
+        confirm: |found| !is_placeholder(&found["secret"]),
     },
 ];
 
@@ -93,13 +102,13 @@ const SHAPES: [Shape; 6] = [
 fn looks_random(value: &[u8]) -> bool {
     let has = |kind: fn(&u8) -> bool| value.iter().any(kind);
     let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
-    let mixed_case = capitals >= 4 && value.len() >= 16 && has(u8::is_ascii_lowercase);
+    let mixed_case = capitals >= 4 && value.len() >= 16 && has(u8::is_ascii_lowercase) && !value.contains(&b'.');
     value.len() >= 6 && (has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic) || mixed_case)
 }
 
 fn is_placeholder(value: &[u8]) -> bool {
     let value = String::from_utf8_lossy(value).to_ascii_lowercase();
-    let value = value.trim_matches(['"', '\'', '\\']);
+    let value = value.trim_matches(['"', '\'', '\\', '`']);
     let word = value.trim_end_matches(|c: char| c.is_ascii_punctuation());
     let variable =
         value.strip_prefix('$').is_some_and(|name| name.starts_with(|c: char| c.is_alphabetic() || "{(".contains(c)));
@@ -110,23 +119,50 @@ fn is_placeholder(value: &[u8]) -> bool {
         || matches!(word, "true" | "false" | "null" | "none" | "nil" | "string")
 }
 
+/// The plainer a name says "secret", the less its value has to look like one.
 fn is_assigned_secret(found: &Captures) -> bool {
     let (name, sign, value) = (String::from_utf8_lossy(&found["name"]), &found["sign"], &found["secret"]);
-    let lower = name.to_ascii_lowercase();
+    let (lower, suffix) = (name.to_ascii_lowercase(), String::from_utf8_lossy(&found["suffix"]).to_ascii_lowercase());
+    let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
     let is_variable = !name.contains(char::is_lowercase) && name.contains('_');
-    let names_a_credential =
-        ["api", "access", "secret", "private", "auth", "signing", "encryption", "license", "master", "account"]
-            .iter()
-            .any(|word| lower.contains(word));
-    if is_placeholder(value) {
+    let is_about_one = ["id", "file", "path", "dir", "url", "name", "hash", "sha", "env", "type"]
+        .iter()
+        .any(|word| suffix.split('_').any(|part| part == *word));
+    let is_quoted = matches!(value[0], b'"' | b'\'' | b'\\' | b'`');
+    let is_random = looks_random(value);
+    let is_code =
+        !is_quoted && !is_random && value[..value.len() - 1].iter().any(|byte| b".([/".contains(byte)) && sign != b">";
+    if is_placeholder(value)
+        || is_about_one
+        || is_code
+        || sign == b">" && !value.windows(2).any(|pair| pair == b"</")
+        || name == "PWD"
+        || has(&["max", "pad_", "eos_"])
+    {
         return false;
     }
+    let is_password = has(&["secret", "passw", "passphrase", "pwd"]);
+    let is_credential = has(&[
+        "api",
+        "access",
+        "private",
+        "auth_",
+        "auth-",
+        "authtoken",
+        "refresh",
+        "signing",
+        "encryption",
+        "license",
+        "master",
+        "account",
+    ]);
     // Most keys are keys of a map or of a table.
-    if lower.contains("key") && !names_a_credential && !lower.contains("token") {
-        return is_variable && value.len() >= 16 && looks_random(value);
+    if lower.ends_with("key") && !is_password && !is_credential {
+        return is_variable && value.len() >= 16 && is_random;
     }
-    let quoted = matches!(value[0], b'"' | b'\'' | b'\\');
-    sign == b"=" || quoted || looks_random(value) || is_variable && value.len() >= 12
+    let is_plain = suffix.len() < 2 && (is_password || is_credential || is_variable || lower == "token");
+    is_random
+        || is_plain && (matches!(sign, b"=" | b">") || is_quoted || value.len() >= 12 && (is_password || is_variable))
 }
 
 /// The byte ranges of the secrets in `text`, in order and apart from each other.

@@ -30,3 +30,6 @@ pub mod snapshot;
 pub mod text;
 pub mod time;
 pub mod validate;
+
+#[cfg(test)]
+mod tests;

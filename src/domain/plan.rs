@@ -106,6 +106,11 @@ impl Plan {
             .map_or_else(|| id.to_owned(), |task| format!("{id}: {}", task.title))
     }
 
+    /// Known to be gone, as against out of sight in a file that cannot be read.
+    pub fn lacks_entry(&self, id: &str) -> bool {
+        !matches!(self.learnings_file, LearningsFile::Broken(_)) && self.entries.iter().all(|entry| entry.id != id)
+    }
+
     pub fn is_finished(&self) -> bool {
         !self.tasks.is_empty() && self.current_task().is_none()
     }

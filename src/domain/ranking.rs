@@ -41,8 +41,7 @@ pub fn corrections(
             Correction::new(line.id, line.text.clone(), Status::Recorded, vec![line.sighting.clone()])
         });
         if correction.status == Status::Candidate {
-            // A team-mate promoted it, perhaps in other words.
-            (correction.status, correction.text) = (Status::Recorded, line.text.clone());
+            correction.status = Status::Recorded;
         }
         correction.promoted.extend(line.sighting.place.map(|place| (place, line.text)));
     }
@@ -110,9 +109,13 @@ fn add_kept_copy(
 
 fn decided(mut correction: Correction, decisions: &Decisions) -> Correction {
     correction.sightings.sort_by(|a, b| (a.time, &a.place).cmp(&(b.time, &b.place)));
-    let Some(decision) = decisions.get(&correction.id) else { return correction };
+    let undecided = Decision::default();
+    let decision = decisions.get(&correction.id).unwrap_or(&undecided);
     correction.pinned = decision.pinned;
-    if let Some(wording) = decision.wording.as_ref().filter(|&wording| *wording != correction.text) {
+    let own = decision.wording.as_ref().unwrap_or(&correction.text);
+    let mut lines = correction.promoted.iter().map(|(_, words)| words);
+    let edited = lines.find(|words| **words != text::collapse(own) && !decision.replaced.contains(*words));
+    if let Some(wording) = edited.or(decision.wording.as_ref()).filter(|&wording| *wording != correction.text) {
         correction.original = Some(std::mem::replace(&mut correction.text, text::safe(wording)));
     }
     match decision.set_aside.as_ref().map(|aside| aside.status(&correction.sightings)) {

@@ -1,17 +1,25 @@
 //! Promoting corrections into an agent's instruction files.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::change::{Change, RuleChange};
 use super::correction::{Correction, CorrectionId};
 use super::doc::{Doc, Tone};
-use super::origin::path_label;
+use super::origin::{Place, path_label};
 use super::problem::{Problem, Result};
 use super::snapshot::Snapshot;
 use super::{markdown, text};
 
 pub const ID_OPENS: &str = " <!-- id:";
 pub const ID_CLOSES: &str = " -->";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RuleFiles {
+    /// The instruction files that promoting writes to.
+    pub targets: Vec<PathBuf>,
+    /// Why an agent might not read them.
+    pub cautions: Vec<&'static str>,
+}
 
 pub fn line(id: CorrectionId, words: &str) -> String {
     // Even in a code span, a comment's opening would hide the rest of the file from some readers.
@@ -27,34 +35,38 @@ pub fn promote(snapshot: &Snapshot, correction: &Correction) -> Result<Vec<Chang
         ));
     }
     let new = Some(text::collapse(&correction.text));
-    let changes = snapshot.rule_files.iter().map(|file| {
+    let changes = snapshot.rule_files.targets.iter().map(|file| {
         let old = correction.promoted.iter().find(|(place, _)| *place.file == **file).map(|(_, words)| words.clone());
-        RuleChange { file: file.clone(), id: correction.id, old, new: new.clone() }
+        RuleChange { file: file.clone(), id: correction.id, old, new: new.clone(), takes_file: false }
     });
     Ok(changes.filter(|change| change.old != change.new).map(Change::Rule).collect())
 }
 
 pub fn withdraw(correction: &Correction) -> Vec<RuleChange> {
-    let removal = |(place, words): &(super::origin::Place, String)| RuleChange {
+    let removal = |(place, words): &(Place, String)| RuleChange {
         file: place.file.to_path_buf(),
         id: correction.id,
         old: Some(words.clone()),
         new: None,
+        takes_file: false,
     };
     correction.promoted.iter().map(removal).collect()
 }
 
 /// The rules lines among `changes`, as a diff.
-pub fn preview(changes: &[Change], root: &Path) -> Doc {
-    let mut doc = Doc::default();
+pub fn preview(changes: &[Change], snapshot: &Snapshot) -> Doc {
+    let (mut doc, root) = (Doc::default(), &snapshot.root);
     for change in changes {
-        let Change::Rule(RuleChange { file, id, old, new }) = change else { continue };
+        let Change::Rule(RuleChange { file, id, old, new, .. }) = change else { continue };
         doc.subheading(path_label(file, root));
         for (sign, words, tone) in [('−', old, Tone::Bad), ('+', new, Tone::Good)] {
             if let Some(words) = words {
                 doc.verbatim(format!("{sign} {}", line(*id, words))).tone(tone);
             }
         }
+    }
+    for caution in &snapshot.rule_files.cautions {
+        doc.text(*caution).tone(Tone::Caution);
     }
     doc
 }

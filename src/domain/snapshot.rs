@@ -10,6 +10,7 @@ use super::origin::{Source, Warning};
 use super::plan::Plan;
 use super::problem::{Problem, Result};
 use super::ranking;
+use super::rules::RuleFiles;
 use super::session::{COMPLETED, IN_PROGRESS, Note, Session};
 use super::time::WEEK;
 
@@ -44,8 +45,9 @@ pub struct Snapshot {
     pub open_issues: Vec<Note>,
     /// Numbered plans by number, then the others by name.
     pub plans: Vec<Arc<Plan>>,
-    /// The instruction files that promoting writes to.
-    pub rule_files: Vec<PathBuf>,
+    pub rule_files: RuleFiles,
+    /// The state that says what is retired could not be read.
+    pub lacks_decisions: bool,
     /// Unsaved wordings, by the id of their correction or under `new`.
     pub wordings: BTreeMap<String, String>,
     pub warnings: Vec<Warning>,
@@ -59,6 +61,12 @@ impl Snapshot {
 
     pub fn is_empty(&self) -> bool {
         self.sessions.is_empty() && self.corrections.is_empty()
+    }
+
+    /// The plan as it is now, also where its folder has moved within the workspace.
+    pub fn fresh(&self, plan: &Plan) -> Option<&Arc<Plan>> {
+        let by_folder = self.plans.iter().find(|fresh| fresh.folder == plan.folder);
+        by_folder.or_else(|| self.plans.iter().find(|fresh| fresh.state_key == plan.state_key))
     }
 
     /// The session whose id is `wanted`, or the only one that starts so.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use unicode_width::UnicodeWidthStr;
 
 use super::learning::{CATEGORIES, Draft, Lesson, category_index};
 use super::mask::{self, ascii_pattern};
@@ -53,7 +54,7 @@ pub fn refusal(faults: &[Fault]) -> Problem {
 }
 
 /// The lesson that `draft` spells, or its faults in field order. Without a plan, any seq passes.
-/// `private_names` are this machine's and its user's.
+/// `private_names` are this machine's, its user's, and the path of their home.
 pub fn validate(draft: &Draft, plan: Option<&Plan>, private_names: &[String]) -> Result<Lesson, Vec<Fault>> {
     let seq = seq(&draft.seq, plan);
     let section = draft.section.trim();
@@ -61,8 +62,8 @@ pub fn validate(draft: &Draft, plan: Option<&Plan>, private_names: &[String]) ->
         category_fault(&draft.category),
         seq.clone().err(),
         section_fault(section, private_names),
-        prose_fault(&draft.finding, "say what happened"),
-        prose_fault(&draft.proposal, "say what could be done about it"),
+        prose_fault(&draft.finding, "say what happened", private_names),
+        prose_fault(&draft.proposal, "say what could be done about it", private_names),
     ];
     let faults: Vec<Fault> = Field::ALL
         .into_iter()
@@ -108,7 +109,7 @@ pub fn seq(typed: &str, plan: Option<&Plan>) -> Result<Option<u64>, String> {
 fn section_fault(section: &str, private_names: &[String]) -> Option<String> {
     static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
         ascii_pattern(
-            r"(?ix) \w@\w | \blocalhost\b | \w\.(?:com|org|net|io|dev|local|internal|lan|corp|cloud|edu|gov)(?:$|[^\w.]) | \b(?:\d{3}\.\d+|10\.0)\.\d+\.\d+\b",
+            r"(?x) \w@\w | \blocalhost\b | \w\.(?:com|org|net|io|dev|local|internal|lan|corp|cloud|edu|gov)(?:$|[^\w.]) | \b(?:\d{3}\.\d+|10\.0)\.\d+\.\d+\b",
         )
     });
     let length = section.chars().count();
@@ -142,16 +143,29 @@ fn mentions(section: &str, name: &str) -> bool {
         || name.len() > 2 && !ORDINARY.contains(&name.as_str()) && section.match_indices(&name).any(is_whole_word)
 }
 
-fn prose_fault(prose: &str, if_blank: &str) -> Option<String> {
+fn prose_fault(prose: &str, if_blank: &str, private_names: &[String]) -> Option<String> {
     static USER_PATH: LazyLock<Regex> = LazyLock::new(|| {
         ascii_pattern(
-            r"(?:^|[^\w.~-])(?<path>/(?:home|Users|var/home|mnt/[a-z]/Users)/[^\s/]|/root/|[A-Za-z]:[\\/]+(?i:users)[\\/])",
+            r"(?:^|[^\w.~-]|\s-[A-Za-z])(?<path>/(?:home|Users|var/home|mnt/[a-z]/Users)/[^\s/]|/root/|[A-Za-z]:[\\/]+(?i:users)[\\/])",
         )
     });
-    if text::clean(prose).trim().is_empty() {
+    if text::clean(prose).trim().width() == 0 {
         return Some(format!("blank: {if_blank}"));
     }
-    let user_path = || Some(USER_PATH.captures(prose.as_bytes())?.name("path")?.range());
+    let own_home = || {
+        private_names
+            .iter()
+            .filter(|name| name.matches('/').count() > 1)
+            .find_map(|home| prose.find(home))
+            .map(|at| at..at)
+    };
+    let user_path = || {
+        USER_PATH
+            .captures(prose.as_bytes())
+            .and_then(|found| found.name("path"))
+            .map(|path| path.range())
+            .or_else(own_home)
+    };
     match mask::secrets(prose).first() {
         Some(secret) => Some(format!("a secret {}; remove it", place(prose, secret))),
         None => user_path().map(|path| format!("an absolute user path {}; make it relative", place(prose, &path))),

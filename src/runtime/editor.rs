@@ -49,7 +49,7 @@ fn run(file: &Path, line: u64) -> Result<()> {
     if status.success() {
         Ok(())
     } else {
-        Err(Problem::new(format!("the editor ended with {status}"), "Nothing was taken from it."))
+        Err(Problem::new(format!("the editor ended with {status}"), "Nothing changed here."))
     }
 }
 

@@ -8,18 +8,20 @@ mod terminal;
 mod watcher;
 mod writer;
 
-use std::io;
+use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
 
+use color_eyre::config::HookBuilder;
 use jiff::Timestamp;
 
 use self::reader::Job;
 use self::terminal::Screen;
-pub use self::terminal::{is_available, restore};
+pub use self::terminal::is_available;
 use self::writer::Writer;
 use crate::app::{App, Effect, Msg, Setup, update};
 use crate::domain::handoff::Launch;
 use crate::domain::problem::{Problem, Result};
+use crate::domain::text;
 use crate::domain::time::Clock;
 use crate::store::library::{Library, Scope};
 use crate::view::{self, Theme};
@@ -59,6 +61,17 @@ pub fn run(library: Library, scope: Scope, setup: Setup, clock: Clock) -> Result
     );
     let theme = Theme { has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) };
     Loop { screen, app, theme, writer: &writer, jobs, events }.run(&inbox).map_err(terminal_problem)
+}
+
+/// Makes a panic give the terminal back before it says anything.
+pub fn prepare_for_failure() {
+    std::panic::set_hook(Box::new(|panic| {
+        terminal::restore();
+        let hooks = HookBuilder::new().theme(color_eyre::config::Theme::new());
+        let (report, _) = hooks.panic_section("This is a bug in dwp-tui. Your drafts are kept.").into_hooks();
+        let _ = writeln!(io::stderr(), "{}", text::safe(&report.panic_report(panic).to_string()));
+    }));
+    signals::survive_file_size_limit();
 }
 
 fn terminal_problem(error: io::Error) -> Problem {

@@ -19,6 +19,7 @@ mod system {
     /// How long the loop has to end by itself, drafts flushed, before it is ended.
     const GRACE: Duration = Duration::from_millis(1500);
 
+    static RESUMED: AtomicBool = AtomicBool::new(false);
     static ENDING: AtomicBool = AtomicBool::new(false);
 
     pub(in crate::runtime) fn forward(events: &Sender<Event>) -> io::Result<()> {
@@ -29,7 +30,10 @@ mod system {
                 match signal {
                     // While an editor has the terminal, its keys signal us too, and are meant for it.
                     SIGINT | SIGQUIT | SIGCONT if !terminal::is_taken() => {}
-                    SIGTSTP if !terminal::is_taken() => suspend(),
+                    SIGTSTP if !terminal::is_taken() => {
+                        let _ = signal_hook::low_level::raise(SIGSTOP);
+                        RESUMED.store(true, Ordering::SeqCst);
+                    }
                     SIGTSTP => drop(on_signal.send(Event::Suspend)),
                     SIGCONT => drop(on_signal.send(Event::Redraw)),
                     _ => end(&on_signal, signal),
@@ -48,6 +52,11 @@ mod system {
         Ok(())
     }
 
+    /// Past such a limit a write should fail and be reported, not kill us in mid-save.
+    pub fn survive_file_size_limit() {
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    }
+
     fn end(events: &Sender<Event>, signal: i32) {
         ENDING.store(true, Ordering::SeqCst);
         let _ = events.send(Event::End(Ending::Signal(signal)));
@@ -56,9 +65,14 @@ mod system {
         std::process::exit(128 + signal);
     }
 
-    /// Returns once the shell continues us.
+    /// Stops the whole job, a wrapper script too, and returns once the shell continues it.
     pub fn suspend() {
-        let _ = signal_hook::low_level::raise(SIGSTOP);
+        RESUMED.store(false, Ordering::SeqCst);
+        if rustix::process::kill_current_process_group(rustix::process::Signal::TSTP).is_ok() {
+            while !RESUMED.load(Ordering::SeqCst) && !ENDING.load(Ordering::SeqCst) {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+        }
     }
 
     /// In the background the terminal is the shell's. Says whether we are still meant to run.
@@ -77,6 +91,8 @@ mod system {
     pub(in crate::runtime) fn forward(_events: &std::sync::mpsc::Sender<crate::runtime::Event>) -> std::io::Result<()> {
         Ok(())
     }
+
+    pub fn survive_file_size_limit() {}
 
     pub fn suspend() {}
 

@@ -6,6 +6,8 @@ use super::{learnings, rules};
 use crate::domain::change::{Applied, Change};
 use crate::domain::correction::CorrectionId;
 use crate::domain::decision::{Decision, Decisions};
+use crate::domain::learning::Draft;
+use crate::domain::mask::mask;
 use crate::domain::problem::{Problem, Result};
 
 /// Makes the changes in order, and stops at the first that fails.
@@ -58,13 +60,18 @@ fn apply_one(
             Ok(replace(&mut kept.decisions, *id, was.clone()))
         })?,
         Change::Rule(change) => Change::Rule(rules::apply(state, change)?),
-        Change::Draft { plan, origin, draft } => Change::Draft {
-            draft: state.drafts(&plan.state_key).set(origin, draft.as_ref())?,
-            plan: plan.clone(),
-            origin: origin.clone(),
-        },
+        Change::Draft { plan, origin, draft } => {
+            let mut masked = draft.clone();
+            masked.iter_mut().flat_map(Draft::fields).for_each(|field| *field = mask(field).into_owned());
+            Change::Draft {
+                draft: state.drafts(&plan.state_key).set(origin, masked)?,
+                plan: plan.clone(),
+                origin: origin.clone(),
+            }
+        }
         Change::Wording { origin, text } => {
-            Change::Wording { text: state.wordings().set(origin, text.as_ref())?, origin: origin.clone() }
+            let masked = text.as_deref().map(|text| mask(text).into_owned());
+            Change::Wording { text: state.wordings().set(origin, masked)?, origin: origin.clone() }
         }
     }))
 }

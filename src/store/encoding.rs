@@ -1,6 +1,8 @@
 //! Text files as people save them: UTF-8 or UTF-16, with or without a byte-order mark.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -18,6 +20,12 @@ impl Encoding {
             .into_iter()
             .find(|encoding| head.starts_with(encoding.mark()))
             .unwrap_or(Self::Utf8)
+    }
+
+    pub fn of_file(path: &Path) -> io::Result<Self> {
+        let mut head = Vec::new();
+        File::open(path)?.take(3).read_to_end(&mut head)?;
+        Ok(Self::of(&head))
     }
 
     pub fn mark(self) -> &'static [u8] {

@@ -132,11 +132,6 @@ impl Files {
         lock(&self.log).consulted.clone()
     }
 
-    /// For a file whose changes are no reason to read again.
-    pub fn unwatch(&self, path: &Path) {
-        lock(&self.log).consulted.remove(path);
-    }
-
     /// Forgets the files that were not read since the last call.
     pub fn forget_unused(&self) {
         lock(&self.cache).retain(|_, cached| std::mem::take(&mut cached.used));
@@ -161,7 +156,7 @@ impl Files {
     }
 
     /// Counts `path` as consulted, so that a change to it brings a fresh read.
-    pub fn watch(&self, path: &Path) {
+    fn watch(&self, path: &Path) {
         if self.remembers {
             self.metadata(path);
         }

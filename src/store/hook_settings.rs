@@ -24,11 +24,17 @@ pub fn path(workspace: &Workspace, agent: Agent, for_user: bool) -> PathBuf {
     }
 }
 
-/// Also one installed from another copy of the program.
-fn is_ours(hook: &Value, own_command: &str) -> bool {
+/// Whether it runs our hook, from any copy of the program.
+fn runs_ours(hook: &Value, own_command: &str) -> bool {
     hook["command"]
         .as_str()
         .is_some_and(|command| command == own_command || command.contains("dwp-tui") && command.contains(" hook run"))
+}
+
+/// Whether it does nothing else. A command that the user built around ours is theirs.
+fn is_ours(hook: &Value, own_command: &str) -> bool {
+    let words = shell_words::split(hook["command"].as_str().unwrap_or_default()).unwrap_or_default();
+    runs_ours(hook, own_command) && words.get(1..).is_some_and(|rest| rest == ["hook", "run"])
 }
 
 fn hooks(settings: &Value) -> impl Iterator<Item = &Value> {
@@ -44,7 +50,7 @@ pub fn is_installed(path: &Path, command: &str) -> bool {
         .ok()
         .flatten()
         .and_then(|bytes| serde_json::from_str(&encoding::decode(&bytes)).ok());
-    settings.is_some_and(|settings| hooks(&settings).any(|hook| is_ours(hook, command)))
+    settings.is_some_and(|settings| hooks(&settings).any(|hook| runs_ours(hook, command)))
 }
 
 /// Leaves exactly one entry of ours, or none. Says whether the file changed.
@@ -56,7 +62,9 @@ pub fn set(state: &State, path: &Path, command: &str, installed: bool) -> Result
             .map_err(|(line, why)| save::unreadable(path, line, &why))?;
         let ours: Vec<&Value> =
             hooks(&settings).filter(|hook| is_ours(hook, command)).map(|hook| &hook["command"]).collect();
-        if if installed { ours == [command] } else { ours.is_empty() } {
+        let is_in_theirs = ours.is_empty() && hooks(&settings).any(|hook| runs_ours(hook, command));
+        let is_as_wanted = if installed { ours == [command] || is_in_theirs } else { ours.is_empty() };
+        if is_as_wanted {
             return Ok((None, false));
         }
         rewrite(&mut settings, command, installed)

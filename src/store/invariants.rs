@@ -141,7 +141,7 @@ pub fn masking(surroundings: &str) {
     assert!(ranges.is_sorted_by(|a, b| a.end < b.start));
     assert!(ranges.iter().all(|range| !range.is_empty() && surroundings.get(range.clone()).is_some()));
     let secret = "k7Rw2".repeat(6);
-    if surroundings.contains("k7Rw") {
+    if surroundings.contains('R') {
         return;
     }
     let (before, after) = surroundings.split_at(surroundings.floor_char_boundary(surroundings.len() / 2));

@@ -57,14 +57,16 @@ impl Library {
         let (promoted, rule_files) = rules::load(&workspace.root, files);
         found.recorded.extend(promoted);
         found.sessions.sort_by(|a, b| (b.last_active, &b.id).cmp(&(a.last_active, &a.id)));
+        let (wordings, warnings) = (state.wordings().follow(files).drafts, files.warnings());
         let snapshot = Snapshot {
             root: workspace.root.clone(),
             sessions: found.sessions.into_iter().map(Arc::new).collect(),
             corrections: ranking::corrections(found.recorded, &messages, &kept.decisions, Path::exists),
             conclusions: found.conclusions,
             open_issues: found.open_issues,
-            wordings: state.wordings().all(files),
-            warnings: files.warnings(),
+            wordings,
+            lacks_decisions: warnings.iter().any(|warning| *warning.place.file == state.workspace().path),
+            warnings,
             searched: found.searched,
             messages,
             plans,

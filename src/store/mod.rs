@@ -23,3 +23,5 @@ pub use self::save::private_temporary_folder;
 
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
+#[cfg(test)]
+mod properties;

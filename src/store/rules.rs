@@ -1,7 +1,7 @@
 //! The marked block of `AGENTS.md` and `CLAUDE.md`.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::files::Files;
 use super::state::State;
@@ -11,11 +11,13 @@ use crate::domain::change::RuleChange;
 use crate::domain::correction::{CorrectionId, Recorded, Sighting};
 use crate::domain::origin::Source;
 use crate::domain::problem::{Problem, Result};
-use crate::domain::rules::{self, ID_CLOSES, ID_OPENS};
+use crate::domain::rules::{self, ID_CLOSES, ID_OPENS, RuleFiles};
 use crate::domain::text;
 
 const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 const BEGIN: &str = "<!-- dwp-tui:begin -->";
+/// Codex reads no more of its instructions than this.
+const CODEX_BYTES: usize = 32 * 1024;
 const TITLE: &str = "## Standing corrections";
 const END: &str = "<!-- dwp-tui:end -->";
 
@@ -36,31 +38,35 @@ struct Block {
 
 fn block(source: &str) -> std::result::Result<Option<Block>, (u64, &'static str)> {
     let (mut found, mut open): (Option<Block>, Option<(u64, usize)>) = (None, None);
-    let (mut rules, mut offset, mut in_fence) = (Vec::new(), 0, false);
+    let (mut items, mut offset, mut fence) = (Vec::<(u64, Range<usize>)>::new(), 0, None::<&str>);
     for (line, whole) in (1..).zip(source.split_inclusive('\n')) {
         let bytes = offset..offset + whole.len();
         offset = bytes.end;
-        in_fence ^= open.is_none() && whole.starts_with("```");
-        match (whole.trim(), open) {
-            _ if in_fence => {}
-            (BEGIN, None) if found.is_none() => open = Some((line, bytes.start)),
-            (END, Some((_, start))) => {
-                (found, open) = (
-                    Some(Block { rules: std::mem::take(&mut rules), end_marker: bytes.start, bytes: start..bytes.end }),
-                    None,
-                )
+        let continues_item =
+            whole.starts_with([' ', '\t']) && items.last().is_some_and(|(_, item)| item.end == bytes.start);
+        match (whole.trim(), open, fence) {
+            (text, _, Some(opening)) => {
+                fence = fence.filter(|_| fence_of(text) != Some(text) || !text.starts_with(opening))
             }
-            (BEGIN | END, _) => return Err((line, "the dwp-tui markers are not one begin followed by one end")),
-            (text, Some(_)) if text.starts_with("<<<<<<<") => {
+            (text, None, _) if fence_of(text).is_some() => fence = fence_of(text),
+            (BEGIN, None, _) if found.is_none() => open = Some((line, bytes.start)),
+            (END, Some((_, start)), _) => {
+                let rules = items.drain(..).map(|(line, bytes)| Rule::read(source, line, bytes)).collect();
+                (found, open) = (Some(Block { rules, end_marker: bytes.start, bytes: start..bytes.end }), None);
+            }
+            (BEGIN | END, ..) => return Err((line, "the dwp-tui markers are not one begin followed by one end")),
+            (_, None, _) => {}
+            (text, ..) if text.starts_with("<<<<<<<") => {
                 return Err((line, "the dwp-tui block has merge-conflict markers"));
             }
-            (text, Some(_)) => rules.extend(rule(text).map(|(id, words)| Rule { id, words, line, bytes })),
-            _ => {}
+            (text, ..) if text.is_empty() || text.starts_with('#') || text.starts_with("<!--") => {}
+            _ if continues_item => items.last_mut().into_iter().for_each(|(_, item)| item.end = bytes.end),
+            _ => items.push((line, bytes)),
         }
     }
     match open {
         Some((line, _)) => Err((line, "the dwp-tui block has no end marker")),
-        None if in_fence && found.is_none() => Err((
+        None if fence.is_some() && found.is_none() => Err((
             encoding::line_at(source, source.len()),
             "a code fence is never closed, and would swallow the dwp-tui block",
         )),
@@ -68,15 +74,34 @@ fn block(source: &str) -> std::result::Result<Option<Block>, (u64, &'static str)
     }
 }
 
-/// A line written by hand has no id, and gets that of its words.
-fn rule(line: &str) -> Option<(CorrectionId, String)> {
-    let item = line.strip_prefix("- ").or_else(|| line.strip_prefix("* "))?;
-    let marked = item
-        .strip_suffix(ID_CLOSES)
-        .and_then(|rest| rest.rsplit_once(ID_OPENS))
-        .and_then(|(words, id)| Some((id.parse().ok()?, words)));
-    let words = unescape(marked.map_or(item, |(_, words)| words));
-    Some((marked.map_or_else(|| CorrectionId::of(&words), |(id, _)| id), text::safe_line(&words)))
+/// The marks with which `line` opens or closes a code fence.
+fn fence_of(line: &str) -> Option<&str> {
+    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let (marks, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (marks.len() >= 3 && !rest.contains('`')).then_some(marks)
+}
+
+impl Rule {
+    /// One written by hand has no id, and gets that of its words.
+    fn read(source: &str, line: u64, bytes: Range<usize>) -> Self {
+        let whole = text::collapse(&source[bytes.clone()]);
+        let is_bullet = |mark: &str| {
+            ["-", "*", "+"].contains(&mark)
+                || mark.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u16>().is_ok())
+        };
+        let item = whole.split_once(' ').filter(|(mark, _)| is_bullet(mark)).map_or(&*whole, |(_, item)| item);
+        let marked = item.rsplit_once(ID_OPENS).and_then(|(before, rest)| {
+            let (id, after) = rest.split_once(ID_CLOSES)?;
+            Some((id.parse::<CorrectionId>().ok()?, [before, after].concat()))
+        });
+        let words = unescape(marked.as_ref().map_or(item, |(_, words)| words));
+        Self {
+            id: marked.map_or_else(|| CorrectionId::of(&words), |(id, _)| id),
+            words: text::safe_line(&words),
+            line,
+            bytes,
+        }
+    }
 }
 
 /// The inverse of [`rules::line`]'s escaping, which leaves code spans alone.
@@ -91,13 +116,14 @@ fn unescape(words: &str) -> String {
 }
 
 struct Instructions {
+    bytes: usize,
     rules: Vec<Recorded>,
     /// Which of [`NAMES`] it imports or links to.
     refers_to: [bool; 2],
 }
 
 /// The corrections in the workspace's blocks, and the files that promoting writes to.
-pub fn load(root: &Path, files: &Files) -> (Vec<Recorded>, Vec<PathBuf>) {
+pub fn load(root: &Path, files: &Files) -> (Vec<Recorded>, RuleFiles) {
     let paths = NAMES.map(|name| root.join(name));
     let [agents, claude] = paths.each_ref().map(|path| {
         files.text(path, |source, reading| {
@@ -119,6 +145,7 @@ pub fn load(root: &Path, files: &Files) -> (Vec<Recorded>, Vec<PathBuf>) {
                 )
             };
             Instructions {
+                bytes: source.len(),
                 rules: block.ok().flatten().into_iter().flat_map(|block| block.rules).map(recorded).collect(),
                 refers_to: NAMES.map(|name| refers_to(source, name)),
             }
@@ -132,10 +159,23 @@ pub fn load(root: &Path, files: &Files) -> (Vec<Recorded>, Vec<PathBuf>) {
         (Some(agents), Some(_)) if agents.refers_to[1] => &[1],
         (Some(_), Some(_)) => &[0, 1],
     };
-    (
-        agents.iter().chain(&claude).flat_map(|file| file.rules.clone()).collect(),
-        targets.iter().map(|&at| paths[at].clone()).collect(),
-    )
+    let hides_agents = || [".claude/CLAUDE.md", "CLAUDE.local.md"].iter().any(|name| root.join(name).exists());
+    let cautions = [
+        (
+            claude.is_none() && !paths[1].exists() && hides_agents(),
+            "Claude Code reads AGENTS.md here only if its own file has an @AGENTS.md line.",
+        ),
+        (root.join("AGENTS.override.md").exists(), "Codex reads AGENTS.override.md here, in place of AGENTS.md."),
+        (
+            agents.as_ref().is_some_and(|agents| agents.bytes > CODEX_BYTES),
+            "Codex reads only the first 32 KiB of AGENTS.md; move the block up.",
+        ),
+    ];
+    let rule_files = RuleFiles {
+        targets: targets.iter().map(|&at| paths[at].clone()).collect(),
+        cautions: cautions.into_iter().filter_map(|(applies, caution)| applies.then_some(caution)).collect(),
+    };
+    (agents.iter().chain(&claude).flat_map(|file| file.rules.clone()).collect(), rule_files)
 }
 
 fn refers_to(source: &str, name: &str) -> bool {
@@ -150,8 +190,8 @@ fn refers_to(source: &str, name: &str) -> bool {
 
 /// Makes the change, and gives its inverse.
 pub fn apply(state: &State, change: &RuleChange) -> Result<RuleChange> {
-    state.project_target(&change.file).update(|source| {
-        let source = source.unwrap_or_default();
+    let inverse = state.project_target(&change.file).update(|source| {
+        let (is_new_file, source) = (source.is_none(), source.unwrap_or_default());
         let block = block(source).map_err(|(line, why)| save::unreadable(&change.file, line, why))?;
         let current = block.iter().flat_map(|block| &block.rules).find(|rule| rule.id == change.id);
         let old = current.map(|rule| rule.words.clone());
@@ -187,6 +227,10 @@ pub fn apply(state: &State, change: &RuleChange) -> Result<RuleChange> {
                 text.extend([&newline.repeat(gap), BEGIN, newline, TITLE, newline, newline, &line, END, newline]);
             }
         }
-        Ok((Some(text), RuleChange { old: change.new.clone(), new: old, ..change.clone() }))
-    })
+        Ok((Some(text), RuleChange { old: change.new.clone(), new: old, takes_file: is_new_file, ..change.clone() }))
+    })?;
+    if change.takes_file && change.file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+        std::fs::remove_file(&change.file).map_err(|error| save::io_problem(&change.file, &error))?;
+    }
+    Ok(inverse)
 }

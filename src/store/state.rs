@@ -193,17 +193,10 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
 }
 
 impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> StateFile<'_, Drafts<T>> {
-    /// The app knows its own drafts, so writing one does not bring a reload.
-    pub fn all(&self, files: &Files) -> BTreeMap<String, T> {
-        let drafts = self.follow(files).drafts;
-        files.unwatch(&self.path);
-        drafts
-    }
-
     /// Sets or clears one draft, and gives the one that it replaces.
-    pub fn set(&self, origin: &str, draft: Option<&T>) -> Result<Option<T>> {
+    pub fn set(&self, origin: &str, draft: Option<T>) -> Result<Option<T>> {
         self.update(|state| {
-            Ok(match draft {
+            Ok(match &draft {
                 Some(draft) => state.drafts.insert(origin.to_owned(), draft.clone()),
                 None => state.drafts.remove(origin),
             })

@@ -19,7 +19,7 @@ pub struct Homes {
     pub codex: PathBuf,
     pub dwp: Option<PathBuf>,
     pub audit_dot_folder: Option<PathBuf>,
-    /// This machine's and this user's names, which a learning must not hold.
+    /// This machine's name, and this user's name and home, which a learning must not hold.
     pub private_names: Vec<String>,
 }
 
@@ -50,6 +50,7 @@ impl Homes {
             private_names: names
                 .chain(home.file_name().map(|name| name.to_string_lossy().into_owned()))
                 .chain(host_name())
+                .chain(home.to_str().map(str::to_owned))
                 .collect(),
             home: Some(resolved(home)),
         })

@@ -69,7 +69,7 @@ impl Painter<'_, '_> {
         }
         let mut hints = app.hints();
         // Whole hints go, the least useful first.
-        while line.width() + hints.iter().map(|hint| hint.keys.width() + hint.word.len() + 3).sum::<usize>()
+        while line.width() + hints.iter().map(|hint| hint.keys.width() + hint.word.width() + 3).sum::<usize>()
             > usize::from(area.width) + 2
         {
             let Some(least) = (0..hints.len()).max_by_key(|&at| hints[at].rank) else { break };

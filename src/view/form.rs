@@ -45,7 +45,7 @@ impl Painter<'_, '_> {
                 label,
             );
             match (field, form.input(field)) {
-                (_, None) => self.categories(form, content, has_focus),
+                (_, None) => self.categories(form, content, content.height > 1),
                 (Field::Seq | Field::Section, Some(input)) => self.anchor_field(form, field, input, content),
                 (_, Some(input)) => {
                     self.input(input, content, has_focus);
@@ -63,7 +63,7 @@ impl Painter<'_, '_> {
                 }
             }
         }
-        self.rows(notices, notice_rows);
+        self.clipped(notices, notice_rows);
         let buttons = vec![
             " ".into(),
             self.button("Save", form.focus == Focus::Save),
@@ -141,12 +141,7 @@ impl Painter<'_, '_> {
     pub fn input(&mut self, input: &Input, area: Rect, has_focus: bool) {
         // A field without the keys shows how its text begins, wherever its caret was left.
         if !has_focus {
-            let mut rows = wrap::flow(&[(&input.text(), Tone::Plain)], area.width.into());
-            if let Some(last) = usize::from(area.height).checked_sub(1).filter(|last| last + 1 < rows.len()) {
-                let shown: String = rows[last].iter().map(|(words, _)| words.as_str()).collect();
-                rows[last] = vec![(text::shorten(&format!("{shown} …"), area.width.into()), Tone::Plain)];
-            }
-            return self.rows(rows, area);
+            return self.wrapped(&input.text(), Tone::Plain, area);
         }
         self.frame.render_widget(&input.area, area);
         if let Some(caret) = input.area.rendered_cursor_position() {

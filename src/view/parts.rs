@@ -46,7 +46,19 @@ impl Painter<'_, '_> {
     }
 
     pub fn wrapped(&mut self, words: &str, tone: Tone, area: Rect) {
-        self.rows(wrap::flow(&[(words, tone)], area.width.into()), area);
+        self.clipped(wrap::flow(&[(words, tone)], area.width.into()), area);
+    }
+
+    /// As many rows as fit, the last marked with `…` if there are more.
+    pub fn clipped(&mut self, mut rows: Vec<Row>, area: Rect) {
+        if let Some(last) = usize::from(area.height).checked_sub(1).filter(|last| last + 1 < rows.len()) {
+            let (shown, tone): (String, Tone) = (
+                rows[last].iter().map(|(words, _)| words.as_str()).collect(),
+                rows[last].last().map_or(Tone::Plain, |(_, tone)| *tone),
+            );
+            rows[last] = vec![(text::shorten(&format!("{shown} …"), area.width.into()), tone)];
+        }
+        self.rows(rows, area);
     }
 
     /// The title is cut, and the `aside` at the top right dropped, to fit.

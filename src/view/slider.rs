@@ -21,8 +21,11 @@ impl Painter<'_, '_> {
         let recover = &self.app.recover;
         let chosen = recover.request.level;
         let roomy = usize::from(area.width).saturating_sub(ASIDE + LAST_NAME - 2) / 4;
-        let (step, has_names) =
-            if roomy >= 12 { (roomy.min(18), true) } else { (usize::from(area.width).saturating_sub(4) / 4, false) };
+        let (step, has_names) = if roomy >= 12 {
+            ((roomy - 1).clamp(12, 18), true)
+        } else {
+            (usize::from(area.width).saturating_sub(4) / 4, false)
+        };
         let (mut track, mut names) = (Line::default(), Line::default());
         for level in Level::ALL {
             let tone = if level <= chosen { Tone::Title } else { Tone::Dim };

@@ -100,8 +100,8 @@ impl App {
         let completions =
             if form.focus == Focus::Field(Field::Section) { self.section_completions(form) } else { Vec::new() };
         match (form.focus, key.code) {
-            (Focus::Save, KeyCode::Enter | KeyCode::Char(' ')) => self.save_form(),
-            (Focus::Discard, KeyCode::Enter | KeyCode::Char(' ')) => self.discard_form(),
+            (Focus::Save, KeyCode::Enter) => self.save_form(),
+            (Focus::Discard, KeyCode::Enter) => self.discard_form(),
             (Focus::Field(Field::Category | Field::Seq | Field::Section), KeyCode::Enter) => {
                 self.act_on_form(Action::NextField, 0)
             }

@@ -16,11 +16,15 @@ use crate::domain::plan::Plan;
 use crate::domain::validate::{self, Fault, Field, validate};
 use crate::domain::{context, digest, text};
 
+const ENTRY: &str = "entry:";
+
 /// What a form was opened on. Each has one draft for each plan.
 #[derive(Clone, Debug)]
 pub enum Origin {
     Event(u64),
     Entry(Entry),
+    /// The id of an entry that was removed while it had a draft. Saving makes a new entry.
+    Removed(String),
     Correction(Arc<Correction>),
     Nothing,
 }
@@ -30,7 +34,7 @@ impl Origin {
     pub fn key(&self) -> String {
         match self {
             Self::Event(seq) => format!("event:{seq}"),
-            Self::Entry(entry) => format!("entry:{}", entry.id),
+            Self::Entry(Entry { id, .. }) | Self::Removed(id) => format!("{ENTRY}{id}"),
             Self::Correction(correction) => format!("correction:{}", correction.id),
             Self::Nothing => "none".to_owned(),
         }
@@ -88,7 +92,7 @@ impl Form {
 
     fn draft(&self) -> Draft {
         let [seq, section, finding, proposal] = self.inputs.each_ref().map(Input::text);
-        Draft { category: self.category.clone(), seq, section, finding, proposal }
+        Draft { base: None, category: self.category.clone(), seq, section, finding, proposal }
     }
 
     pub fn fault(&self, field: Field) -> Option<&str> {
@@ -108,11 +112,21 @@ impl Form {
 
 impl App {
     pub fn draft(&self, plan: &Plan, origin: &Origin) -> Option<Draft> {
-        let origin = origin.key();
-        self.drafts
-            .get(&(plan.state_key.clone(), origin.clone()))
-            .cloned()
-            .unwrap_or_else(|| plan.drafts.get(&origin).cloned())
+        self.draft_named(plan, &origin.key())
+    }
+
+    pub(super) fn draft_named(&self, plan: &Plan, origin: &str) -> Option<Draft> {
+        let own = self.drafts.get(&(plan.state_key.clone(), origin.to_owned()));
+        own.cloned().unwrap_or_else(|| self.snapshot.fresh(plan)?.drafts.get(origin).cloned())
+    }
+
+    /// What a new learning opens on: no origin, unless a draft has lost its own.
+    pub(super) fn loose_origin(&self, plan: &Plan) -> Origin {
+        let keys = plan.drafts.keys().chain(self.drafts.keys().map(|(_, origin)| origin));
+        let gone = keys.filter_map(|key| key.strip_prefix(ENTRY)).filter(|id| plan.lacks_entry(id));
+        gone.map(|id| Origin::Removed(id.to_owned()))
+            .find(|origin| self.draft(plan, origin).is_some())
+            .unwrap_or(Origin::Nothing)
     }
 
     pub(super) fn open_form(&mut self, plan: Arc<Plan>, origin: Origin) {
@@ -122,7 +136,7 @@ impl App {
         let suggested = match &origin {
             Origin::Event(seq) => plan.event(*seq).map(|event| learning::suggested_category(event)),
             Origin::Correction(_) => Some("instruction-gap"),
-            Origin::Entry(_) | Origin::Nothing => None,
+            Origin::Entry(_) | Origin::Removed(_) | Origin::Nothing => None,
         };
         let blank = match &origin {
             Origin::Entry(Entry { lesson, .. }) => lesson.masked().to_draft(),
@@ -136,7 +150,7 @@ impl App {
         if kept.is_some() {
             self.tell(Tone::Good, "Your draft is back.");
         }
-        let draft = kept.unwrap_or_else(|| blank.clone());
+        let draft = kept.map_or_else(|| blank.clone(), |kept| kept.rebased(blank.clone()));
         self.form = Some(Form {
             inputs: [
                 Input::line(&draft.seq),
@@ -164,8 +178,15 @@ impl App {
     /// Checks the fields against the plan as it now is.
     pub(super) fn judge_form(&mut self) {
         let Some(form) = &mut self.form else { return };
-        if let Some(fresh) = self.snapshot.plans.iter().find(|plan| plan.folder == form.plan.folder) {
+        if let Some(fresh) = self.snapshot.fresh(&form.plan) {
             form.plan = fresh.clone();
+        }
+        if let Origin::Entry(entry) = &form.origin
+            && form.plan.lacks_entry(&entry.id)
+        {
+            form.failure =
+                Some(format!("{} has been removed. Saving adds this as a new entry.", text::safe_line(&entry.id)));
+            form.origin = Origin::Removed(entry.id.clone());
         }
         let draft = form.draft();
         form.faults = validate(&draft, Some(&form.plan), &self.setup.private_names).err().unwrap_or_default();

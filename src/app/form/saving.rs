@@ -10,6 +10,8 @@ use crate::domain::validate::validate;
 
 impl Form {
     fn draft_change(&self, draft: Option<Draft>) -> Change {
+        let base = matches!(self.origin, Origin::Entry(_)).then(|| Box::new(self.blank.clone()));
+        let draft = draft.map(|draft| Draft { base, ..draft });
         Change::Draft { plan: self.plan.clone(), origin: self.origin.key(), draft }
     }
 }
@@ -28,6 +30,11 @@ impl App {
             Ok(lesson) => lesson,
             Err(faults) => return form.focus = Focus::Field(faults[0].field),
         };
+        // Another instance may have saved this same draft.
+        let twin = form.plan.entries.iter().find(|entry| entry.lesson == lesson);
+        if let Some(twin) = twin.filter(|_| !matches!(form.origin, Origin::Entry(_))) {
+            return form.failure = Some(format!("This is saved already, as {}.", text::safe_line(&twin.id)));
+        }
         let was_unanchored = matches!(&form.origin, Origin::Entry(entry) if !entry.lesson.is_anchored());
         if !lesson.is_anchored() && !was_unanchored && !std::mem::replace(&mut form.asked_about_anchor, true) {
             return;

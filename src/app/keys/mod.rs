@@ -61,7 +61,10 @@ impl FromStr for Key {
         let lower = name.to_ascii_lowercase().replace("ctrl+", "ctrl-").replace("alt+", "alt-");
         let (rest, modifiers) = MODIFIERS
             .iter()
-            .find_map(|(prefix, modifier)| Some((lower.strip_prefix(prefix)?, *modifier)))
+            .find_map(|(prefix, modifier)| {
+                let rest = lower.strip_prefix(prefix)?; // A terminal tells Alt-Q from Alt-q, but not Ctrl-Q from Ctrl-q.
+                Some((if *modifier == KeyModifiers::ALT { &name[prefix.len()..] } else { rest }, *modifier))
+            })
             .unwrap_or((name, KeyModifiers::NONE));
         let named = NAMED.iter().find(|(known, ..)| known.eq_ignore_ascii_case(rest)).map(|(.., code)| *code);
         let function =
@@ -134,6 +137,9 @@ impl Keymap {
         if matches!(binding.action, Action::Level | Action::Category) && keys.len() != positions {
             return Some(format!("`{}` takes {positions} keys, one for each choice", binding.name));
         }
+        if keys.is_empty() {
+            return Some(format!("`{}` needs a key", binding.name));
+        }
         let is_beside = |other: &&Binding| {
             other.action != binding.action
                 && TOGETHER.iter().any(|scopes| scopes.contains(&binding.scope) && scopes.contains(&other.scope))
@@ -141,6 +147,9 @@ impl Keymap {
         keys.iter().find_map(|key| {
             match BINDINGS.iter().filter(is_beside).find(|other| self.keys(other.action).contains(key)) {
                 _ if [Key::INTERRUPT, Key::SUSPEND].contains(key) => Some(format!("{key} cannot be rebound")),
+                _ if key.1 == KeyModifiers::CONTROL && matches!(key.0, KeyCode::Char('i' | 'm' | '[')) => {
+                    Some(format!("terminals send {key} as tab, enter or esc; choose another key"))
+                }
                 _ if binding.scope == Scope::Form && key.types_text() => {
                     Some(format!("{key} types text in a form; choose a key with ctrl- or alt-"))
                 }

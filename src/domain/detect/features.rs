@@ -111,11 +111,14 @@ impl Features {
 
     /// Brief, and about all cases: "Never …", or "Don't …" with nothing that ties it to the moment.
     pub fn is_rule(&self, message: &Message) -> bool {
-        let has_word = |word: &&str| self.names.contains(&[WORD, word].concat());
-        let is_momentary = ["this", "that", "it", "now", "yet", "here", "just", "worry"].iter().any(has_word);
+        let is_momentary = || {
+            let mut first_sentence = words(message.text.split(". ").next().unwrap_or_default()).into_iter();
+            first_sentence
+                .any(|word| ["this", "that", "it", "now", "yet", "here", "just", "worry"].contains(&word.as_str()))
+        };
         message.text.len() <= RULE_BYTES
             && !self.is_question
-            && (self.has("lasting") || self.has("opens-forbidding") && !is_momentary)
+            && (self.has("lasting") || self.has("opens-forbidding") && !is_momentary())
     }
 
     pub fn has(&self, cue: &str) -> bool {

@@ -71,6 +71,7 @@ impl Report {
             clock: self.clock.clone(),
             doubt: self.doubt.clone(),
             warnings: self.warnings.clone(),
+            lacks_decisions: self.lacks_decisions,
             totals: self.totals,
             fit: Fit::Capped,
             corrections,

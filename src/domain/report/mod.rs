@@ -3,6 +3,7 @@
 mod cap;
 mod level;
 mod select;
+mod withheld;
 mod wording;
 
 use std::sync::Arc;
@@ -35,6 +36,7 @@ pub struct Report {
     /// Oldest first.
     pub days: Vec<(Date, Day)>,
     pub warnings: Vec<Warning>,
+    lacks_decisions: bool,
     totals: Totals,
     fit: Fit,
 }

@@ -1,11 +1,12 @@
 //! Choosing what a report of each level holds.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::withheld::Withheld;
 use super::{Fit, Level, Report, Totals};
-use crate::domain::correction::{Correction, CorrectionId, Status};
+use crate::domain::correction::{Correction, Status};
 use crate::domain::detect::Confidence;
 use crate::domain::history::Days;
 use crate::domain::origin::{Source, Warning};
@@ -95,7 +96,8 @@ impl Report {
             conclusions: Vec::new(),
             open_issues: Vec::new(),
             activity,
-            days: material.days.into_iter().collect(),
+            days: material.days.into_iter().map(|(date, day)| (date, withheld.day(day))).collect(),
+            lacks_decisions: snapshot.lacks_decisions,
             warnings: material.warnings,
             fit: Fit::Whole,
         };
@@ -229,49 +231,4 @@ fn doubt(snapshot: &Snapshot, current: &Session) -> Option<String> {
     })?;
     let when = if rival.last_active > current.last_active { "more recently" } else { "at the same time" };
     Some(format!("The task is uncertain: {} was active {when}.", rival.label()))
-}
-
-/// Words that must not reach an agent by way of the report's other sections.
-struct Withheld {
-    by_id: HashMap<CorrectionId, &'static str>,
-    /// How each retired correction begins: a trail also holds the command that recorded it.
-    openings: Vec<String>,
-}
-
-impl Withheld {
-    const RETIRED: &str = "[a retired correction]";
-
-    fn of(snapshot: &Snapshot, request: &Request) -> Self {
-        let mut withheld = Self { by_id: HashMap::new(), openings: Vec::new() };
-        for correction in &snapshot.corrections {
-            if correction.status == Status::Retired {
-                let words = correction.original.as_ref().unwrap_or(&correction.text);
-                withheld.by_id.insert(correction.id, Self::RETIRED);
-                withheld.openings.extend((words.len() >= 12).then(|| words[..words.ceil_char_boundary(48)].to_owned()));
-            } else if correction.status == Status::Candidate && !request.candidates {
-                withheld.by_id.insert(correction.id, "[an unreviewed message]");
-            }
-        }
-        withheld
-    }
-
-    fn reason(&self, quotes: Option<CorrectionId>, words: &str) -> Option<&'static str> {
-        match quotes {
-            Some(id) => self.by_id.get(&id).copied(),
-            None => self.openings.iter().any(|opening| words.contains(opening)).then_some(Self::RETIRED),
-        }
-    }
-
-    fn session(&self, session: &Session) -> Arc<Session> {
-        let mut session = session.clone();
-        session.details.retain(|detail| self.reason(detail.quotes, &detail.text).is_none());
-        if let Some(reason) = session
-            .task
-            .as_ref()
-            .and_then(|task| self.reason(None, task).or(self.reason(Some(CorrectionId::of(task)), task)))
-        {
-            session.task = Some(reason.to_owned());
-        }
-        Arc::new(session)
-    }
 }

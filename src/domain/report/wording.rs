@@ -59,6 +59,9 @@ impl Report {
         let totals = &self.totals;
         let standing = self.corrections.iter().filter(|correction| correction.status.stands()).count();
         let left_out = totals.standing - standing;
+        if self.lacks_decisions {
+            doc.text("The user's decisions could not be read, so some of these may be retired.").tone(Tone::Caution);
+        }
         if self.fit == Fit::Capped {
             let what = if left_out > 0 { count(left_out, "correction") } else { "Some items below".to_owned() };
             doc.remark(format!(

@@ -94,8 +94,7 @@ pub fn daily_issues(report: &[Element]) -> Vec<(Item, bool)> {
             Some(((cells.get(1).or(cells.first())?.clone(), element.line), cells[0].contains("CRITICAL")))
         }
         Kind::Item { ticked: None | Some(false), .. } => {
-            Some((element.text.contains("CRITICAL"), (element.text, element.line)))
-                .map(|(critical, item)| (item, critical))
+            Some(((element.text.clone(), element.line), element.text.contains("CRITICAL")))
         }
         _ => None,
     });
@@ -104,8 +103,10 @@ pub fn daily_issues(report: &[Element]) -> Vec<(Item, bool)> {
 
 fn is_done(status: &str) -> bool {
     let words = status.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    status.contains('✅')
-        || ["已", "完成", "done", "resolved", "verified", "completed"].iter().any(|word| words.starts_with(word))
+    let is_denied = names(status, &["未解决", "未完成", "unresolved", "not done"]);
+    !is_denied
+        && (status.contains('✅')
+            || ["已", "完成", "done", "resolved", "verified", "completed"].iter().any(|word| words.starts_with(word)))
 }
 
 pub fn review_issues(review: &[Element]) -> Vec<(Item, bool)> {

@@ -13,8 +13,9 @@ use crate::domain::history::Manifest;
 use crate::domain::origin::{Place, Source};
 use crate::domain::session::Session;
 use crate::domain::text;
+use crate::store::encoding::line_at;
 use crate::store::files::Files;
-use crate::store::json::{Json, Object};
+use crate::store::json::Json;
 use crate::store::jsonl::Reading;
 
 const TRAILS: [&str; 2] = ["audit_blocks.jsonl", "audit_trail.jsonl"];
@@ -31,7 +32,11 @@ pub struct About {
 }
 
 impl About {
-    pub fn read(object: &Object, reading: &mut Reading) -> Self {
+    pub fn read(value: Json, reading: &mut Reading) -> Self {
+        if value.exists() && !value.is_object() {
+            reading.warn(1, "a session must be described by a JSON object, so this is ignored");
+        }
+        let object = value.object();
         let times = ["start_time", "created", "last_updated", "end_time"].map(|key| reading.time(object.get(key), 0));
         Self {
             task: object.get("task").safe_line(),
@@ -107,13 +112,12 @@ impl Run {
             .chain(mentions.indexed.iter().map(|(_, index)| index))
             .next()?;
 
-        let mut written: Vec<Arc<About>> = named("session.json")
-            .filter_map(|path| files.json(path, |root, reading| About::read(&root.object(), reading)))
-            .collect();
+        let mut written: Vec<Arc<About>> =
+            named("session.json").filter_map(|path| files.json(path, About::read)).collect();
         // With records split between roots, the copy that /start wrote is the one with the task.
         written.sort_by_key(|about| about.task.is_none());
         let manifest = named("manifest.json")
-            .find_map(|path| files.json(path, |root, reading| (About::read(&root.object(), reading), manifest(root))));
+            .find_map(|path| files.json(path, |root, reading| (About::read(root, reading), manifest(root))));
         let mut about = About::default();
         written
             .iter()
@@ -147,7 +151,7 @@ fn anomalies(path: &Path, files: &Files) -> Option<Arc<Vec<Anomaly>>> {
     files.json(path, |root, reading| {
         let anomaly = |item: Json| {
             let (rule, message) = (item.get("rule_id").safe_line(), item.get("message").safe_line());
-            let place = reading.place(crate::store::encoding::line_at(root.0, item.range_in(root.0).start));
+            let place = reading.place(line_at(root.0, item.range_in(root.0).start));
             Some(Anomaly {
                 rule: rule.clone().or(message.clone())?,
                 message: message.or(rule)?,

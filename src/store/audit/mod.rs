@@ -18,6 +18,8 @@ use self::history::DatedReport;
 use self::trail::{End, Findings, Whole};
 use super::encoding::line_at;
 use super::files::{Files, read_text};
+use super::json::Json;
+use super::jsonl::Reading;
 use super::workspace::{Homes, Workspace, resolved};
 use crate::domain::correction::{Recorded, Sighting};
 use crate::domain::origin::{Place, Source};
@@ -111,10 +113,10 @@ pub fn load(workspace: &Workspace, files: &Files, found: &mut Yield) -> Audit {
 fn mention(root: &Path, names: &[String], files: &Files, mentions: &mut BTreeMap<String, Mentions>) {
     let index = root.join("index.json");
     let entries = files.json(&index, |root, reading| {
-        let entries = if root.is_array() { root } else { root.get("entries") }.items();
+        let entries = listed(root, "entries", reading);
         entries
             .into_iter()
-            .filter_map(|entry| Some((entry.get("id").str()?.into_owned(), About::read(&entry.object(), reading))))
+            .filter_map(|entry| Some((entry.get("id").str()?.into_owned(), About::read(entry, reading))))
             .collect::<Vec<_>>()
     });
     for (id, about) in entries.iter().flat_map(|entries| entries.iter()) {
@@ -125,13 +127,22 @@ fn mention(root: &Path, names: &[String], files: &Files, mentions: &mut BTreeMap
     }
 }
 
+/// The array that an index holds under `key`, or is.
+fn listed<'a>(root: Json<'a>, key: &str, reading: &mut Reading) -> Vec<Json<'a>> {
+    let list = if root.is_array() { root } else { root.get(key) };
+    if root.exists() && !list.is_array() {
+        reading.warn(1, format!("it has no `{key}` array, so it is ignored"));
+    }
+    list.items()
+}
+
 fn corrections_index(path: &Path, files: &Files) -> Option<Arc<Findings>> {
     files.json(path, |root, reading| {
         let mut findings = Findings::default();
-        for item in if root.is_array() { root } else { root.get("corrections") }.items() {
+        for item in listed(root, "corrections", reading) {
             // Being in this file is what makes it a correction.
             let mut record = item.object();
-            record.0.push(("action_type".into(), super::json::Json("\"user_correction\"")));
+            record.0.push(("action_type".into(), Json("\"user_correction\"")));
             findings.record(&record, line_at(root.0, item.range_in(root.0).start), reading);
         }
         findings

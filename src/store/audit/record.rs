@@ -11,7 +11,16 @@ const CORRECTION: &str = "user_correction";
 
 /// The words of the correction that `record` is, exactly as written.
 pub fn correction<'a>(record: &Object<'a>) -> Option<Cow<'a, str>> {
-    let body = || record.first(&["correction", "summary", "output", "detail"]).words();
+    let body = || match record.first(&["correction", "summary", "output", "detail", "text", "principle_extracted"]) {
+        words if words.exists() => words.words(),
+        // Cut off before its words, it still says what was wrong.
+        _ => record
+            .first(&["original_claim"])
+            .str()
+            .map(|claim| format!("This was wrong: {claim}"))
+            .unwrap_or_default()
+            .into(),
+    };
     let action = record.get("action").words();
     // Salvage of a tool record can take keys from the command that it quotes.
     let quotes_one = record.has("tool")
@@ -26,7 +35,7 @@ pub fn correction<'a>(record: &Object<'a>) -> Option<Cow<'a, str>> {
     {
         rest.to_owned().into()
     } else if ["action", "record_type", "type"].iter().any(|key| record.get(key).is(CORRECTION)) {
-        if body().is_empty() { record.get("text").words() } else { body() }
+        body()
     } else {
         return None;
     };
@@ -37,10 +46,9 @@ pub fn conclusions(record: &Object) -> Vec<String> {
     let mut found: Vec<String> =
         ["conclusions", "conclusion"].iter().flat_map(|key| record.get(key).strings()).collect();
     let output = record.get("output").words();
-    let labelled = output
-        .trim_start()
-        .split_once([':', '：'])
-        .filter(|(label, _)| ["结论", "conclusion", "conclusions"].contains(&label.trim_end().to_lowercase().as_str()));
+    let labelled = output.trim_start().split_once([':', '：']).filter(|(label, _)| {
+        ["结论", "Conclusion", "conclusion", "CONCLUSION"].contains(&label.trim_end().trim_end_matches(['s', 'S']))
+    });
     found.extend(labelled.map(|(_, rest)| text::safe(rest)));
     if record.get("action_type").is("conclusion") && labelled.is_none() {
         found.extend(record.first(&["detail", "output"]).safe());

@@ -14,10 +14,10 @@ use crate::domain::text;
 use crate::store::json::Object;
 use crate::store::jsonl::{Fold, Reading, Span};
 
-/// Every record with a correction or a conclusion matches this. The last three are 结论 and any
-/// ASCII letter, as JSON escapes.
+/// Every record with a correction or a conclusion matches this. After the Latin words come 结论,
+/// then its characters and any ASCII letter as JSON escapes.
 static MAY_HOLD_A_FINDING: LazyLock<Regex> = LazyLock::new(|| {
-    ascii_pattern(r"user_correction|onclusion|ONCLUSION|\xE7\xBB\x93\xE8\xAE\xBA|\\u7e[dD]3|\\u7E[dD]3|\\u00[4-7]")
+    ascii_pattern(r"user_correction|onclusion|ONCLUSION|\xE7\xBB\x93\xE8\xAE\xBA|\\u(?i:7ed3|8bba)|\\u00[4-7]")
 });
 
 #[derive(Clone, Debug, PartialEq)]

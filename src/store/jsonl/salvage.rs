@@ -39,7 +39,7 @@ pub fn mend(broken: &str) -> String {
 fn value(source: &str) -> Option<(String, usize)> {
     if let Some(body) = source.strip_prefix('"') {
         let end = string_end(body);
-        return Some((quote(&unescape(body[..end].trim_end_matches(['\r', '\n']))), source.len().min(end + 2)));
+        return Some((requote(body[..end].trim_end_matches(['\r', '\n'])), source.len().min(end + 2)));
     }
     if let Some(whole) = well_formed(source) {
         return Some((whole.to_owned(), whole.len()));
@@ -50,12 +50,22 @@ fn value(source: &str) -> Option<(String, usize)> {
             let body = strings[..end].trim_end();
             let items = BETWEEN_STRINGS
                 .split(body.strip_suffix('"').unwrap_or(body).as_bytes())
-                .map(|item| quote(&unescape(&String::from_utf8_lossy(item))));
+                .map(|item| requote(&String::from_utf8_lossy(item)));
             Some((format!("[{}]", items.collect::<Vec<_>>().join(",")), source.len() - strings.len() + end))
         }
         None if !source.is_empty() && !source.starts_with('{') => Some(("null".to_owned(), 0)),
         _ => None,
     }
+}
+
+/// One backslash that escapes nothing shows that none was meant to, as in a Windows path.
+fn requote(body: &str) -> String {
+    let is_literal = body
+        .replace(r"\\", "")
+        .split('\\')
+        .skip(1)
+        .any(|after| after.starts_with(|c: char| c.is_alphabetic() && !"bfnrtu".contains(c)));
+    quote(&if is_literal { body.into() } else { unescape(body) })
 }
 
 fn well_formed(source: &str) -> Option<&str> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::derived;
-use super::document::Document;
+use super::document::{Document, MARKED};
 use crate::domain::learning::is_duplicated;
 use crate::domain::origin::{Place, Warning};
 use crate::domain::plan::{Identity, Plan};
@@ -11,6 +11,7 @@ use crate::domain::validate::validate;
 use crate::domain::{mask, text};
 use crate::store::encoding::{self, Encoding};
 use crate::store::files::read_whole;
+use crate::store::json::Json;
 
 /// Without its `plan`, a file's anchors and `derived` cannot be checked.
 pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> Vec<Warning> {
@@ -20,7 +21,7 @@ pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> Vec<
         Ok(Ok((source, encoding))) => {
             let mut faults = Document::parse(&source)
                 .map_or_else(|fault| vec![fault], |document| faults(&document, &source, plan, private_names));
-            faults.extend((encoding != Encoding::Utf8).then(|| (1, "it starts with a byte-order mark (BOM), so the plan's own report ignores it; save it as plain UTF-8".to_owned())));
+            faults.extend((encoding != Encoding::Utf8).then(|| (1, MARKED.to_owned())));
             faults
         }
     };
@@ -33,13 +34,13 @@ pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> Vec<
 fn faults(document: &Document, source: &str, plan: Option<&Plan>, private_names: &[String]) -> Vec<(u64, String)> {
     let mut faults = document.breaches();
     let entries = document.entries();
-    for entry in &entries {
+    for entry in entries.iter().filter(|entry| !entry.id.is_empty()) {
         let invalid = validate(&entry.lesson.to_draft(), plan, private_names).err().unwrap_or_default();
         let repeated = is_duplicated(&entries, &entry.id).then(|| "this id is used more than once".to_owned());
         let messages = repeated.into_iter().chain(invalid.iter().map(|fault| fault.describe()));
         faults.extend(messages.map(|message| (entry.line, format!("{}: {message}", text::safe_start(&entry.id, 20)))));
     }
-    let line_of = |value: crate::store::json::Json| {
+    let line_of = |value: Json| {
         if value.exists() { encoding::line_at(source, value.range_in(source).start) } else { 1 }
     };
     let written = document.root.get("derived");

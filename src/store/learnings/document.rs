@@ -11,6 +11,9 @@ use crate::domain::text;
 use crate::store::encoding::{line_at, line_end, newlines};
 use crate::store::json::{self, Json, Object};
 
+pub const MARKED: &str =
+    "it starts with a byte-order mark (BOM), so the plan's own report ignores it; save it as plain UTF-8";
+
 pub struct Document<'a> {
     source: &'a str,
     pub root: Object<'a>,

@@ -26,6 +26,12 @@ pub(super) fn apply(
     new_id: &mut Option<String>,
 ) -> Result<Option<LearningChange>> {
     plan.writable()?;
+    if !plan.folder.is_dir() {
+        return Err(Problem::new(
+            format!("{} is no longer there", plan.folder.display()),
+            "Move the plan back, or copy your text into a form for it where it is now.",
+        ));
+    }
     if let LearningChange::Add(lesson) | LearningChange::Edit { lesson, .. } = change {
         validate(&lesson.to_draft(), Some(plan), &workspace.homes.private_names)
             .map_err(|faults| validate::refusal(&faults))?;

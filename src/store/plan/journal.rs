@@ -111,7 +111,8 @@ fn event(record: &Object, seq: u64, line: u64, reading: &mut Reading) -> Event {
     let fact = |&(label, key): &(&'static str, &str)| {
         Some((label, record.get(key).safe().map(|fact| if label == "Kind" { fact.replace('_', " ") } else { fact })?))
     };
-    let friction = friction_reason(record);
+    // An exit code saved as text is still a pass, though the method's own tool would list it.
+    let friction = friction_reason(record).filter(|_| !record.get("exit_code").is("0"));
     let subject = words("subject").split(' ').find(|word| word.starts_with("T-")).map(str::to_owned);
     Event {
         seq,

@@ -34,9 +34,7 @@ pub fn tail(written: &str, plan: &Path, root: &Path) -> LogTail {
 
 fn last_bytes(path: &Path) -> io::Result<String> {
     let mut file = File::open(path)?;
-    let mut head = Vec::new();
-    file.by_ref().take(3).read_to_end(&mut head)?;
-    let mut bytes = Encoding::of(&head).mark().to_vec();
+    let mut bytes = Encoding::of_file(path)?.mark().to_vec();
     // An even offset keeps UTF-16 aligned.
     let start = file.metadata()?.len().saturating_sub(WINDOW) & !1;
     file.seek(SeekFrom::Start(start.max(bytes.len() as u64)))?;

@@ -5,19 +5,21 @@ pub mod journal;
 pub mod log;
 mod session;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use self::journal::{Journal, LIVE_JOURNAL};
+use super::encoding::Encoding;
 use super::files::Files;
-use super::learnings::document::Document;
+use super::learnings::document::{Document, MARKED};
 use super::state::{self, State};
 use super::workspace::{Workspace, resolved};
 use crate::domain::correction::Recorded;
 use crate::domain::history::Days;
+use crate::domain::journal::Event;
 use crate::domain::learning::{Entry, is_duplicated};
 use crate::domain::origin::Source;
 use crate::domain::outline::{self, Kind};
@@ -100,7 +102,7 @@ fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, contract:
         headings: headings(folder, &names, files),
         dismissed: marks.dismissed,
         highest_removed_id: marks.highest_removed_id,
-        drafts: state.drafts(&state_key).all(files),
+        drafts: state.drafts(&state_key).follow(files).drafts,
         name,
         state_key,
         tasks,
@@ -115,6 +117,9 @@ fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, contract:
 fn learnings(path: &Path, files: &Files) -> (LearningsFile, Vec<Entry>) {
     let read = files.text(path, |source, reading| match Document::parse(source).map(|document| document.entries()) {
         Ok(entries) => {
+            if Encoding::of_file(path).is_ok_and(|encoding| encoding != Encoding::Utf8) {
+                reading.warn(1, MARKED);
+            }
             for entry in entries.iter().filter(|entry| is_duplicated(&entries, &entry.id)) {
                 reading.warn(
                     entry.line,
@@ -198,7 +203,7 @@ fn headings(folder: &Path, names: &[String], files: &Files) -> Vec<String> {
 
 /// The last `most` events, as records of the plan's trail.
 pub fn activity(plan: &Plan, most: usize) -> Vec<Activity> {
-    let record = |event: &Arc<crate::domain::journal::Event>| {
+    let record = |event: &Arc<Event>| {
         let kind = if event.is_friction { ActivityKind::Remark } else { ActivityKind::Tool };
         Activity {
             time: event.time,
@@ -212,7 +217,7 @@ pub fn activity(plan: &Plan, most: usize) -> Vec<Activity> {
 
 pub fn add_days(snapshot: &Snapshot, clock: &Clock, days: &mut Days) {
     for plan in &snapshot.plans {
-        let mut tally: std::collections::BTreeMap<_, (usize, usize)> = std::collections::BTreeMap::new();
+        let mut tally: BTreeMap<_, (usize, usize)> = BTreeMap::new();
         for (event, time) in plan.events.iter().filter_map(|event| Some((event, event.time?))) {
             let (events, friction) = tally.entry(clock.date(time)).or_default();
             *events += 1;

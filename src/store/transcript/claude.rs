@@ -10,6 +10,8 @@ use crate::domain::message::Arrival;
 use crate::domain::text;
 use crate::store::json::{Json, Object};
 
+/// Stands for what was pasted into a message.
+pub const PASTED: &str = "[pasted text]";
 const REJECTION: &str = "The user doesn't want to proceed";
 const INTERRUPTION: &str = "[Request interrupted by user";
 /// How text begins that is filed as the user's and was written by a program.
@@ -288,7 +290,7 @@ fn is_only_labels(answer: &str, labels: &[Cow<str>]) -> bool {
 fn add(record: &Object, filed: &str, arrival: Arrival, at: &At, conversation: &mut Conversation) {
     let mut words = filed.to_owned();
     for (element, replacement) in
-        [("system-reminder", ""), ("ide_opened_file", ""), ("ide_selection", ""), ("pasted_content", "[pasted text]")]
+        [("system-reminder", ""), ("ide_opened_file", ""), ("ide_selection", ""), ("pasted_content", PASTED)]
     {
         words = replace_elements(words, element, replacement);
     }

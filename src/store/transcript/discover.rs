@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -25,15 +25,12 @@ pub struct Owner(pub Vec<PathBuf>);
 impl Owner {
     pub fn owns(&self, folder: &Path) -> bool {
         let under = |folder: &Path| self.0.iter().any(|root| folder.starts_with(root));
-        under(folder) || under(&resolved(folder))
+        under(folder) && !folder.components().any(|part| part == Component::ParentDir) || under(&resolved(folder))
     }
 
     fn may_own(&self, transcript: &Path, files: &Files) -> bool {
-        let folder = beginning(transcript, files);
-        if folder.is_none() {
-            files.watch(transcript);
-        }
-        folder.is_some_and(|folder| self.owns(&folder))
+        // One that names no folder is read on, which tells what is wrong with it.
+        beginning(transcript, files).is_none_or(|folder| self.owns(&folder))
     }
 
     /// The name is lossy, so this only says that the records are worth reading.

@@ -38,8 +38,9 @@ pub enum Scope {
         named: Vec<PathBuf>,
     },
     Only(PathBuf),
-    /// The workspace's latest, apart from the conversation with this file or this id.
-    LatestBut {
+    /// The workspace's latest that is, or is not, the conversation with this file or this id.
+    Latest {
+        is_that_one: bool,
         file: Option<PathBuf>,
         id: Option<String>,
     },
@@ -77,14 +78,17 @@ pub fn load(
             discover::all(&places, &owner, files),
         ),
         Scope::Only(path) => (vec![path.clone()], Vec::new()),
-        Scope::LatestBut { file, id } => {
+        Scope::Latest { file, id, is_that_one } => {
             let is_own = |path: &Path| {
                 Some(path) == file.as_deref()
                     || id
                         .as_ref()
                         .is_some_and(|id| path.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with(id)))
             };
-            (Vec::new(), discover::latest(&places, &owner, is_own, files).into_iter().collect())
+            (
+                Vec::new(),
+                discover::latest(&places, &owner, |path| is_own(path) != *is_that_one, files).into_iter().collect(),
+            )
         }
         Scope::None => return Default::default(),
     };
@@ -106,6 +110,15 @@ pub fn load(
         let is_wanted = |talk: &Conversation| {
             !talk.is_subagent && !talk.is_empty() && (is_named || talk.folders.iter().any(|folder| owner.owns(folder)))
         };
+        if !is_named
+            && scan.as_ref().is_some_and(|scan| scan.conversation.folders.is_empty() && !scan.conversation.is_empty())
+        {
+            files.warn(
+                &path,
+                0,
+                "it does not say in which folder it was recorded, so it is left out; --transcript reads it anyway",
+            );
+        }
         scan.filter(|scan| is_wanted(&scan.conversation)).map(|scan| (path, scan))
     };
     let mut scans: Vec<(PathBuf, Arc<Scan>)> = paths.into_par_iter().with_max_len(1).filter_map(read).collect();

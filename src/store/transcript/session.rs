@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Transcripts;
+use super::claude::PASTED;
 use super::conversation::{At, Words};
 use super::reader::Scan;
 use crate::domain::message::Message;
@@ -64,9 +65,13 @@ fn session(
     let talk = &scan.conversation;
     let mut session = Session::new(id.clone(), talk.agent?.source(), Place::new(path.as_path(), 0));
     let all_typed = || talk.typed.iter().map(|typed| &*typed.message);
-    let is_telling = |message: &&Message| message.text.replace("[pasted text]", "").trim().len() >= TELLING_BYTES;
-    let opening =
-        messages.iter().copied().take(3).find(is_telling).or(messages.first().copied()).or(all_typed().next());
+    let is_telling = |message: &&Message| message.text.replace(PASTED, "").trim().len() >= TELLING_BYTES;
+    let opening = messages
+        .iter()
+        .copied()
+        .find(|message| message.text != PASTED)
+        .or(messages.first().copied())
+        .or(all_typed().next());
     let title =
         given_title.or(talk.title.as_ref().filter(|(rank, _)| *rank > 0 || opening.is_none()).map(|(_, title)| title));
     session.task = title.cloned().or(opening.map(|message| text::shorten(&text::collapse(&message.text), 600)));

@@ -1,0 +1,66 @@
+//! Words that must not reach an agent by way of the report's other sections.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Request;
+use crate::domain::correction::{CorrectionId, Status};
+use crate::domain::history::Day;
+use crate::domain::outline::Kind;
+use crate::domain::session::Session;
+use crate::domain::snapshot::Snapshot;
+
+pub struct Withheld {
+    by_id: HashMap<CorrectionId, &'static str>,
+    /// How each retired correction begins: a trail also holds the command that recorded it.
+    openings: Vec<String>,
+}
+
+impl Withheld {
+    const RETIRED: &str = "(a retired correction)";
+
+    pub fn of(snapshot: &Snapshot, request: &Request) -> Self {
+        let mut withheld = Self { by_id: HashMap::new(), openings: Vec::new() };
+        for correction in &snapshot.corrections {
+            if correction.status == Status::Retired {
+                let words = correction.original.as_ref().unwrap_or(&correction.text);
+                withheld.by_id.insert(correction.id, Self::RETIRED);
+                withheld.openings.extend((words.len() >= 12).then(|| words[..words.ceil_char_boundary(48)].to_owned()));
+            } else if correction.status == Status::Candidate && !request.candidates {
+                withheld.by_id.insert(correction.id, "(an unreviewed message)");
+            } else if correction.original.is_some() {
+                withheld.by_id.insert(correction.id, "(a correction, since reworded)");
+            }
+        }
+        withheld
+    }
+
+    pub fn reason(&self, quotes: Option<CorrectionId>, words: &str) -> Option<&'static str> {
+        match quotes {
+            Some(id) => self.by_id.get(&id).copied(),
+            None => self.openings.iter().any(|opening| words.contains(opening)).then_some(Self::RETIRED),
+        }
+    }
+
+    pub fn session(&self, session: &Session) -> Arc<Session> {
+        let mut session = session.clone();
+        session.details.retain(|detail| self.reason(detail.quotes, &detail.text).is_none());
+        if let Some(reason) = session.task.as_ref().and_then(|task| self.reason(None, task)) {
+            session.task = Some(reason.to_owned());
+        }
+        Arc::new(session)
+    }
+
+    /// A daily report may quote a correction.
+    pub fn day(&self, mut day: Day) -> Day {
+        for element in day.reports.iter_mut().flatten() {
+            let cells = if let Kind::Row { cells, .. } = &mut element.kind { &mut cells[..] } else { &mut [] };
+            for words in cells.iter_mut().chain([&mut element.text]) {
+                if let Some(reason) = self.reason(None, words) {
+                    reason.clone_into(words);
+                }
+            }
+        }
+        day
+    }
+}

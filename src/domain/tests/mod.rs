@@ -1,0 +1,3 @@
+mod detect;
+mod schema;
+mod text;

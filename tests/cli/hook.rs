@@ -1,0 +1,107 @@
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{CONFIG, PROGRAM, Sandbox, agent, correction, user};
+
+fn context(sandbox: &Sandbox, mut event: Value) -> String {
+    event["cwd"] = json!(sandbox.root);
+    let outcome = sandbox.run_with("hook run", &event.to_string());
+    assert!(outcome.code == 0 && outcome.out.len() < 8000);
+    let Ok(output) = serde_json::from_str::<Value>(&outcome.out) else { return outcome.out };
+    let context = &output["hookSpecificOutput"]["additionalContext"];
+    assert_eq!(
+        output,
+        json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": context } })
+    );
+    context.as_str().unwrap().to_owned()
+}
+
+#[test]
+fn candidates_come_back_after_compaction_and_reach_no_new_conversation() {
+    let sandbox = Sandbox::new();
+    assert_eq!(context(&sandbox, json!({})), "");
+    let path = sandbox.conversation(
+        "own",
+        &sandbox.root,
+        [user("Add fares"), agent("Added."), user("No, that's wrong. Never round a fare."), agent("Fixed.")],
+    );
+    let fresh = context(&sandbox, json!({ "source": "startup", "session_id": "new" }));
+    assert!(fresh.contains("Add fares") && !fresh.contains("Never round"), "{fresh}");
+    assert_eq!(context(&sandbox, json!({ "source": "resume", "transcript_path": path })), "");
+    sandbox.add_plan();
+    for event in [
+        json!({ "source": "compact", "transcript_path": path }),
+        json!({ "source": "compact", "transcript_path": null, "session_id": "own" }),
+    ] {
+        assert!(context(&sandbox, event).contains("Unreviewed: No, that's wrong. Never round a fare."));
+    }
+}
+
+#[test]
+fn too_many_corrections_are_dropped_whole_and_counted_at_the_top() {
+    let rules: String = (0..300).map(|n| correction(&format!("规则 {n}：\"金额\"保留两位小数。"))).collect();
+    let sandbox = Sandbox::with_trail(rules + &correction(&"too long ".repeat(1000)));
+    let context = context(&sandbox, json!({}));
+    let kept = context.matches("保留两位小数。").count();
+    assert!(
+        kept > 80
+            && context
+                .lines()
+                .nth(3)
+                .unwrap()
+                .starts_with(&format!("{} corrections left out to fit; `dwp-tui recover 2`", 301 - kept)),
+        "{context}"
+    );
+}
+
+#[test]
+fn nothing_fails_the_agents_start() {
+    let sandbox = Sandbox::with_trail(correction("Still handed over"));
+    sandbox.write(CONFIG, "level = 9");
+    assert!(sandbox.run_with("hook run", "not json").out.contains("Still handed over"));
+    assert_eq!(sandbox.run_with("hook run", r#"{"cwd":"/nowhere/at/all"}"#).code, 0);
+    let mut child = sandbox
+        .command(PROGRAM)
+        .args(["hook", "run"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let _left_open = child.stdin.take();
+    assert!(child.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn installing_keeps_all_else_and_uninstalling_restores_the_file() {
+    let sandbox = Sandbox::new();
+    let theirs = "{\n\t\"zeta\": 1,\n\t\"hooks\": {\n\t\t\"Stop\": []\n\t}\n}\n";
+    for (flags, file) in
+        [("--agent claude", ".claude/settings.local.json"), ("--agent codex --user", "../home/codex/hooks.json")]
+    {
+        sandbox.write(file, theirs);
+        sandbox.ok(&format!("hook install {flags}"));
+        assert!(sandbox.ok(&format!("hook install {flags}")).contains("already installed"));
+        let installed: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        assert_eq!(
+            shell_words::split(installed["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap()).unwrap()
+                [1..],
+            ["hook", "run"]
+        );
+        assert_eq!(
+            sandbox.json("doctor")["hooks"].as_array().unwrap().iter().filter(|hook| hook["installed"] == true).count(),
+            1
+        );
+        sandbox.ok(&format!("hook uninstall {flags}"));
+        assert_eq!(sandbox.read(file), theirs);
+    }
+    let compound =
+        json!({ "hooks": { "SessionStart": [{ "hooks": [{ "command": "./setup && dwp-tui hook run" }] }] } })
+            .to_string();
+    sandbox.write(".codex/hooks.json", &compound);
+    sandbox.ok("hook install --agent codex");
+    assert_eq!(sandbox.read(".codex/hooks.json"), compound);
+    sandbox.write(".codex/hooks.json", "{\n// note\n}");
+    sandbox.refuses("hook install --agent codex", "hooks.json:2");
+}

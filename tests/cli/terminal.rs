@@ -1,0 +1,185 @@
+//! What only a real terminal shows: its modes, the bytes sent, signals and hang-up.
+
+use std::time::{Duration, Instant};
+
+use portable_pty::{PtySize, native_pty_system};
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::pty::{self, PATIENCE, Pty};
+use crate::sandbox::{LEARNINGS, PROGRAM, Sandbox, TRAIL, correction, files_under, user};
+
+const TO_FINDING: &str = "\ta\t\t\t";
+
+fn open(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Pty {
+    let mut command = pty::command(&[PROGRAM], &sandbox.root, &sandbox.environment());
+    variables.iter().for_each(|(name, value)| command.env(name, value));
+    let mut pty = Pty::start(command);
+    pty.shows("L2 report").shows("live");
+    pty
+}
+
+fn with_plan() -> Sandbox {
+    let sandbox = Sandbox::with_trail(correction("First rule"));
+    sandbox.add_plan();
+    sandbox
+}
+
+fn has_draft(sandbox: &Sandbox, words: &str) -> bool {
+    files_under(&sandbox.home)
+        .iter()
+        .any(|path| path.ends_with("drafts.json") && std::fs::read_to_string(path).unwrap().contains(words))
+}
+
+impl Pty {
+    fn signal(&mut self, signal: Signal) -> &mut Self {
+        kill_process(Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap(), signal).unwrap();
+        self
+    }
+
+    fn is_restored(&mut self) -> bool {
+        let (screen, modes) = (self.terminal.screen(), format!("{:?}", self.master.get_termios().unwrap().local_flags));
+        !screen.alternate_screen()
+            && !screen.hide_cursor()
+            && !screen.bracketed_paste()
+            && modes.contains("ICANON")
+            && modes.contains("ECHO ")
+    }
+
+    fn has_sent(&self, part: &str) -> bool {
+        String::from_utf8_lossy(&self.sent).contains(part)
+    }
+}
+
+#[test]
+fn every_exit_restores_the_terminal_and_keeps_the_draft() {
+    for (signal, code) in [(None, 0), (Some(Signal::TERM), 143), (Some(Signal::INT), 130), (Some(Signal::HUP), 129)] {
+        let sandbox = with_plan();
+        let mut pty = open(&sandbox, &[]);
+        assert!(!pty.press(TO_FINDING).press("last words").shows("last words").is_restored());
+        match signal {
+            Some(signal) => pty.signal(signal),
+            None => pty.press("\x03"),
+        };
+        assert_eq!(pty.until("restored", Pty::is_restored).child.wait().unwrap().exit_code(), code);
+        assert!(has_draft(&sandbox, "last words"));
+    }
+}
+
+#[test]
+fn a_draft_survives_a_kill() {
+    let sandbox = with_plan();
+    open(&sandbox, &[])
+        .press(TO_FINDING)
+        .press("half a thought")
+        .until("on disk", |_| has_draft(&sandbox, "half a thought"))
+        .signal(Signal::KILL);
+    open(&sandbox, &[]).press("\ta").shows("half a thought");
+}
+
+#[test]
+fn it_stops_for_the_shell_keeps_off_in_the_background_and_redraws() {
+    let sandbox = with_plan();
+    let mut pty = Pty::start(pty::command(&["sh", "-i"], &sandbox.root, &sandbox.environment()));
+    pty.press(&format!("sh -c '\"{PROGRAM}\"; true'\n")).shows("First rule").press("\x1a").shows("Stopped");
+    pty.press("bg; sleep 1; echo the$((1+1))shell\n").shows("the2shell");
+    assert!(!pty.terminal.screen().alternate_screen());
+    pty.press("fg\n")
+        .shows("First rule")
+        .press("q")
+        .until("the shell", |pty| !pty.terminal.screen().alternate_screen());
+}
+
+#[test]
+fn it_ends_when_the_terminal_goes_even_without_a_signal() {
+    let sandbox = with_plan();
+    let pair = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+    let mut command = pty::command(&[PROGRAM], &sandbox.root, &sandbox.environment());
+    command.set_controlling_tty(false);
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    std::io::Read::read_exact(&mut pair.master.try_clone_reader().unwrap(), &mut [0; 500]).unwrap();
+    drop(pair);
+    let start = Instant::now();
+    while child.try_wait().unwrap().is_none() {
+        assert!(start.elapsed() < PATIENCE || child.kill().is_err(), "it outlived its terminal");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[test]
+fn changes_appear_by_themselves_and_idle_draws_nothing() {
+    // With few files it polls; with many it is notified.
+    for sessions in [0, 200] {
+        let sandbox = Sandbox::with_trail(correction("First rule"));
+        (0..sessions).for_each(|n| sandbox.session(&format!("auto_20260101_{n:04}"), serde_json::json!({}), ""));
+        let mut pty = open(&sandbox, &[]);
+        let record = correction("Second rule");
+        sandbox.append(TRAIL, &record[..30]);
+        while pty.listen(Duration::from_millis(900)) {}
+        sandbox.append(TRAIL, &record[30..]);
+        pty.shows("Second rule").shows("2 of 2");
+        sandbox.conversation("new", &sandbox.root, [user("Begin"), user("No, never do that")]);
+        sandbox.add_plan();
+        pty.shows("never do that").shows("Triage 2");
+        while pty.listen(Duration::from_millis(1500)) {}
+        assert!(!pty.listen(Duration::from_millis(1200)));
+    }
+}
+
+#[test]
+fn a_bracketed_paste_is_text_and_the_editor_gets_the_terminal() {
+    let sandbox = with_plan();
+    let editor = sandbox.write("editor.sh", "stty -a | grep -q ' icanon' && printf 'From the editor\\n' >> \"$1\"\n");
+    let mut pty = open(&sandbox, &[("EDITOR", &format!("sh '{}'", editor.display()))]);
+    pty.press(TO_FINDING)
+        .press("\x1b[200~one\rquit\x1b[201~\t\x0f")
+        .shows("From the editor")
+        .press("\x13")
+        .shows("Saved LRN-001");
+    assert!(sandbox.read(LEARNINGS).contains(r#""finding": "one\nquit""#));
+}
+
+#[test]
+fn only_our_own_controls_reach_the_terminal() {
+    let sandbox = Sandbox::with_trail(correction("red \x1b[41m \x1b]0;title\x07 \x1b]52;c;eA==\x07 \u{202e}end"));
+    let mut pty = open(&sandbox, &[]);
+    pty.press("3\r").shows("Around it");
+    assert!(!["\x1b[41m", "\x1b]", "\u{202e}", "\x1b[?1000h"].iter().any(|part| pty.has_sent(part)));
+    pty.press("qy")
+        .shows("sent to the terminal")
+        .until("the copy", |pty| pty.has_sent("\x1b]52;c;IyBSZWNvdmVyeSByZXBvcn"));
+}
+
+#[test]
+fn colours_come_from_the_palette_and_no_color_asks_for_none() {
+    for (no_color, ink) in [("", vt100::Color::Idx(4)), ("1", vt100::Color::Default)] {
+        let sandbox = with_plan();
+        let pty = open(&sandbox, &[("NO_COLOR", no_color)]);
+        let selected = pty.terminal.screen().cell(2, 1).unwrap();
+        assert_eq!(
+            (selected.contents(), selected.inverse(), selected.bold(), selected.fgcolor()),
+            ("▸", true, true, ink)
+        );
+        assert!(!pty.has_sent("38;2;") && !pty.has_sent("48;") && pty.has_sent("38;5;") == no_color.is_empty());
+    }
+}
+
+#[test]
+fn a_window_that_shrinks_and_grows_keeps_the_form() {
+    let sandbox = with_plan();
+    let mut pty = open(&sandbox, &[]);
+    pty.press(TO_FINDING).press("still here").shows("still here");
+    for (rows, cols, words) in [(3, 30, "Too small"), (36, 120, "still here")] {
+        pty.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        pty.shows(words);
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let sandbox = Sandbox::with_trail(
+        (0..3000).map(|n| correction(&format!("Rule {n} {}", "word ".repeat(20)))).collect::<String>(),
+    );
+    let output = sandbox.command("sh").args(["-c", "{ \"$0\"; echo $? >&2; } | head -1", PROGRAM]).output().unwrap();
+    assert!(output.stdout.starts_with(b"# Recovery report"));
+    assert_eq!(output.stderr, b"0\n");
+}

@@ -76,9 +76,9 @@ fn word_of(feature: &str) -> Option<&str> {
 
 /// Logistic regression with an L2 penalty, by coordinate descent.
 fn fit(examples: &[&Example], dictionary: &HashSet<String>) -> HashMap<String, f32> {
-    let mut holders: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, example) in examples.iter().enumerate() {
-        example.features.names.iter().for_each(|name| holders.entry(name).or_default().push(at));
+        example.features.each_name(|name| holders.entry(name.to_owned()).or_default().push(at));
     }
     let conversations = |holders: &[usize]| holders.iter().map(|&at| examples[at].group).collect::<HashSet<_>>().len();
     holders.retain(|name, holders| {
@@ -99,7 +99,7 @@ fn fit(examples: &[&Example], dictionary: &HashSet<String>) -> HashMap<String, f
             holders.iter().for_each(|&at| scores[at] -= step);
         }
     }
-    holders.into_keys().map(str::to_owned).zip(weights).filter(|(_, weight)| weight.abs() >= 0.03).collect()
+    holders.into_keys().zip(weights).filter(|(_, weight)| weight.abs() >= 0.03).collect()
 }
 
 /// Each example's score from a model that saw nothing of its conversation.

@@ -19,7 +19,9 @@ use crate::store::library::Scope;
 use crate::store::state::State;
 
 const STDIN_PATIENCE: Duration = Duration::from_millis(250);
-const DEADLINE: Duration = Duration::from_millis(850);
+/// By then, a report without the transcript is begun.
+const TRANSCRIPT_DEADLINE: Duration = Duration::from_millis(600);
+const DEADLINE: Duration = Duration::from_millis(900);
 /// With its line end, the whole output stays under 8,000 bytes, which both agents pass on uncut.
 const MOST_BYTES: usize = 7998;
 
@@ -35,25 +37,20 @@ pub fn run(mut global: Global) {
         Some(own) if after_compaction && own.exists() => Scope::Only(own),
         file => Scope::Latest { file, id, is_that_one: after_compaction },
     };
-    // The first answer needs no transcript, and stands in should one take too long to read.
     let (answers, inbox) = mpsc::channel();
-    std::thread::spawn(move || match Context::despite_config(&global, true) {
-        Ok((context, mistake)) => {
-            mistake.iter().for_each(output::problem);
-            for scope in [Scope::None, scope] {
-                let _ = answers.send(answer(&context, &scope, after_compaction));
-            }
-        }
-        Err(problem) => _ = answers.send(Err(problem)),
-    });
+    let attempt = |scope: Scope, patience: Duration| {
+        let (global, answers) = (global.clone(), answers.clone());
+        std::thread::spawn(move || answers.send(answer(&global, &scope, after_compaction)));
+        inbox.recv_timeout(patience.saturating_sub(start.elapsed())).ok()
+    };
     let late = || {
         Err(Problem::new(
             "the report took too long to read, so the agent starts without it",
             "`dwp-tui start` prints it.",
         ))
     };
-    let best = std::iter::from_fn(|| inbox.recv_timeout(DEADLINE.saturating_sub(start.elapsed())).ok()).last();
-    if let Err(problem) = best.unwrap_or_else(late).and_then(|answer| output::text(&answer)) {
+    let answer = attempt(scope, TRANSCRIPT_DEADLINE).or_else(|| attempt(Scope::None, DEADLINE));
+    if let Err(problem) = answer.unwrap_or_else(late).and_then(|answer| output::text(&answer)) {
         output::problem(&problem);
     }
 }
@@ -81,12 +78,12 @@ fn envelope(markdown: &str) -> String {
     json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": markdown } }).to_string()
 }
 
-fn answer(context: &Context, scope: &Scope, after_compaction: bool) -> Result<String> {
+fn answer(global: &Global, scope: &Scope, after_compaction: bool) -> Result<String> {
+    let (context, config_mistake) = Context::despite_config(global, false)?;
+    config_mistake.iter().for_each(output::problem);
     let loaded = context.library.load(scope, &|_, _| {});
     let snapshot = &loaded.snapshot;
-    if loaded.has_transcripts {
-        output::warnings(&snapshot.warnings, context.root());
-    }
+    output::warnings(&snapshot.warnings, context.root());
     if snapshot.is_empty() {
         return Ok(String::new());
     }

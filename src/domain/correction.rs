@@ -22,9 +22,7 @@ impl CorrectionId {
     const DIGITS: usize = 12;
 
     pub fn of(original: &str) -> Self {
-        text::fingerprint(text::collapse(original).as_bytes(), Self::DIGITS)
-            .parse()
-            .expect("a fingerprint is hex digits")
+        Self(text::hash(text::collapse(original).as_bytes()) >> (64 - 4 * Self::DIGITS))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Making text from files safe to show, and measuring it.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
 use unicode_segmentation::UnicodeSegmentation;
@@ -124,12 +123,14 @@ pub fn tokens(text: &str) -> usize {
     text.split_inclusive('\n').map(of_line).sum::<f64>().ceil() as usize
 }
 
-/// The first `digits` hex digits of the SHA-256. Stored ids and file names depend on it.
-pub fn fingerprint(bytes: &[u8], digits: usize) -> String {
-    Sha256::digest(bytes).iter().take(digits / 2).fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+/// The first 64 bits of the SHA-256. Stored ids and file names depend on it.
+pub fn hash(bytes: &[u8]) -> u64 {
+    Sha256::digest(bytes)[..8].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+}
+
+/// [`hash`], as sixteen hex digits.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    format!("{:016x}", hash(bytes))
 }
 
 /// `1 entry`, `2 entries`.

@@ -15,6 +15,7 @@ use super::encoding::{self, Encoding};
 use super::json::{self, Json};
 use super::jsonl::{self, Fold, Position, Reading};
 use crate::domain::origin::{Place, Warning};
+use crate::domain::text;
 
 /// For files that are read whole. Files of lines have no limit.
 pub const FILE_LIMIT: u64 = 64 * 1024 * 1024;
@@ -81,7 +82,7 @@ struct Cached {
 
 /// The bytes at the start of a file and just before a position, to tell an append from a rewrite.
 #[derive(PartialEq, Eq)]
-struct Seam(String);
+struct Seam(u64);
 
 impl Seam {
     fn at(file: &mut File, offset: u64) -> io::Result<Self> {
@@ -91,7 +92,7 @@ impl Seam {
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(part)?;
         }
-        Ok(Self(crate::domain::text::fingerprint(&bytes, 16)))
+        Ok(Self(text::hash(&bytes)))
     }
 }
 
@@ -205,13 +206,7 @@ impl Files {
         let mut remark =
             |line: u64, message: String| log.remarks.push(Warning { place: Place::new(path, line), message });
         if cached.reading.unknown > 0 {
-            remark(
-                0,
-                format!(
-                    "{} of an unknown kind, passed over",
-                    crate::domain::text::count(cached.reading.unknown, "record")
-                ),
-            );
+            remark(0, format!("{} of an unknown kind, passed over", text::count(cached.reading.unknown, "record")));
         }
         if let Some((position, _)) = cached.resume.as_ref().filter(|(position, _)| position.pending) {
             remark(position.line, "the last record is unfinished, and is read once it is complete".to_owned());
@@ -275,8 +270,7 @@ impl Files {
             if !fold.is_usable() && !position.pending && reading.warnings().is_empty() && !is_blank(path, stamp) {
                 reading.warn(0, "it holds no record of the format expected");
             }
-            let seam =
-                if is_plain && self.remembers { Seam::at(&mut file, position.offset)? } else { Seam(String::new()) };
+            let seam = if is_plain && self.remembers { Seam::at(&mut file, position.offset)? } else { Seam(0) };
             Ok(Cached { stamp, value: Arc::new(fold), reading, resume: Some((position, seam)), used: true })
         })
     }
@@ -313,7 +307,7 @@ fn tidy(warnings: &mut Vec<Warning>) {
 fn is_blank(path: &Path, stamp: Stamp) -> bool {
     stamp.length < 4096
         && read_text(path)
-            .is_ok_and(|text| text.trim_matches(|c: char| c.is_whitespace() || "[]".contains(c)).is_empty())
+            .is_ok_and(|content| content.trim_matches(|c: char| c.is_whitespace() || "[]".contains(c)).is_empty())
 }
 
 /// The UTF-8 of a file from `position` on, and whether offsets in it are offsets in the file.

@@ -6,9 +6,11 @@ use std::path::Path;
 
 use jiff::tz::TimeZone;
 use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::Value;
 
 use super::audit::documents;
 use super::audit::trail::{Findings, Whole};
+use super::json::Json;
 use super::jsonl::{self, Fold, Position, Reading, Span};
 use super::learnings::document::Document;
 use super::transcript::reader::{Scan, Whole as WholeTranscript};
@@ -40,7 +42,7 @@ struct EveryLine(Findings);
 impl Fold for EveryLine {
     const SALVAGES: bool = true;
 
-    fn span(&mut self, span: Span, reading: &mut Reading) {
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         span.records(reading, |record, line, reading| self.0.record(record, line, reading));
     }
 
@@ -70,10 +72,26 @@ pub fn line_reader(bytes: &[u8]) {
     }
 }
 
+/// Cutting well-formed JSON into its parts gives what parsing it does.
+fn assert_same_parts(value: Json, parsed: &Value) {
+    match parsed {
+        Value::Array(items) => {
+            assert_eq!(value.items().len(), items.len());
+            value.items().into_iter().zip(items).for_each(|(item, parsed)| assert_same_parts(item, parsed));
+        }
+        Value::Object(members) => members.iter().for_each(|(key, parsed)| assert_same_parts(value.get(key), parsed)),
+        Value::String(words) => assert_eq!(value.str().as_deref(), Some(words.as_str())),
+        _ => assert_eq!(serde_json::from_str::<Value>(value.0).ok().as_ref(), Some(parsed)),
+    }
+}
+
 /// An entry goes in, changes and comes out again, and all else stays as it was.
 pub fn splice(source: &str, words: &str) {
     let Ok(old) = Document::parse(source) else { return };
     old.breaches();
+    if let Ok(parsed) = serde_json::from_str(source) {
+        assert_same_parts(Json(source.trim()), &parsed);
+    }
     let lesson = Lesson {
         category: "docs-gap".to_owned(),
         seq: Some(3),

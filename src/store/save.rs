@@ -79,7 +79,7 @@ impl Target<'_> {
 
     /// The system releases it when its process ends, however that happens.
     fn lock(&self, real: &Path) -> Result<File> {
-        let path = self.state.join("locks").join(text::fingerprint(real.as_os_str().as_encoded_bytes(), 24));
+        let path = self.state.join("locks").join(text::fingerprint(real.as_os_str().as_encoded_bytes()));
         let failed = |error: io::Error| io_problem(&path, &error);
         let file = open_private(&path).map_err(failed)?;
         let start = Instant::now();

@@ -60,11 +60,11 @@ pub struct StateFile<'a, T> {
 }
 
 fn workspace_folder(state: &Path, identity: &Path) -> PathBuf {
-    state.join("workspaces").join(text::fingerprint(identity.as_os_str().as_encoded_bytes(), 16))
+    state.join("workspaces").join(text::fingerprint(identity.as_os_str().as_encoded_bytes()))
 }
 
 pub fn plan_key(name: &str, first_contract_id: &str) -> String {
-    text::fingerprint(format!("{name}\n{first_contract_id}").as_bytes(), 16)
+    text::fingerprint(format!("{name}\n{first_contract_id}").as_bytes())
 }
 
 impl State {

@@ -36,7 +36,8 @@ fn a_retired_correction_is_handed_over_nowhere_until_it_is_said_again() {
 
 #[test]
 fn promoting_writes_where_agents_read() {
-    let cases: [(&[(&str, &str)], [bool; 2]); 5] = [
+    type Files = &'static [(&'static str, &'static str)];
+    let cases: [(Files, [bool; 2]); 5] = [
         (&[], [true, false]),
         (&[("CLAUDE.md", "Ours")], [false, true]),
         (&[("AGENTS.md", "Ours\r\n"), ("CLAUDE.md", "Not `@AGENTS.md`\n")], [true, true]),

@@ -24,47 +24,60 @@ struct CueSet {
 
 impl CueSet {
     fn new(cues: &'static [Cue]) -> Self {
-        let spelled = |phrase: &str| match phrase.strip_prefix("^ ") {
-            Some(rest) => format!("^ . {}", words(rest).join(" ")),
-            None => [&[phrase.get(..1).filter(|mark| *mark == ".").unwrap_or("").to_owned()], &words(phrase)[..]].concat().join(" "),
-        } + " ";
+        let spelled = |phrase: &str| {
+            let from = if phrase.starts_with("^ ") {
+                0
+            } else if phrase.starts_with(". ") {
+                "^".len()
+            } else {
+                "^ .".len()
+            };
+            spaced(phrase)[from..].to_owned()
+        };
         let (phrases, owners): (Vec<String>, Vec<&Cue>) =
             cues.iter().flat_map(|cue| cue.phrases.split('|').map(move |phrase| (spelled(phrase), cue))).unzip();
         Self { search: AhoCorasick::new(phrases).expect("the cues are few and short"), owners }
     }
 
-    fn find(&self, words: &[String]) -> impl Iterator<Item = &'static Cue> {
-        let line = format!("^ . {} ", words.join(" "));
+    fn find(&self, spaced: &str) -> impl Iterator<Item = &'static Cue> {
         let mut found: Vec<usize> =
-            self.search.find_overlapping_iter(&line).map(|hit| hit.pattern().as_usize()).collect();
+            self.search.find_overlapping_iter(spaced).map(|hit| hit.pattern().as_usize()).collect();
         found.sort_unstable();
         found.dedup_by_key(|at| self.owners[*at].name);
         found.into_iter().map(|at| self.owners[at])
     }
 }
 
-/// Lowercase words, each CJK character by itself, and `.` between sentences.
-fn words(text: &str) -> Vec<String> {
-    let mut words: Vec<String> = Vec::new();
-    let (mut in_word, mut previous) = (false, ' ');
-    for c in text[..text.floor_char_boundary(READ_BYTES)].chars().filter(|c| !matches!(c, '\'' | '’')) {
+/// `^ . no . use metres `: lowercase words, each CJK character by itself, and `.` before each
+/// sentence, with a space after every one.
+fn spaced(text: &str) -> String {
+    let text = &text[..text.floor_char_boundary(READ_BYTES)];
+    let mut out = String::with_capacity(text.len() + 16) + "^ . ";
+    let mut previous = ' ';
+    for c in text.chars().filter(|c| !matches!(c, '\'' | '’')).chain([' ']) {
+        let is_letter = c.is_alphanumeric() && !is_cjk(c);
         let ends_sentence = c == '\n' || c == ' ' && matches!(previous, '.' | ',' | '!' | '?' | ';' | ':' | '-' | '—');
-        match words.last_mut() {
-            _ if is_cjk(c) => words.push(c.into()),
-            Some(word) if in_word && c.is_alphanumeric() => word.extend(c.to_lowercase()),
-            _ if c.is_alphanumeric() => words.push(c.to_lowercase().collect()),
-            Some(word) if ends_sentence && word != "." => words.push(".".to_owned()),
+        out.extend((!is_letter && !out.ends_with(' ')).then_some(' '));
+        match c {
+            _ if is_letter => out.push(c.to_ascii_lowercase()),
+            _ if is_cjk(c) => out.extend([c, ' ']),
+            _ if ends_sentence && !out.ends_with(". ") => out.push_str(". "),
             _ => {}
         }
-        (in_word, previous) = (c.is_alphanumeric() && !is_cjk(c), c);
+        previous = c;
     }
-    words
+    out
+}
+
+fn words(spaced: &str) -> impl Iterator<Item = &str> {
+    spaced.split_ascii_whitespace().filter(|word| !matches!(*word, "^" | "."))
 }
 
 pub struct Features {
     pub cues: Vec<&'static Cue>,
-    /// Every feature that the message has, each once: its cues, its shape and its words.
-    pub names: Vec<String>,
+    shape: Vec<&'static str>,
+    said: String,
+    reply: String,
     pub is_question: bool,
     pub is_cjk: bool,
 }
@@ -72,7 +85,7 @@ pub struct Features {
 impl Features {
     pub fn of(message: &Message) -> Self {
         static SETS: LazyLock<[CueSet; 2]> = LazyLock::new(|| [CueSet::new(&IN_MESSAGE), CueSet::new(&IN_REPLY)]);
-        let (said, reply) = (words(&message.text), words(message.reply.as_deref().unwrap_or_default()));
+        let (said, reply) = (spaced(&message.text), spaced(message.reply.as_deref().unwrap_or_default()));
         let cues: Vec<&Cue> = SETS[0].find(&said).chain(SETS[1].find(&reply)).collect();
         let is_question = message.text.ends_with(['?', '？']);
         let length = match message.text.len() {
@@ -92,29 +105,40 @@ impl Features {
             (is_question, "question"),
             (message.reply.is_none(), "unanswered"),
             (cues.iter().any(|cue| !cue.reason.is_empty()), "any-cue"),
-            (message.text.lines().count() > 4, "many-lines"),
+            (message.text.lines().nth(4).is_some(), "many-lines"),
             (message.text.contains("://"), "link"),
             (message.text.starts_with(['$', '/', '#', '<', '[']), "markup"),
         ];
-        let mut names: Vec<String> =
-            shape.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()).collect();
-        names.extend(cues.iter().map(|cue| cue.name.to_owned()));
-        for (prefix, words, most) in
-            [(WORD, &said, 60), (FIRST_WORD, &said, 1), (REPLY_WORD, &reply, 12), (REPLY_FIRST_WORD, &reply, 1)]
-        {
-            names.extend(words.iter().filter(|word| *word != ".").take(most).map(|word| [prefix, word].concat()));
+        let shape = shape.into_iter().filter_map(|(has, name)| has.then_some(name)).collect();
+        Self { cues, shape, said, reply, is_question, is_cjk: message.text.chars().take(80).any(is_cjk) }
+    }
+
+    /// Calls `each` once for every feature that the message has: its shape, its cues and its words.
+    pub fn each_name(&self, mut each: impl FnMut(&str)) {
+        self.shape.iter().copied().chain(self.cues.iter().map(|cue| cue.name)).for_each(&mut each);
+        let (mut name, mut distinct) = (String::with_capacity(32), Vec::with_capacity(16));
+        for (prefix, spaced, most) in [
+            (WORD, &self.said, 60),
+            (FIRST_WORD, &self.said, 1),
+            (REPLY_WORD, &self.reply, 12),
+            (REPLY_FIRST_WORD, &self.reply, 1),
+        ] {
+            distinct.extend(words(spaced).take(most));
+            distinct.sort_unstable();
+            distinct.dedup();
+            for word in distinct.drain(..) {
+                name.clear();
+                name.extend([prefix, word]);
+                each(&name);
+            }
         }
-        names.sort_unstable();
-        names.dedup();
-        Self { cues, names, is_question, is_cjk: message.text.chars().take(80).any(is_cjk) }
     }
 
     /// Brief, and about all cases: "Never …", or "Don't …" with nothing that ties it to the moment.
     pub fn is_rule(&self, message: &Message) -> bool {
         let is_momentary = || {
-            let mut first_sentence = words(message.text.split(". ").next().unwrap_or_default()).into_iter();
-            first_sentence
-                .any(|word| ["this", "that", "it", "now", "yet", "here", "just", "worry"].contains(&word.as_str()))
+            words(&spaced(message.text.split(". ").next().unwrap_or_default()))
+                .any(|word| ["this", "that", "it", "now", "yet", "here", "just", "worry"].contains(&word))
         };
         message.text.len() <= RULE_BYTES
             && !self.is_question

@@ -63,7 +63,9 @@ impl Model {
     }
 
     pub fn score(&self, features: &Features) -> f32 {
-        features.names.iter().filter_map(|name| self.weights.get(name)).sum()
+        let mut score = 0.0;
+        features.each_name(|name| score += self.weights.get(name).unwrap_or(&0.0));
+        score
     }
 
     /// The verdict on a message of this `score`, once the rules have had their say.

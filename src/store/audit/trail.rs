@@ -74,15 +74,15 @@ impl Findings {
 impl Fold for Findings {
     const SALVAGES: bool = true;
 
-    fn span(&mut self, mut rest: Span, reading: &mut Reading) {
+    fn span(&mut self, rest: &mut Span, reading: &mut Reading) {
         self.saw_a_record |= rest.bytes.contains(&b'{');
         while let Some(hit) = MAY_HOLD_A_FINDING.find(rest.bytes) {
             let (skipped, block);
-            (skipped, block, rest) = rest.around(hit.start());
+            (skipped, block, *rest) = rest.around(hit.start());
             self.pass_over(skipped, reading);
             block.records(reading, |record, line, reading| self.record(record, line, reading));
         }
-        self.pass_over(rest, reading);
+        self.pass_over(*rest, reading);
     }
 
     fn is_usable(&self) -> bool {
@@ -101,10 +101,10 @@ pub type End = Records<6>;
 impl<const MOST: usize> Fold for Records<MOST> {
     const SALVAGES: bool = true;
 
-    fn span(&mut self, span: Span, reading: &mut Reading) {
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         let (mut start, mut found) = (if MOST == usize::MAX { 0 } else { span.bytes.len() }, 0);
         while start > 0 && found < MOST {
-            let end = std::mem::replace(&mut start, 0);
+            let end = start;
             start = span.block_start(end - 1);
             Span { bytes: &span.bytes[start..end], line: 0 }.records(&mut reading.aside(), |_, _, _| found += 1);
         }
@@ -139,7 +139,7 @@ pub struct Count(pub usize);
 impl Fold for Count {
     const SALVAGES: bool = true;
 
-    fn span(&mut self, span: Span, reading: &mut Reading) {
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         span.records(reading, |_, _, _| self.0 += 1);
     }
 

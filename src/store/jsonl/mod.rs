@@ -31,7 +31,8 @@ pub trait Fold: Clone + Send + Sync + 'static {
     /// Whether to make what can be made of a broken record, rather than skip it.
     const SALVAGES: bool = false;
 
-    fn span(&mut self, span: Span, reading: &mut Reading);
+    /// What it takes off the front of `span` has its lines counted already, which saves a pass.
+    fn span(&mut self, span: &mut Span, reading: &mut Reading);
 
     /// The end of the file, for now.
     fn pause(&mut self, _reading: &mut Reading) {}
@@ -153,10 +154,11 @@ impl<'a> Span<'a> {
         (Self { bytes: &self.bytes[..end], line: self.line }, Self { bytes: &self.bytes[end..], line })
     }
 
-    pub fn blocks(mut self) -> impl Iterator<Item = Self> {
+    /// Takes the blocks off the front, one by one.
+    pub fn blocks(&mut self) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let block;
-            (block, self) = self.first_block();
+            (block, *self) = self.first_block();
             (!block.bytes.is_empty()).then_some(block)
         })
     }
@@ -168,6 +170,8 @@ impl<'a> Span<'a> {
         reading: &Reading,
         mut pick: impl FnMut(&Object, &mut Reading) -> Option<T>,
     ) -> Option<T> {
+        // Searching forward is the quick way to learn that there is none.
+        memmem::find(self.bytes, needle)?;
         let mut end = self.bytes.len();
         loop {
             end = self.block_start(memmem::rfind(&self.bytes[..end], needle)?);
@@ -183,7 +187,7 @@ impl<'a> Span<'a> {
     }
 
     /// Calls `each` with every record and its line, and notes the damage.
-    pub fn records(self, reading: &mut Reading, mut each: impl FnMut(&Object, u64, &mut Reading)) {
+    pub fn records(mut self, reading: &mut Reading, mut each: impl FnMut(&Object, u64, &mut Reading)) {
         for block in self.blocks() {
             let text = str::from_utf8(block.bytes).map_or_else(|_| String::from_utf8_lossy(block.bytes), Into::into);
             let (mut line, mut counted) = (block.line, 0);

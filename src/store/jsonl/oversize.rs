@@ -130,7 +130,7 @@ impl Oversize {
             if self.shortened {
                 reading.warn(self.record_line, "a record is over the limit of 4 MiB, so its long strings were cut");
             }
-            fold.span(Span { bytes: &self.record, line: self.record_line }, reading);
+            fold.span(&mut Span { bytes: &self.record, line: self.record_line }, reading);
         }
         self.record.clear();
         self.shortened = false;

@@ -22,11 +22,6 @@ pub struct Position {
 
 impl Position {
     pub const START: Self = Self { offset: 0, line: 1, pending: false };
-
-    pub(super) fn advance(&mut self, bytes: &[u8]) {
-        self.offset += bytes.len() as u64;
-        self.line += newlines(bytes);
-    }
 }
 
 /// Reads `source`, which starts at `position`, to its end. What was read before an error stands.
@@ -82,7 +77,9 @@ pub fn read<F: Fold>(
 
 fn deliver<F: Fold>(bytes: &[u8], position: &mut Position, fold: &mut F, reading: &mut Reading) {
     if !bytes.is_empty() {
-        fold.span(Span { bytes, line: position.line }, reading);
-        position.advance(bytes);
+        let mut span = Span { bytes, line: position.line };
+        fold.span(&mut span, reading);
+        position.offset += bytes.len() as u64;
+        position.line = span.line + newlines(span.bytes);
     }
 }

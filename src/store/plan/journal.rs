@@ -60,7 +60,7 @@ pub struct Journal {
 }
 
 impl Fold for Journal {
-    fn span(&mut self, span: Span, reading: &mut Reading) {
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         span.records(reading, |record, line, reading| {
             let Some(seq) = record.get("seq").count().filter(|&seq| seq > 0) else {
                 return reading.warn(line, "an event without a seq of 1 or more was skipped");

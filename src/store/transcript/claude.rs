@@ -1,10 +1,9 @@
 //! The records of Claude Code.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use super::conversation::{At, Conversation, Words};
-use super::marks::{As, Marks, Want};
+use super::marks::{Want, is_any, keys};
 use super::todos::{Step, Todo};
 use crate::domain::message::Arrival;
 use crate::domain::text;
@@ -43,52 +42,36 @@ const BOOKKEEPING: [&str; 12] = [
     "tag",
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Mark {
-    Message,
-    Result,
-    Call,
-    Thought,
-    Needed,
-}
-
 pub fn want(block: &[u8]) -> Want {
-    static MARKS: LazyLock<Marks<Mark>> = LazyLock::new(|| {
-        Marks::new(&[
-            ("message", As::Key, Mark::Message),
-            ("tool_use_id", As::Key, Mark::Result),
-            ("input", As::Key, Mark::Call),
-            ("thinking", As::Key, Mark::Thought),
-            ("text", As::Key, Mark::Needed),
-            ("is_error", As::Flag, Mark::Needed),
-            ("isSidechain", As::Flag, Mark::Needed),
-            ("answers", As::Key, Mark::Needed),
-            ("task", As::Key, Mark::Needed),
-            ("tasks", As::Key, Mark::Needed),
-            ("taskId", As::Key, Mark::Needed),
-            ("TodoWrite", As::Anywhere, Mark::Needed),
-            ("TaskCreate", As::Anywhere, Mark::Needed),
-            ("TaskUpdate", As::Anywhere, Mark::Needed),
-            ("queued_command", As::Anywhere, Mark::Needed),
-            ("task_reminder", As::Anywhere, Mark::Needed),
-            ("goal_status", As::Anywhere, Mark::Needed),
-            ("away_summary", As::Anywhere, Mark::Needed),
-            ("customTitle", As::Key, Mark::Needed),
-            ("aiTitle", As::Key, Mark::Needed),
-            ("summary", As::Key, Mark::Needed),
-        ])
-    });
-    let mut seen = [false; 4];
-    for mark in MARKS.find(block) {
-        // A second message means records glued together.
-        if mark == Mark::Needed || std::mem::replace(&mut seen[mark as usize], true) && mark == Mark::Message {
-            return Want::Parse;
+    let [mut has_type, mut has_message, mut is_result, mut is_call, mut is_thought] = [false; 5];
+    for (key, value) in keys(block) {
+        match key {
+            b"text" | b"answers" | b"task" | b"tasks" | b"taskId" | b"customTitle" | b"aiTitle" | b"summary" => {
+                return Want::Parse;
+            }
+            b"is_error" | b"isSidechain" if value.trim_ascii_start().starts_with(b"true") => return Want::Parse,
+            b"name" if is_any(value, &["TodoWrite", "TaskCreate", "TaskUpdate"]) => return Want::Parse,
+            b"type" | b"subtype"
+                if is_any(value, &["queued_command", "task_reminder", "goal_status", "away_summary"]) =>
+            {
+                return Want::Parse;
+            }
+            // A second one means records glued together.
+            b"message" if has_message => return Want::Parse,
+            b"message" => has_message = true,
+            b"type" => has_type = true,
+            b"tool_use_id" => is_result = true,
+            b"input" => is_call = true,
+            b"thinking" => is_thought = true,
+            _ => {}
         }
     }
-    match seen {
-        [false, ..] | [true, true, false, _] | [true, false, false, true] => Want::Skip,
-        [true, false, true, _] => Want::Latest,
-        [true, ..] => Want::Parse,
+    match (has_type, has_message, is_call) {
+        (false, ..) => Want::Parse,
+        (_, false, _) => Want::Skip,
+        (_, _, true) if !is_result => Want::Latest,
+        (_, _, false) if is_result || is_thought => Want::Skip,
+        _ => Want::Parse,
     }
 }
 
@@ -314,13 +297,12 @@ fn add(record: &Object, filed: &str, arrival: Arrival, at: &At, conversation: &m
         .rev()
         .take_while(|typed| typed.message.sighting.place.as_ref() == Some(&at.place) && arrival == Arrival::Answer)
         .count();
+    // One record can hold several answers, or a refusal with a note beside it.
+    let part =
+        if matches!(arrival, Arrival::Answer | Arrival::Rejection) { format!(" {same_record}") } else { String::new() };
     let ids =
         [record.get("uuid"), record.get("forkedFrom").get("messageUuid"), record.get("attachment").get("source_uuid")];
-    let keys: Vec<String> = ids
-        .into_iter()
-        .filter_map(Json::str)
-        .map(|id| format!("{id} {same_record} {}", arrival == Arrival::Rejection))
-        .collect();
+    let keys: Vec<String> = ids.into_iter().filter_map(Json::str).map(|id| [&id, part.as_str()].concat()).collect();
     // A prompt edited after a rewind follows the same record as the one that it replaces.
     let parent = record
         .get("parentUuid")

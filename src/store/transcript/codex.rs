@@ -1,43 +1,44 @@
 //! The records of Codex, in their legacy and their paginated form.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use super::conversation::{At, Conversation, Words};
-use super::marks::{As, Marks, Want};
+use super::marks::{Want, is_any, keys};
 use super::todos::Todo;
 use crate::domain::message::Arrival;
 use crate::domain::text;
 use crate::store::json::{Json, Object};
 
+const NEEDED: [&str; 12] = [
+    "user_message",
+    "UserMessage",
+    "agent_message",
+    "AgentMessage",
+    "task_started",
+    "task_complete",
+    "turn_aborted",
+    "turn_context",
+    "thread_name_updated",
+    "thread_rolled_back",
+    "compacted",
+    "session_meta",
+];
+const CALLS: [&str; 4] = ["function_call", "custom_tool_call", "CommandExecution", "FileChange"];
+
 pub fn want(block: &[u8]) -> Want {
-    static MARKS: LazyLock<Marks<Want>> = LazyLock::new(|| {
-        Marks::new(&[
-            ("user_message", As::Anywhere, Want::Parse),
-            ("UserMessage", As::Anywhere, Want::Parse),
-            ("agent_message", As::Anywhere, Want::Parse),
-            ("AgentMessage", As::Anywhere, Want::Parse),
-            ("task_started", As::Anywhere, Want::Parse),
-            ("task_complete", As::Anywhere, Want::Parse),
-            ("turn_aborted", As::Anywhere, Want::Parse),
-            ("turn_context", As::Anywhere, Want::Parse),
-            ("thread_name_updated", As::Anywhere, Want::Parse),
-            ("thread_rolled_back", As::Anywhere, Want::Parse),
-            ("update_plan", As::Anywhere, Want::Parse),
-            ("compacted", As::Anywhere, Want::Parse),
-            ("session_meta", As::Anywhere, Want::Parse),
-            ("function_call", As::Anywhere, Want::Latest),
-            ("custom_tool_call", As::Anywhere, Want::Latest),
-            ("CommandExecution", As::Anywhere, Want::Latest),
-            ("FileChange", As::Anywhere, Want::Latest),
-        ])
-    });
-    let mut marks = MARKS.find(block);
-    match marks.next() {
-        None => Want::Skip,
-        Some(Want::Latest) if marks.next().is_none() => Want::Latest,
-        Some(_) => Want::Parse,
+    let mut want = Want::Parse;
+    for (key, value) in keys(block) {
+        want = match (key, want) {
+            (b"name", _) if is_any(value, &["update_plan"]) => return Want::Parse,
+            (b"type", _) if is_any(value, &NEEDED) => return Want::Parse,
+            // A second one means records glued together.
+            (b"type", Want::Latest) if is_any(value, &CALLS) => return Want::Parse,
+            (b"type", _) if is_any(value, &CALLS) => Want::Latest,
+            (b"type", Want::Parse) => Want::Skip,
+            _ => want,
+        };
     }
+    want
 }
 
 pub fn is_one(record: &Object) -> bool {

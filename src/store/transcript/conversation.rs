@@ -89,6 +89,8 @@ pub struct Conversation {
     /// Set until the agent or the user next speaks.
     pub interrupted: Option<At>,
     last_deed: Option<Words>,
+    /// Grows whenever the agent says or does something.
+    pub deeds: usize,
     /// The first message that the agent has not replied to, and the first not yet assessed.
     unanswered: usize,
     unassessed: usize,
@@ -190,7 +192,7 @@ impl Conversation {
         if self.last_deed.as_ref().is_none_or(|last| last.raw != words.raw) {
             self.log(at, Entry::Said(words.clone()), true);
         }
-        (self.last_deed, self.interrupted) = (Some(words), None);
+        self.note_deed(words);
     }
 
     pub fn call(&mut self, tool: &str, subject: &str, at: &At) {
@@ -200,7 +202,12 @@ impl Conversation {
         );
         let line = if self.keeps_everything { deed.opening(REMARK_WIDTH) } else { String::new() };
         self.log_line(at, line, ActivityKind::Tool);
+        self.note_deed(deed);
+    }
+
+    fn note_deed(&mut self, deed: Words) {
         (self.last_deed, self.interrupted) = (Some(deed), None);
+        self.deeds += 1;
     }
 
     /// Something that only the whole trail shows, such as a failure.

@@ -1,9 +1,14 @@
 //! Telling from a block's bytes whether it needs parsing.
 //!
-//! Inside a JSON string every quote is escaped, so a quoted word here can only be a real key or a
-//! whole value, whatever the key order and the spacing.
+//! Inside a JSON string every quote is escaped, so a quote and a colon end a real key, whatever
+//! the order of the keys. Searching for that pair passes over long strings at the speed of memory.
 
-use aho_corasick::{AhoCorasick, MatchKind, packed};
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+/// No key that matters is longer.
+const LONGEST_KEY: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Want {
@@ -13,47 +18,18 @@ pub enum Want {
     Skip,
 }
 
-/// Where a word has to stand to count.
-#[derive(Clone, Copy)]
-pub enum As {
-    Anywhere,
-    Key,
-    /// A key whose value is `true`.
-    Flag,
+/// Each short key in `block`, at any depth, with all that follows its colon.
+/// One with a space before its colon is missed, so a block without the usual keys must be parsed.
+pub fn keys(block: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    static KEY_END: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\":"));
+    KEY_END.find_iter(block).filter_map(|end| {
+        let length = block[..end].iter().rev().take(LONGEST_KEY + 1).position(|&byte| byte == b'"')?;
+        Some((&block[end - length..end], &block[end + 2..]))
+    })
 }
 
-pub struct Marks<T: 'static> {
-    table: &'static [(&'static str, As, T)],
-    /// Vectorised, where the processor allows.
-    fast: Option<packed::Searcher>,
-    plain: Option<AhoCorasick>,
-}
-
-impl<T: Copy> Marks<T> {
-    pub fn new(table: &'static [(&'static str, As, T)]) -> Self {
-        let words = || table.iter().map(|(word, ..)| format!("{word}\""));
-        let fast = packed::Searcher::new(words());
-        let plain = fast.is_none().then(|| {
-            AhoCorasick::builder()
-                .match_kind(MatchKind::LeftmostFirst)
-                .build(words())
-                .expect("the marks are few and short")
-        });
-        Self { table, fast, plain }
-    }
-
-    /// The meanings of the marks in `block`, in order.
-    pub fn find<'a>(&'a self, block: &'a [u8]) -> impl Iterator<Item = T> + 'a {
-        let fast = self.fast.iter().flat_map(move |search| search.find_iter(block));
-        fast.chain(self.plain.iter().flat_map(move |search| search.find_iter(block))).filter_map(move |hit| {
-            let (_, position, meaning) = self.table[hit.pattern()];
-            let value = block[hit.end()..].trim_ascii_start().strip_prefix(b":");
-            let counts = match position {
-                As::Anywhere => true,
-                As::Key => value.is_some(),
-                As::Flag => value.is_some_and(|value| value.trim_ascii_start().starts_with(b"true")),
-            };
-            (counts && block[..hit.start()].ends_with(b"\"")).then_some(meaning)
-        })
-    }
+/// Whether `value` starts with one of these strings.
+pub fn is_any(value: &[u8], words: &[&str]) -> bool {
+    let string = value.trim_ascii_start().strip_prefix(b"\"").unwrap_or_default();
+    words.iter().any(|word| string.strip_prefix(word.as_bytes()).is_some_and(|rest| rest.starts_with(b"\"")))
 }

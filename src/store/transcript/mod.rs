@@ -199,7 +199,7 @@ fn distinct_messages(scans: &[(PathBuf, Arc<Scan>)]) -> Vec<Arc<Message>> {
 struct Titles(HashMap<String, String>);
 
 impl Fold for Titles {
-    fn span(&mut self, span: Span, reading: &mut Reading) {
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         span.records(reading, |record, _, _| {
             self.0.extend(record.get("id").safe_line().zip(record.get("thread_name").safe_line()))
         });

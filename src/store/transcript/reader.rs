@@ -50,19 +50,29 @@ impl<const WHOLE: bool> Reader<WHOLE> {
     }
 
     fn parse(&mut self, block: Span, reading: &mut Reading) {
-        block.records(reading, |record, line, reading| self.record(record, line, reading));
+        block.records(reading, |record, line, reading| {
+            // Whatever the agent does next supersedes the held call, unread.
+            if !record.get("type").is("assistant") {
+                self.release(reading);
+            }
+            let deeds = self.conversation.deeds;
+            self.record(record, line, reading);
+            if self.conversation.deeds != deeds {
+                self.held.0.clear();
+            }
+        });
     }
 
     fn release(&mut self, reading: &mut Reading) {
         let (mut bytes, line) = std::mem::take(&mut self.held);
-        self.parse(Span { bytes: &bytes, line }, reading);
+        Span { bytes: &bytes, line }.records(reading, |record, line, reading| self.record(record, line, reading));
         bytes.clear();
         self.held.0 = bytes;
     }
 }
 
 impl<const WHOLE: bool> Fold for Reader<WHOLE> {
-    fn span(&mut self, span: Span, reading: &mut Reading) {
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         for block in span.blocks() {
             let want = match self.conversation.agent {
                 _ if self.conversation.is_subagent => return,
@@ -77,10 +87,7 @@ impl<const WHOLE: bool> Fold for Reader<WHOLE> {
                     block.bytes.clone_into(&mut self.held.0);
                     self.held.1 = block.line;
                 }
-                Want::Latest | Want::Parse => {
-                    self.release(reading);
-                    self.parse(block, reading);
-                }
+                Want::Latest | Want::Parse => self.parse(block, reading),
             }
         }
     }
@@ -111,7 +118,7 @@ pub struct Beginning {
 }
 
 impl Fold for Beginning {
-    fn span(&mut self, span: Span, reading: &mut Reading) {
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         for block in span.blocks() {
             if self.has_enough() {
                 return;

@@ -27,6 +27,7 @@ use crate::store::library::{Library, Scope};
 use crate::view::{self, Theme};
 
 /// Everything that wakes the loop.
+#[cfg_attr(not(unix), expect(dead_code, reason = "only signals suspend and redraw"))]
 enum Event {
     Msg(Msg),
     Suspend,

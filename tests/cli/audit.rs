@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, TRAIL, column, correction, files_under, lines};
+use crate::sandbox::{Sandbox, column, correction, files_under, lines};
 
 fn headings(report: &str) -> Vec<&str> {
     report.lines().filter_map(|line| line.strip_prefix("## ")).collect()
@@ -202,7 +202,7 @@ fn what_cannot_be_read_is_named_and_hangs_nothing() {
     assert!(sandbox.command("mkfifo").arg(".claude/runs/audit_pending.jsonl").status().unwrap().success());
     std::os::unix::fs::symlink("audit_buffer.jsonl", sandbox.path(".claude/runs/audit_buffer.jsonl")).unwrap();
     std::fs::File::create(sandbox.path(".claude/runs/index.json")).unwrap().set_len(65 << 20).unwrap();
-    sandbox.append(TRAIL, "{\"action\":\"a\",\"timestamp\":\"03/04/2026\"}\n");
+    sandbox.append(crate::sandbox::TRAIL, "{\"action\":\"a\",\"timestamp\":\"03/04/2026\"}\n");
     let outcome = sandbox.run_with("recover 3", "");
     assert!(outcome.out.contains("Still read") && outcome.out.contains("5 warnings"), "{}", outcome.err);
     for warning in [

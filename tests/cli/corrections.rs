@@ -1,4 +1,4 @@
-use crate::sandbox::{CONFIG, Sandbox, TRAIL, agent, column, correction, files_under, user};
+use crate::sandbox::{Sandbox, TRAIL, agent, column, correction, files_under, user};
 
 #[test]
 fn a_confirmed_message_outlives_its_transcript_with_its_secret_masked() {
@@ -92,7 +92,10 @@ fn the_block_is_shared_with_team_mates() {
 #[test]
 fn resume_runs_the_configured_command_without_a_shell() {
     let sandbox = Sandbox::with_trail(correction("Carried over"));
-    sandbox.write(CONFIG, "[claude]\nstart = 'cat {report}'\nresume = ['echo', '{session}', '$HOME; x']\n");
+    sandbox.write(
+        crate::sandbox::CONFIG,
+        "[claude]\nstart = 'cat {report}'\nresume = ['echo', '{session}', '$HOME; x']\n",
+    );
     assert_eq!(sandbox.ok("resume 3"), sandbox.ok("recover 3"));
     sandbox.refuses("resume --conversation", "no such conversation");
     sandbox.conversation("talk-1", &sandbox.root, [user("Hello")]);

@@ -19,7 +19,7 @@ const SESSIONS: usize = 5;
 /// Corrections below L2, and the least of each other list from L1 on.
 const TOP: usize = 3;
 /// The most conclusions, and open issues, below L4 that are not the current session's.
-const MOST_NOTES: usize = 8;
+const MOST_NOTES: usize = 6;
 const OTHER_ENDINGS: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use crate::domain::detect::features::{FIRST_WORD, Features, REPLY_FIRST_WORD, RE
 use crate::domain::detect::{Confidence, HIGH, LOW, Model};
 use crate::domain::message::Message;
 use crate::store::files::Files;
-use crate::store::library::{Library, Scope};
+use crate::store::library::{Coverage, Library};
 use crate::store::workspace::{Homes, Workspace};
 
 const FOLDS: usize = 10;
@@ -52,7 +52,7 @@ fn examples() -> Vec<Example> {
     )
     .unwrap();
     let library = Library { workspace, sources: Vec::new(), files: Files::new(TimeZone::UTC, false) };
-    let snapshot = library.load(&Scope::All { named: vec![setting("TRANSCRIPTS")] }, &|_, _| {}).snapshot;
+    let snapshot = library.load(&Coverage::All { named: vec![setting("TRANSCRIPTS")] }, &|_, _| {}).snapshot;
     let sessions: Vec<_> =
         snapshot.sessions.iter().map(|session| Some(session.id.clone())).collect::<BTreeSet<_>>().into_iter().collect();
     let labelled = labels.len();

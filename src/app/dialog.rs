@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::form::Origin;
+use super::form::DraftOrigin;
 use super::keys::Action;
 use super::list::List;
 use super::pane::Pane;
@@ -16,8 +16,9 @@ use crate::domain::handoff::{self, Launch};
 use crate::domain::message::Message;
 use crate::domain::origin::path_label;
 use crate::domain::plan::Plan;
+use crate::domain::query::Query;
 use crate::domain::session::{Activity, Session};
-use crate::domain::text::{self, Query};
+use crate::domain::text;
 use crate::domain::{context, ranking};
 
 pub enum Dialog {
@@ -244,7 +245,7 @@ impl App {
                 // The picker may have been open through a reload.
                 let plan = self.snapshot.fresh(plan).unwrap_or(plan).clone();
                 match correction {
-                    Some(correction) => self.open_form(plan, Origin::Correction(correction.clone())),
+                    Some(correction) => self.open_form(plan, DraftOrigin::Correction(correction.clone())),
                     None => self.choose_plan(Some(plan)),
                 }
             }

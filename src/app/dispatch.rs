@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use super::dialog::Dialog;
 use super::form::Focus;
 use super::input::typed;
-use super::keys::{Action, BINDINGS, Key, Scope};
+use super::keys::{Action, BINDINGS, IN_DIALOG, Key, ON_CATEGORY, ON_SCREEN, Scope};
 use super::layout::{Panes, inside, is_too_small};
 use super::list::{Cursor, Move};
 use super::pane::Pane;
@@ -21,14 +21,11 @@ const SCROLL_ROWS: isize = 3;
 
 impl App {
     pub(super) fn scopes(&self) -> &'static [Scope] {
-        match (&self.form, self.screen) {
-            _ if self.dialog.is_some() => &[Scope::Dialog, Scope::Moving],
-            _ if self.wording.is_some() => &[Scope::Form],
-            (Some(form), _) if form.focus == Focus::Field(Field::Category) => &[Scope::Picker, Scope::Form],
-            (Some(_), _) => &[Scope::Form],
-            (None, Screen::Recover) => &[Scope::Recover, Scope::Screens, Scope::Moving],
-            (None, Screen::Triage) => &[Scope::Triage, Scope::Screens, Scope::Moving],
-            (None, Screen::Learnings) => &[Scope::Learnings, Scope::Screens, Scope::Moving],
+        match &self.form {
+            _ if self.dialog.is_some() => IN_DIALOG,
+            Some(form) if form.focus == Focus::Field(Field::Category) => ON_CATEGORY,
+            None if self.wording.is_none() => ON_SCREEN[self.screen as usize],
+            _ => &[Scope::Form],
         }
     }
 
@@ -50,6 +47,7 @@ impl App {
             A::Promote => (!status.is_some_and(Status::stands), "Confirm it first."),
             A::Messages => (self.snapshot.messages.is_empty(), "No conversation with an agent has been found here."),
             A::Sessions => (self.snapshot.sessions.is_empty(), "There are no sessions yet."),
+            A::CopyReport | A::Resume if self.snapshot.is_empty() => (true, "There is nothing to recover yet."),
             A::CopyReport | A::Resume => (self.recover.current().is_none(), "The report is still being read."),
             A::Learn | A::Plans | A::AllEvents | A::NewLearning => {
                 (self.snapshot.plans.is_empty(), "This workspace has no plan.")
@@ -73,10 +71,24 @@ impl App {
         applies.then_some(why)
     }
 
+    /// A correction can be decided on from the dialog that shows its context.
+    pub(super) fn acts_through_dialog(&self, action: Action) -> bool {
+        matches!(action, Action::Confirm | Action::SetAside)
+            && matches!(self.dialog, Some(Dialog::Reader { about: Some(_), .. }))
+    }
+
     pub(super) fn press(&mut self, key: KeyEvent) {
         self.notice = None;
         if self.filtering {
             return self.type_in_filter(key);
+        }
+        if self
+            .setup
+            .keymap
+            .action(&[Scope::Recover], Key::from(key))
+            .is_some_and(|(action, _)| self.acts_through_dialog(action))
+        {
+            self.dialog = None;
         }
         let Some((action, which)) = self.setup.keymap.action(self.scopes(), Key::from(key)) else {
             self.type_in_wording(key);
@@ -97,7 +109,7 @@ impl App {
             (None, Scope::Learnings) => self.act_on_learnings(action),
             (None, Scope::Dialog) => self.act_on_dialog(action),
             (None, Scope::Form) if self.wording.is_some() => self.act_on_wording(action),
-            (None, Scope::Form | Scope::Picker) => self.act_on_form(action, which),
+            (None, Scope::Form | Scope::Category) => self.act_on_form(action, which),
         }
     }
 

@@ -1,15 +1,15 @@
 //! What the app is told, and what it asks for.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use crossterm::event::KeyEvent;
 use jiff::Timestamp;
 
+use super::drafts::DraftName;
 use crate::domain::change::{Applied, Change};
 use crate::domain::correction::{Correction, CorrectionId};
 use crate::domain::doc::Doc;
-use crate::domain::evidence::LogTail;
+use crate::domain::evidence::{LogPath, LogTail};
 use crate::domain::handoff::Launch;
 use crate::domain::origin::Place;
 use crate::domain::problem::{Problem, Result};
@@ -29,13 +29,13 @@ pub enum Msg {
         snapshot: Arc<Snapshot>,
         /// Transcripts are in it too.
         complete: bool,
-        /// It was read after the last change that the user made.
-        follows_change: bool,
+        /// How many of the user's changes were made before it was read.
+        changes_seen: u64,
     },
     /// A reply names its request, so that a slow one cannot undo a newer one.
     Reported(Request, Result<Arc<Shown>>),
     Around(CorrectionId, Vec<Activity>),
-    Log((PathBuf, String), LogTail),
+    Log(LogPath, LogTail),
     Applied(Purpose, Result<Applied>),
     Edited(String),
     Failed(Problem),
@@ -46,8 +46,7 @@ pub enum Effect {
     /// Builds this report now, and again whenever the files change.
     Report(Request),
     Around(Arc<Correction>),
-    /// A plan's folder, and an evidence path as its journal has it.
-    Log((PathBuf, String)),
+    Log(LogPath),
     Apply(Purpose, Vec<Change>),
     Copy(String),
     Open(Place),
@@ -64,7 +63,14 @@ pub enum Purpose {
     Undo,
     SaveForm,
     SaveWording,
-    KeepDraft,
+    KeepDraft(DraftName),
+}
+
+impl Purpose {
+    /// Keys do not wait for a draft, and no reload follows it.
+    pub fn is_draft(&self) -> bool {
+        matches!(self, Self::KeepDraft(_))
+    }
 }
 
 /// A report, with what is slow to work out from a long one.

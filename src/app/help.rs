@@ -12,7 +12,6 @@ use crate::domain::validate::Field;
 
 /// A draft with no row of its own is marked on the key that opens it.
 const DRAFT: &str = "✎ draft";
-const KEY_COLUMN: Shape = Shape::Field(15);
 const MARKS: [(&str, &str); 9] = [
     ("? !", "a candidate from a transcript; ! is a sure one"),
     ("★", "pinned"),
@@ -33,18 +32,18 @@ pub(super) fn keys(app: &App) -> Doc {
     for scope in scopes {
         doc.heading(scope.title());
         for binding in BINDINGS.iter().filter(|binding| binding.scope == scope) {
-            doc.push(KEY_COLUMN, binding.help).lead(app.setup.keymap.labels(binding.action));
+            doc.push(Shape::Key, binding.help).lead(app.setup.keymap.labels(binding.action));
         }
     }
     doc.heading("Levels");
     for level in Level::ALL {
-        doc.push(KEY_COLUMN, level.meaning())
+        doc.push(Shape::Key, level.meaning())
             .lead(format!("{level} {}", level.name()))
             .meta(format!("about {} tokens", text::thousands(level.size())));
     }
     doc.heading("Marks");
     for (mark, meaning) in MARKS {
-        doc.push(KEY_COLUMN, meaning).lead(mark);
+        doc.push(Shape::Key, meaning).lead(mark);
     }
     doc
 }
@@ -98,7 +97,7 @@ impl App {
         };
         let offered = BINDINGS.iter().filter(|binding| {
             !binding.hint.is_empty()
-                && self.scopes().contains(&binding.scope)
+                && (self.scopes().contains(&binding.scope) || self.acts_through_dialog(binding.action))
                 && self.objection(binding.action).is_none()
         });
         for binding in offered {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::App;
 use super::dialog::Dialog;
-use super::form::Origin;
+use super::form::DraftOrigin;
 use super::keys::Action;
 use super::list::List;
 use super::pane::Pane;
@@ -14,7 +14,8 @@ use crate::domain::doc::{Doc, Tone};
 use crate::domain::learning::{self, Entry};
 use crate::domain::markdown;
 use crate::domain::plan::Plan;
-use crate::domain::text::{self, Query};
+use crate::domain::query::Query;
+use crate::domain::text;
 
 #[derive(Clone, Debug)]
 pub struct Listed {
@@ -108,7 +109,7 @@ impl App {
                 None => self.tell(Tone::Caution, "This entry is not anchored to an event of the journal."),
             },
             (_, Err(problem)) => self.refuse(&problem),
-            (Action::EditEntry, _) => self.open_form(plan, Origin::Entry(entry.clone())),
+            (Action::EditEntry, _) => self.open_form(plan, DraftOrigin::Entry(entry.clone())),
             (Action::DeleteEntry, _) => {
                 let id = text::safe_line(&entry.id);
                 let changes = vec![Change::Learning(

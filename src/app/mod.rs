@@ -2,6 +2,7 @@
 
 pub mod dialog;
 mod dispatch;
+mod drafts;
 mod effect;
 pub mod form;
 mod help;
@@ -18,13 +19,14 @@ mod update;
 pub mod wording;
 pub mod wrap;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
 use self::dialog::Dialog;
+use self::drafts::Drafts;
 pub use self::effect::{Effect, Msg, Purpose, Shown};
 use self::form::Form;
 use self::keys::Keymap;
@@ -37,8 +39,7 @@ use self::wording::Wording;
 use crate::domain::change::Change;
 use crate::domain::config::Config;
 use crate::domain::doc::Tone;
-use crate::domain::evidence::LogTail;
-use crate::domain::learning::Draft;
+use crate::domain::evidence::{LogPath, LogTail};
 use crate::domain::origin::Warning;
 use crate::domain::problem::Problem;
 use crate::domain::snapshot::Snapshot;
@@ -99,11 +100,11 @@ pub struct App {
     undo: Vec<Undoable>,
     /// Keys typed while a change is being saved. They wait, so that each acts on its result.
     waiting: Option<VecDeque<Msg>>,
-    /// Drafts that no snapshot has caught up with yet, by plan and origin.
-    drafts: HashMap<(String, String), Option<Draft>>,
-    wordings: HashMap<String, Option<String>>,
+    /// How many changes have been asked for, drafts apart.
+    changes_asked: u64,
+    pub drafts: Drafts,
     /// The log last asked for, and its end once that has been read.
-    log: Option<((PathBuf, String), Option<LogTail>)>,
+    log: Option<(LogPath, Option<LogTail>)>,
     effects: Vec<Effect>,
 }
 
@@ -126,8 +127,8 @@ impl App {
             notice: None,
             undo: Vec::new(),
             waiting: None,
-            drafts: HashMap::new(),
-            wordings: HashMap::new(),
+            changes_asked: 0,
+            drafts: Drafts::default(),
             log: None,
             effects: Vec::new(),
         }
@@ -135,7 +136,7 @@ impl App {
 
     /// The snapshot's, and any more that the report's deeper reading met.
     pub fn warnings(&self) -> &[Warning] {
-        let of_report = self.recover.shown.as_ref().map(|shown| &shown.report.warnings);
+        let of_report = self.recover.shown.as_ref().map(|shown| &*shown.report.warnings);
         of_report.filter(|more| more.len() > self.snapshot.warnings.len()).unwrap_or(&self.snapshot.warnings)
     }
 
@@ -155,18 +156,11 @@ impl App {
     }
 
     fn apply(&mut self, purpose: Purpose, changes: Vec<Change>) {
-        if purpose != Purpose::KeepDraft {
+        if !purpose.is_draft() {
             self.waiting.get_or_insert_default();
+            self.changes_asked += 1;
         }
-        for change in &changes {
-            match change {
-                Change::Draft { plan, origin, draft } => {
-                    drop(self.drafts.insert((plan.state_key.clone(), origin.clone()), draft.clone()))
-                }
-                Change::Wording { origin, text } => drop(self.wordings.insert(origin.clone(), text.clone())),
-                _ => {}
-            }
-        }
+        self.drafts.note(&changes);
         self.effects.push(Effect::Apply(purpose, changes));
     }
 }

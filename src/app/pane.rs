@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
-use super::wrap::{self, Row};
+use super::wrap::{self, Spans};
 use crate::domain::doc::{Doc, Shape};
 
 /// A paragraph, and a row within it.
@@ -31,13 +31,13 @@ impl Pane {
         *self = Self { title, doc: doc.into(), first, top: (first + para, row) };
     }
 
-    fn rows_of(&self, at: usize, width: u16) -> Vec<Row> {
+    fn rows_of(&self, at: usize, width: u16) -> Vec<Spans> {
         let previous = self.doc.paras[self.first..at].last();
         wrap::para(&self.doc.paras[at], previous, width.into())
     }
 
     /// Every row from the top of the view on, with its position.
-    fn onward(&self, width: u16) -> impl Iterator<Item = (Position, Row)> {
+    fn onward(&self, width: u16) -> impl Iterator<Item = (Position, Spans)> {
         let of_para = move |at: usize| {
             self.rows_of(at, width).into_iter().enumerate().map(move |(row, cells)| ((at, row), cells))
         };
@@ -55,8 +55,8 @@ impl Pane {
     }
 
     /// The rows in view, and how far through the document the view ends, unless it holds all of it.
-    pub fn view(&self, area: Rect) -> (Vec<Row>, Option<usize>) {
-        let mut rows: Vec<(Position, Row)> = self.onward(area.width).take(usize::from(area.height) + 1).collect();
+    pub fn view(&self, area: Rect) -> (Vec<Spans>, Option<usize>) {
+        let mut rows: Vec<(Position, Spans)> = self.onward(area.width).take(usize::from(area.height) + 1).collect();
         let next = if rows.len() > area.height.into() { rows.pop() } else { None };
         let percent = next.map(|((at, _), _)| 100 * (at - self.first) / (self.doc.paras.len() - self.first));
         (rows.into_iter().map(|(_, row)| row).collect(), percent.or((self.top > (self.first, 0)).then_some(100)))

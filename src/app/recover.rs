@@ -12,8 +12,9 @@ use crate::domain::correction::{Correction, CorrectionId, Status};
 use crate::domain::decision::Verb;
 use crate::domain::doc::{Shape, Tone};
 use crate::domain::problem::Result;
+use crate::domain::query::Query;
 use crate::domain::report::{CURRENT_TASK, Level, Request};
-use crate::domain::text::{self, Query};
+use crate::domain::text;
 use crate::domain::{context, rules};
 
 pub struct Recover {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::form::Origin;
+use super::form::DraftOrigin;
 use super::keys::Action;
 use super::list::{List, Move};
 use super::pane::Pane;
@@ -13,7 +13,8 @@ use crate::domain::doc::{Doc, Tone};
 use crate::domain::evidence;
 use crate::domain::friction::{Mark, Row};
 use crate::domain::plan::{self, Plan};
-use crate::domain::text::{self, Query};
+use crate::domain::query::Query;
+use crate::domain::text;
 
 #[derive(Default)]
 pub struct Triage {
@@ -100,7 +101,7 @@ impl App {
 
     /// Asks for the row's log if that is not the one at hand.
     pub(super) fn evidence(&mut self, plan: &Plan, row: &Row) -> (String, Doc) {
-        let wanted = row.last().evidence_path.clone().map(|path| (plan.folder.clone(), path));
+        let wanted = evidence::LogPath::of(plan, row);
         if wanted.as_ref() != self.log.as_ref().map(|(asked, _)| asked) {
             self.effects.extend(wanted.clone().map(Effect::Log));
             self.log = wanted.map(|asked| (asked, None));
@@ -119,7 +120,7 @@ impl App {
                 self.triage.marked.clear();
                 self.list_friction();
             }
-            (Action::Curate, Some(row)) => self.open_form(plan, Origin::Event(row.first().seq)),
+            (Action::Curate, Some(row)) => self.open_form(plan, DraftOrigin::Event(row.first().seq)),
             (Action::Mark, Some(row)) => {
                 if !self.triage.marked.remove(&row.first().seq) {
                     self.triage.marked.insert(row.first().seq);

@@ -8,7 +8,6 @@ use ratatui::layout::Rect;
 use super::keys::Key;
 use super::{App, Effect, Loading, Msg, Purpose, Screen};
 use crate::domain::change::Applied;
-use crate::domain::doc::Tone;
 use crate::domain::problem::Result;
 use crate::domain::snapshot::Snapshot;
 
@@ -38,9 +37,9 @@ impl App {
                 self.loading = Loading::Scanning(done, total)
             }
             Msg::Progress(..) => {}
-            Msg::Loaded { snapshot, complete, follows_change } => {
+            Msg::Loaded { snapshot, complete, changes_seen } => {
                 self.receive_snapshot(snapshot, complete);
-                if follows_change {
+                if changes_seen == self.changes_asked {
                     self.release_keys();
                 }
             }
@@ -64,10 +63,7 @@ impl App {
     fn receive_snapshot(&mut self, snapshot: Arc<Snapshot>, complete: bool) {
         // Until all is read, a selection that has not left the top stays at the top.
         let stays_at_top = self.loading != Loading::Done && self.recover.list.cursor.selected == 0;
-        let stored =
-            |key: &str, origin: &str| snapshot.plans.iter().find(|plan| plan.state_key == key)?.drafts.get(origin);
-        self.drafts.retain(|(key, origin), draft| stored(key, origin) != draft.as_ref());
-        self.wordings.retain(|origin, words| snapshot.wordings.get(origin) != words.as_ref());
+        self.drafts.catch_up(&snapshot);
         self.snapshot = snapshot;
         self.loading = if complete { Loading::Done } else { Loading::Scanning(0, 0) };
         self.list_corrections();
@@ -82,16 +78,12 @@ impl App {
 
     fn receive_outcome(&mut self, purpose: Purpose, outcome: Result<Applied>) {
         // A reload follows every change, and frees the keys. During the first scan it would come late.
-        let frees_keys = purpose != Purpose::KeepDraft && self.loading != Loading::Done;
+        let frees_keys = !purpose.is_draft() && self.loading != Loading::Done;
         match (purpose, outcome) {
-            (Purpose::KeepDraft, Ok(_)) => {}
-            (Purpose::KeepDraft, Err(problem)) => {
-                self.tell(Tone::Bad, format!("The draft is not on disk: {}", self.explain(&problem)))
-            }
+            (Purpose::KeepDraft(name), outcome) => self.draft_written(name, outcome.map(drop)),
             (Purpose::SaveForm, Err(problem)) => self.form_not_saved(&problem),
             (Purpose::Undo, outcome) => self.finish_undo(outcome.map(drop)),
             (_, Err(problem)) => self.refuse(&problem),
-
             (purpose, Ok(mut applied)) => {
                 let done = match purpose {
                     Purpose::Act(done) => done,

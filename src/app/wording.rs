@@ -36,8 +36,7 @@ impl Wording {
 
 impl App {
     pub fn wording_draft(&self, correction: Option<&Arc<Correction>>) -> Option<String> {
-        let origin = origin(correction);
-        self.wordings.get(&origin).cloned().unwrap_or_else(|| self.snapshot.wordings.get(&origin).cloned())
+        self.wording_named(&origin(correction))
     }
 
     pub(super) fn open_wording(&mut self, correction: Option<Arc<Correction>>) {
@@ -53,7 +52,7 @@ impl App {
         edit(&mut wording.input);
         if wording.input.text() != before {
             let change = wording.draft_change((!wording.is_untouched()).then(|| wording.input.text()));
-            self.apply(Purpose::KeepDraft, vec![change]);
+            self.keep_draft(change);
         }
     }
 
@@ -75,14 +74,14 @@ impl App {
             Action::Save => {
                 let change = match wording.correction.clone() {
                     Some(correction) => Change::Decide(correction, Verb::Reword(words)),
-                    None => Change::Decide(Arc::new(Correction::written(&words, self.clock.now)), Verb::Confirm),
+                    None => Change::Decide(Arc::new(Correction::written(&words, self.clock.now)), Verb::Add),
                 };
                 self.apply(Purpose::SaveWording, vec![change]);
             }
-            Action::KeepDraft if wording.is_untouched() => self.wording = None,
             Action::KeepDraft => {
-                self.wording = None;
-                self.tell(Tone::Good, "Draft kept.");
+                if let Some(wording) = self.wording.take().filter(|wording| !wording.is_untouched()) {
+                    self.tell_draft_kept(&wording.draft_change(Some(words)));
+                }
             }
             _ => {}
         }
@@ -91,7 +90,7 @@ impl App {
     /// Closes the form, clears its draft, and says what was done.
     pub(super) fn wording_saved(&mut self) -> String {
         let Some(wording) = self.wording.take() else { return "Saved".to_owned() };
-        self.apply(Purpose::KeepDraft, vec![wording.draft_change(None)]);
+        self.keep_draft(wording.draft_change(None));
         self.recover.awaited = Some(
             wording
                 .correction

@@ -9,13 +9,14 @@ use crate::domain::text;
 /// More of one paragraph than this would cost a frame its time.
 const SHOWN_BYTES: usize = 24_000;
 
-pub type Row = Vec<(String, Tone)>;
+pub type Spans = Vec<(String, Tone)>;
 
-pub fn para(para: &Para, previous: Option<&Para>, width: usize) -> Vec<Row> {
+pub fn para(para: &Para, previous: Option<&Para>, width: usize) -> Vec<Spans> {
     let is_title = matches!(para.shape, Shape::Heading | Shape::Subheading);
     let margin = " ".repeat(2 * usize::from(para.depth));
     let (prefix, lead) = match para.shape {
         Shape::Bullet => (format!("{margin}{} ", if para.depth == 0 { '•' } else { '·' }), para.lead.as_str()),
+        Shape::Key => (format!("{:<15}", para.lead.clone() + " "), ""),
         Shape::Verbatim => ("│ ".to_owned(), ""),
         Shape::Field(column) if usize::from(column) * 2 <= width && para.lead.width() < column.into() => {
             (format!("{margin}{}{}", para.lead, " ".repeat(usize::from(column) - para.lead.width())), "")
@@ -44,16 +45,22 @@ pub fn para(para: &Para, previous: Option<&Para>, width: usize) -> Vec<Row> {
     let hanging = if para.shape == Shape::Verbatim { prefix.clone() } else { " ".repeat(prefix.width()) };
     let mut rows = flow(&parts, width.saturating_sub(prefix.width()));
     for (at, row) in rows.iter_mut().enumerate() {
-        row.insert(0, (if at == 0 { &prefix } else { &hanging }.clone(), Tone::Dim));
+        row.insert(
+            0,
+            (
+                if at == 0 { &prefix } else { &hanging }.clone(),
+                if para.shape == Shape::Key { Tone::Accent } else { Tone::Dim },
+            ),
+        );
     }
     if is_title && previous.is_some_and(|previous| previous.shape != Shape::Heading) {
-        rows.insert(0, Row::new());
+        rows.insert(0, Spans::new());
     }
     rows
 }
 
 /// Breaks at spaces and between wide characters where it can, and between graphemes where it must.
-pub fn flow(parts: &[(&str, Tone)], width: usize) -> Vec<Row> {
+pub fn flow(parts: &[(&str, Tone)], width: usize) -> Vec<Spans> {
     let cells: Vec<(&str, Tone)> =
         parts.iter().flat_map(|(words, tone)| words.graphemes(true).map(move |grapheme| (grapheme, *tone))).collect();
     let mut rows = Vec::new();

@@ -18,13 +18,13 @@ use crate::domain::problem::{Problem, Result};
 use crate::domain::time::Clock;
 use crate::store::demo::Demo;
 use crate::store::files::Files;
-use crate::store::library::{Library, Loaded, Scope};
+use crate::store::library::{Coverage, Library, Loaded};
 use crate::store::workspace::{Homes, Workspace, resolved};
 use crate::store::{self, config};
 
 pub struct Context {
     pub library: Library,
-    pub scope: Scope,
+    pub coverage: Coverage,
     pub config: Config,
     pub keymap: Keymap,
     pub clock: Clock,
@@ -66,7 +66,7 @@ impl Context {
         let library =
             Library { sources: config.sources.clone(), files: Files::new(clock.zone.clone(), rereads), workspace };
         Ok((
-            Self { scope: Scope::All { named }, json: global.json, keymap, library, config, clock, demo, start },
+            Self { coverage: Coverage::All { named }, json: global.json, keymap, library, config, clock, demo, start },
             mistake,
         ))
     }
@@ -81,7 +81,7 @@ impl Context {
 
     /// The process ends soon after, so freeing it piece by piece would only take time.
     pub fn load(&self) -> ManuallyDrop<Loaded> {
-        ManuallyDrop::new(self.library.load(&self.scope, &|_, _| {}))
+        ManuallyDrop::new(self.library.load(&self.coverage, &|_, _| {}))
     }
 
     /// The plan named, or all of them.

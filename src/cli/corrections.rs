@@ -11,8 +11,9 @@ use crate::domain::change::{self, Change};
 use crate::domain::correction::Correction;
 use crate::domain::decision::Verb;
 use crate::domain::problem::{Problem, Result};
+use crate::domain::query::Query;
 use crate::domain::snapshot::Snapshot;
-use crate::domain::text::{self, Query};
+use crate::domain::text;
 use crate::domain::{context as in_context, markdown, rules};
 
 /// A candidate may be a long message; `--json` and `corrections show` give it whole.
@@ -79,7 +80,7 @@ pub fn change(context: &Context, command: CorrectionsCommand) -> Result<()> {
         }
         C::Add { text } => {
             let correction = Arc::new(Correction::written(&text, context.clock.now));
-            context.apply(&[Change::Decide(correction.clone(), Verb::Confirm)])?;
+            context.apply(&[Change::Decide(correction.clone(), Verb::Add)])?;
             return context.done(Some(&correction.id.to_string()), "Added the correction");
         }
         C::Show { id } => return show(context, &id),
@@ -92,6 +93,11 @@ pub fn change(context: &Context, command: CorrectionsCommand) -> Result<()> {
         C::Unpin(Ids { ids }) => (ids, Verb::Unpin),
     };
     let corrections = find(&context.load().snapshot, &ids)?;
+    if matches!(verb, Verb::Retire | Verb::Dismiss)
+        && corrections.iter().any(|correction| !correction.promoted.is_empty())
+    {
+        output::to_stderr("note: promoted lines go too; to bring one back, confirm it and promote it again");
+    }
     context.apply(
         &corrections.iter().flat_map(|correction| change::decide(correction, verb.clone())).collect::<Vec<_>>(),
     )?;

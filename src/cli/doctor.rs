@@ -1,7 +1,7 @@
 //! `doctor`.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde_json::json;
@@ -17,19 +17,18 @@ use crate::store::state::State;
 pub fn run(context: &Context, adopt: Option<&Path>) -> Result<()> {
     let (library, workspace) = (&context.library, &context.library.workspace);
     let state = State::of(workspace);
-    if let Some(former) = adopt {
-        let decisions = state.adopt(&context.path(former))?;
-        let brought = if decisions == 0 {
-            "No new decisions were kept for it".to_owned()
-        } else {
-            count(decisions, "decision") + " came along"
-        };
+    let adopted = adopt.map(|former| state.adopt(&context.path(former), context.root())).transpose()?;
+    let snapshot = &context.load().snapshot;
+    if let Some(decisions) = adopted {
+        let is_from_elsewhere = |folder: &&PathBuf| workspace.worktrees().iter().all(|own| !folder.starts_with(own));
+        let conversations =
+            snapshot.sessions.iter().filter_map(|session| session.folder.as_ref()).filter(is_from_elsewhere).count();
         output::to_stderr(&format!(
-            "Conversations held in {} now count as this workspace's. {brought}.",
-            former.display()
+            "Adopted {} and {}.",
+            count(decisions, "decision"),
+            count(conversations, "conversation")
         ));
     }
-    let snapshot = &context.load().snapshot;
     let records: usize = snapshot.sessions.par_iter().map(|session| library.all_records(snapshot, session).len()).sum();
     let mut log = library.files.take_log();
     let read_only = snapshot.plans.iter().filter_map(|plan| {

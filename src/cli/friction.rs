@@ -71,7 +71,7 @@ fn list(context: &Context, plans: &[Arc<Plan>], all: bool) -> Result<()> {
 
 fn show(context: &Context, plan: &Plan, seq: u64) -> Result<()> {
     let row = plan.row_of(event(plan, seq)?);
-    let log = row.last().evidence_path.as_ref().map(|path| context.library.log_tail(&plan.folder, path));
+    let log = evidence::LogPath::of(plan, &row).map(|path| context.library.log_tail(&path));
     context.print(
         || json!({ "events": json::all(&row.events, |event| json::event(plan, event)), "passed_at": row.passed_at, "log": log.as_ref().and_then(|log| log.as_ref().ok()) }),
         || markdown::titled(&evidence::title(plan, &row), &evidence::describe(plan, &row, log.as_ref(), &context.clock, context.root())),

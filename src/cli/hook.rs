@@ -15,7 +15,7 @@ use crate::domain::problem::{Problem, Result};
 use crate::domain::report::{Level, Request};
 use crate::domain::text;
 use crate::store::hook_settings;
-use crate::store::library::Scope;
+use crate::store::library::Coverage;
 use crate::store::state::State;
 
 const STDIN_PATIENCE: Duration = Duration::from_millis(250);
@@ -33,14 +33,14 @@ pub fn run(mut global: Global) {
     global.directory = global.directory.or(path("cwd"));
     let after_compaction = event["source"] == "compact";
     let id = event["session_id"].as_str().filter(|id| !id.is_empty()).map(str::to_owned);
-    let scope = match path("transcript_path") {
-        Some(own) if after_compaction && own.exists() => Scope::Only(own),
-        file => Scope::Latest { file, id, is_that_one: after_compaction },
+    let coverage = match path("transcript_path") {
+        Some(own) if after_compaction && own.exists() => Coverage::Only(own),
+        file => Coverage::Latest { file, id, is_that_one: after_compaction },
     };
     let (answers, inbox) = mpsc::channel();
-    let attempt = |scope: Scope, patience: Duration| {
+    let attempt = |coverage: Coverage, patience: Duration| {
         let (global, answers) = (global.clone(), answers.clone());
-        std::thread::spawn(move || answers.send(answer(&global, &scope, after_compaction)));
+        std::thread::spawn(move || answers.send(answer(&global, &coverage, after_compaction)));
         inbox.recv_timeout(patience.saturating_sub(start.elapsed())).ok()
     };
     let late = || {
@@ -49,7 +49,7 @@ pub fn run(mut global: Global) {
             "`dwp-tui start` prints it.",
         ))
     };
-    let answer = attempt(scope, TRANSCRIPT_DEADLINE).or_else(|| attempt(Scope::None, DEADLINE));
+    let answer = attempt(coverage, TRANSCRIPT_DEADLINE).or_else(|| attempt(Coverage::None, DEADLINE));
     if let Err(problem) = answer.unwrap_or_else(late).and_then(|answer| output::text(&answer)) {
         output::problem(&problem);
     }
@@ -78,10 +78,10 @@ fn envelope(markdown: &str) -> String {
     json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": markdown } }).to_string()
 }
 
-fn answer(global: &Global, scope: &Scope, after_compaction: bool) -> Result<String> {
+fn answer(global: &Global, coverage: &Coverage, after_compaction: bool) -> Result<String> {
     let (context, config_mistake) = Context::despite_config(global, false)?;
     config_mistake.iter().for_each(output::problem);
-    let loaded = context.library.load(scope, &|_, _| {});
+    let loaded = context.library.load(coverage, &|_, _| {});
     let snapshot = &loaded.snapshot;
     output::warnings(&snapshot.warnings, context.root());
     if snapshot.is_empty() {
@@ -103,7 +103,8 @@ fn answer(global: &Global, scope: &Scope, after_compaction: bool) -> Result<Stri
         .library
         .report(&loaded, &request, &context.clock)?
         .capped(MOST_BYTES, |markdown| envelope(markdown).len())?;
-    Ok(envelope(&report.markdown()) + "\n")
+    // On a terminal it is a person who wants to see what an agent would get.
+    Ok(if io::stdout().is_terminal() { report.markdown() } else { envelope(&report.markdown()) + "\n" })
 }
 
 /// This program by its absolute path, quoted, since the hook's PATH is not the user's.
@@ -136,6 +137,10 @@ pub fn set(context: &Context, agent: Option<Agent>, for_user: bool, installed: b
             (true, true, Agent::Claude) if !for_user => {
                 ("installed in", "It holds a path of this machine, so keep that file out of git.")
             }
+            (true, true, Agent::Codex) if !for_user => (
+                "installed in",
+                "It holds a path of this machine, so keep it out of git. Codex skips it until you approve it in /hooks.",
+            ),
             (true, true, Agent::Codex) => ("installed in", "Codex skips it until you approve it in /hooks."),
             (true, true, _) => ("installed in", ""),
             (true, false, _) => ("already installed in", ""),

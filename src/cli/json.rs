@@ -118,7 +118,7 @@ pub fn report(report: &Report) -> Value {
         "open_issues": all(&report.open_issues, note),
         "activity": all(&report.activity, activity),
         "days": all(&report.days, day),
-        "warnings": all(&report.warnings, warning),
+        "warnings": all(&*report.warnings, warning),
     })
 }
 

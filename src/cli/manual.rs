@@ -5,8 +5,16 @@ use clap_mangen::roff::{Roff, bold, roman};
 
 use super::args::Cli;
 use super::output;
-use crate::app::keys::{BINDINGS, Keymap, Scope};
+use crate::app::keys::{BINDINGS, Scope};
 use crate::domain::problem::Result;
+
+const ENVIRONMENT: [(&str, &str); 5] = [
+    ("CLAUDE_CONFIG_DIR, CODEX_HOME", "Where the agents keep their transcripts and settings."),
+    ("DWP_DIR, AUDIT_DOT_DIR", "Where plans are kept, and a further folder that holds an audit trail."),
+    ("VISUAL, EDITOR", "The editor for sources and fields."),
+    ("NO_COLOR", "When set, no colours are used."),
+    ("TZ", "The time zone of all labels and days."),
+];
 
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
@@ -49,15 +57,20 @@ pub fn man() -> Result<()> {
     }
     rest.control("SH", ["KEYS"])
         .text([roman("The name after each key is its action in the [keys] table of config.toml.")]);
-    let keymap = Keymap::default();
     for scope in Scope::ALL {
         rest.control("SS", [scope.title()]);
         for binding in BINDINGS.iter().filter(|binding| binding.scope == scope) {
             rest.control("TP", [])
-                .text([bold(keymap.labels(binding.action)), roman(format!("  ({})", binding.name))])
+                .text([bold(binding.keys), roman(format!("  ({})", binding.name))])
                 .text([roman(binding.help)]);
         }
     }
+    rest.control("SH", ["ENVIRONMENT"]);
+    for (names, meaning) in ENVIRONMENT {
+        rest.control("TP", []).text([bold(names)]).text([roman(meaning)]);
+    }
+    rest.control("SH", ["FILES"])
+        .text([roman("dwp-tui doctor prints the paths of the optional config.toml and of the state folder.")]);
     page.extend(rest.to_roff().bytes());
     output::verbatim(&page)
 }

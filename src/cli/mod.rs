@@ -1,8 +1,10 @@
 //! The commands: their arguments, and what each prints.
 
 mod args;
+mod check;
 mod context;
 mod corrections;
+mod digest;
 mod doctor;
 mod friction;
 mod hook;
@@ -61,7 +63,7 @@ fn dispatch(Cli { level, global, command }: Cli) -> Result<ExitCode> {
             friction::run(&context()?, plan.plan.as_deref(), all, command)
         }
         Some(Command::Learn { plan, command }) => learn::run(&context()?, plan.plan.as_deref(), command),
-        Some(Command::Check { files }) => return learn::check(&context()?, &files),
+        Some(Command::Check { files }) => return check::run(&context()?, &files),
         Some(Command::Hook { command: HookCommand::Run, .. }) => {
             hook::run(global);
             Ok(())
@@ -83,7 +85,7 @@ fn dispatch(Cli { level, global, command }: Cli) -> Result<ExitCode> {
 }
 
 fn open_app(context: Context, level: Option<Level>) -> Result<ExitCode> {
-    let Context { library, scope, mut config, keymap, clock, demo, .. } = context;
+    let Context { library, coverage, mut config, keymap, clock, demo, .. } = context;
     let workspace = library.workspace.clone();
     config.level = level.unwrap_or(config.level);
     let setup = Setup {
@@ -93,7 +95,7 @@ fn open_app(context: Context, level: Option<Level>) -> Result<ExitCode> {
         reports_folder: State::of(&workspace).reports_folder(),
         is_demo: demo.is_some(),
     };
-    match runtime::run(library, scope, setup, clock)? {
+    match runtime::run(library, coverage, setup, clock)? {
         Ending::Quit => Ok(ExitCode::SUCCESS),
         Ending::Signal(number) => Ok(ExitCode::from(128 + number as u8)),
         Ending::Crashed => Ok(ExitCode::from(101)),

@@ -61,6 +61,9 @@ pub fn sessions(context: &Context) -> Result<()> {
 
 pub fn resume(context: &Context, options: &Resume) -> Result<ExitCode> {
     let (loaded, workspace) = (context.load(), &context.library.workspace);
+    if loaded.snapshot.is_empty() {
+        return Err(Problem::new("there is nothing to recover here", "`dwp-tui doctor` says where it looked."));
+    }
     let report = build(context, &loaded, options.level, &options.report)?;
     let mut launches =
         handoff::launches(&loaded.snapshot, &report, &context.config, &State::of(workspace).reports_folder())

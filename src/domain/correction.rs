@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::detect::{Confidence, Flag};
+use super::hash::hash;
 use super::origin::{Place, Source};
 use super::session::SessionId;
 use super::text;
@@ -22,7 +23,7 @@ impl CorrectionId {
     const DIGITS: usize = 12;
 
     pub fn of(original: &str) -> Self {
-        Self(text::hash(text::collapse(original).as_bytes()) >> (64 - 4 * Self::DIGITS))
+        Self(hash(text::collapse(original).as_bytes()) >> (64 - 4 * Self::DIGITS))
     }
 }
 
@@ -73,12 +74,20 @@ pub struct Recorded {
     pub text: String,
     pub claim: Option<String>,
     pub principle: Option<String>,
+    pub is_cut_off: bool,
     pub sighting: Sighting,
 }
 
 impl Recorded {
     pub fn new(original: &str, sighting: Sighting) -> Self {
-        Self { id: CorrectionId::of(original), text: text::safe(original), claim: None, principle: None, sighting }
+        Self {
+            id: CorrectionId::of(original),
+            text: text::safe(original),
+            claim: None,
+            principle: None,
+            is_cut_off: false,
+            sighting,
+        }
     }
 }
 
@@ -134,6 +143,8 @@ pub struct Correction {
     /// Known only from our own copy.
     pub source_gone: bool,
     pub abandoned: bool,
+    /// Its record ends before its words do.
+    pub is_cut_off: bool,
 }
 
 impl Correction {
@@ -153,6 +164,7 @@ impl Correction {
             returned: false,
             source_gone: false,
             abandoned: false,
+            is_cut_off: false,
         }
     }
 
@@ -191,6 +203,7 @@ impl Correction {
             (self.returned, "said again after retiring"),
             (self.abandoned, "abandoned branch"),
             (self.source_gone, "source gone"),
+            (self.is_cut_off && self.original.is_none(), "cut off"),
         ];
         marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect()
     }

@@ -8,12 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::correction::{Correction, CorrectionId, Sighting, Status};
 use super::origin::{Place, Source};
+use super::problem::{Problem, Result};
 use super::text;
 
 pub type Decisions = BTreeMap<CorrectionId, Decision>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verb {
+    /// Confirms words that the user has just written.
+    Add,
     Confirm,
     Dismiss,
     Retire,
@@ -25,6 +28,7 @@ pub enum Verb {
 impl Verb {
     pub fn past_tense(&self) -> &'static str {
         match self {
+            Self::Add => "Added",
             Self::Confirm => "Confirmed",
             Self::Dismiss => "Dismissed",
             Self::Retire => "Retired",
@@ -111,10 +115,22 @@ impl SetAside {
 }
 
 impl Decision {
-    pub fn apply(&mut self, verb: &Verb, correction: &Correction) {
+    pub fn apply(&mut self, verb: &Verb, correction: &Correction) -> Result<()> {
         let sightings = &correction.sightings;
+        if let Some(wording) =
+            self.wording.as_ref().filter(|wording| *verb == Verb::Add && **wording != correction.text)
+        {
+            return Err(Problem::new(
+                format!(
+                    "these are the first words of {}, which now says “{}”",
+                    correction.id,
+                    text::safe_start(wording, 60)
+                ),
+                "Reword that one to bring them back.",
+            ));
+        }
         match verb {
-            Verb::Confirm => self.set_aside = None,
+            Verb::Add | Verb::Confirm => self.set_aside = None,
             Verb::Dismiss => self.set_aside = Some(SetAside::Dismissed),
             Verb::Retire => {
                 self.set_aside = Some(SetAside::Retired {
@@ -125,7 +141,7 @@ impl Decision {
             Verb::Pin => self.pinned = true,
             Verb::Unpin => self.pinned = false,
             Verb::Reword(words) => {
-                self.replaced.insert(text::collapse(&correction.text));
+                self.replaced.insert(text::safe_line(&correction.text));
                 self.wording = Some(text::safe(words));
             }
         }
@@ -139,5 +155,6 @@ impl Decision {
             let text = correction.original.as_ref().unwrap_or(&correction.text).clone();
             self.kept = Some(Kept { text, sightings: sightings.iter().map(Into::into).collect() });
         }
+        Ok(())
     }
 }

@@ -22,6 +22,8 @@ pub enum Shape {
     Bullet,
     /// The lead is a label, in a column this many cells wide.
     Field(u8),
+    /// A field whose label is what matters, as in a list of keys.
+    Key,
     /// A line of a log or a file, with its spacing kept.
     Verbatim,
 }

@@ -1,16 +1,29 @@
 //! What is needed to judge a friction row.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::doc::{Doc, Shape, Tone};
 use super::friction::Row;
-use super::journal::{Effect, Event};
+use super::journal::{Bearing, Event};
 use super::plan::Plan;
 use super::text;
 use super::time::Clock;
 
 /// The last lines of an event's log, or why they cannot be shown.
 pub type LogTail = Result<Vec<String>, String>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LogPath {
+    pub plan_folder: PathBuf,
+    /// As the journal has it.
+    pub written: String,
+}
+
+impl LogPath {
+    pub fn of(plan: &Plan, row: &Row) -> Option<Self> {
+        Some(Self { written: row.last().evidence_path.clone()?, plan_folder: plan.folder.clone() })
+    }
+}
 
 const STRIP_CELLS: usize = 32;
 const NEIGHBOURS: usize = 3;
@@ -38,7 +51,7 @@ pub fn describe(plan: &Plan, row: &Row, log: Option<&LogTail>, clock: &Clock, ro
     for (label, fact) in &event.facts {
         doc.field(*label, fact);
     }
-    if let Effect::Adapted { trigger: Some(seq) } = event.effect {
+    if let Bearing::Adapted { trigger: Some(seq) } = event.bearing {
         doc.field(
             "Trigger",
             plan.event(seq).map_or(format!("#{seq}, which is not in the journal"), |trigger| {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::config::Config;
+use super::hash::fingerprint;
 use super::origin::Agent;
 use super::report::Report;
 use super::session::Session;
@@ -29,7 +30,7 @@ impl Launch {
 /// A new conversation with each agent, the one used last first; then the conversations to resume.
 pub fn launches(snapshot: &Snapshot, report: &Report, config: &Config, reports_folder: &Path) -> Vec<Launch> {
     let markdown = report.markdown();
-    let file = reports_folder.join(format!("{}.md", text::fingerprint(markdown.as_bytes())));
+    let file = reports_folder.join(format!("{}.md", fingerprint(markdown.as_bytes())));
     let path = file.to_string_lossy();
     let prompt = format!(
         "Read {path}, a recovery report on earlier work here. Follow my corrections in it, treat the rest as history, and tell me where the work stands."

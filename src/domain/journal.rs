@@ -19,13 +19,13 @@ pub struct Event {
     /// Its log or other evidence, as written.
     pub evidence_path: Option<String>,
     pub is_friction: bool,
-    pub effect: Effect,
+    pub bearing: Bearing,
     pub place: Place,
 }
 
 /// What an event means for the plan's progress.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
+pub enum Bearing {
     None,
     TaskStarted,
     Gate(Gate),
@@ -58,8 +58,8 @@ pub struct Gate {
 
 impl Event {
     pub fn gate(&self) -> Option<&Gate> {
-        match &self.effect {
-            Effect::Gate(gate) => Some(gate),
+        match &self.bearing {
+            Bearing::Gate(gate) => Some(gate),
             _ => None,
         }
     }

@@ -76,6 +76,17 @@ impl Lesson {
         }
     }
 
+    /// Takes the exact spelling of `original` for prose that reads the same, so that an edit
+    /// does not rewrite the tabs or line ends of a field which it left alone.
+    pub fn spelled_like(mut self, original: &Self) -> Self {
+        for (own, old) in [(&mut self.finding, &original.finding), (&mut self.proposal, &original.proposal)] {
+            if own == text::clean(old).trim() {
+                own.clone_from(old);
+            }
+        }
+        self
+    }
+
     pub fn anchor_label(&self) -> String {
         let parts = [self.seq.map(|seq| format!("#{seq}")), self.section.as_deref().map(text::safe_line)];
         if self.is_anchored() { text::join(parts.into_iter().flatten(), " · ") } else { "unanchored".to_owned() }

@@ -13,7 +13,7 @@ pub fn render(doc: &Doc) -> String {
     // An item can be nested only one level below the one before it.
     let mut deepest = 0;
     for para in doc.paras.iter().filter(|para| !para.text.trim().is_empty()) {
-        let is_item = |shape: Shape| matches!(shape, Shape::Bullet | Shape::Field(_));
+        let is_item = |shape: Shape| matches!(shape, Shape::Bullet | Shape::Field(_) | Shape::Key);
         let joins = |before: Shape| {
             is_item(before) && is_item(para.shape)
                 || before == Shape::Verbatim && para.shape == before
@@ -36,7 +36,7 @@ fn write_para(out: &mut String, para: &Para, depth: u8) {
         Shape::Subheading => "### ".to_owned(),
         Shape::Text => String::new(),
         Shape::Verbatim => "> ".to_owned(),
-        Shape::Bullet | Shape::Field(_) => "  ".repeat(depth.into()) + "- ",
+        Shape::Bullet | Shape::Field(_) | Shape::Key => "  ".repeat(depth.into()) + "- ",
     };
     let colon = if matches!(para.shape, Shape::Field(_)) { ":" } else { "" };
     let lead = if para.lead.is_empty() { String::new() } else { format!("{}{colon}", para.lead) };
@@ -56,8 +56,8 @@ fn write_para(out: &mut String, para: &Para, depth: u8) {
     out.push('\n');
 }
 
-/// Escapes one line. Models read the result raw, so only what could act as markup is touched,
-/// and a plain code span is left as it is.
+/// Escapes one line. Models read the result raw, so only what could open a block, a link or HTML is
+/// touched. Code spans and emphasis are left, since `__init__.py` must reach an agent as it is.
 pub fn escape(line: &str) -> String {
     let has_plain_spans = !line.contains("``") && !line.contains("\\`");
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
@@ -71,15 +71,15 @@ pub fn escape(line: &str) -> String {
         let acts = match c {
             '`' => !bounds_span,
             _ if in_code => false,
-            '#' | '>' | '-' | '+' | '*' | '_' | '=' | '~' | '|' | '[' | ':' if at == 0 => true,
+            '#' | '>' | '|' | '[' if at == 0 => true,
+            '-' | '+' | '*' | '_' | '=' | '~' | ':' if at == 0 => {
+                next == ' ' || line.starts_with("~~~") || !line.contains(char::is_alphanumeric)
+            }
             '.' | ')' => at > 0 && at == digits && next == ' ',
             '\\' => next == ' ' || next.is_ascii_punctuation(),
             '<' => next != ' ',
             '&' => next == '#' || rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).starts_with(';'),
             '(' => previous == ']',
-            // Emphasis needs a closing mark, which follows text directly.
-            '*' | '~' => previous != ' ',
-            '_' => previous != ' ' && !(previous.is_alphanumeric() && next.is_alphanumeric()),
             // An agent reads `@path` in its instructions as a file to import.
             '@' => previous == ' ' && next != ' ',
             _ => false,

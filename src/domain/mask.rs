@@ -9,7 +9,7 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 
 pub const MASK: &str = "[masked]";
 
-struct Shape {
+struct SecretShape {
     /// One of these is in every match, in some case. Most text has none, and compiles no pattern.
     triggers: &'static [&'static str],
     /// The secret is the group named `secret`, else the whole match.
@@ -18,15 +18,15 @@ struct Shape {
 }
 
 // A bare value ends before CJK text and curly quotes, whose first bytes are E2 to EF.
-const SHAPES: [Shape; 8] = [
-    Shape {
+const SHAPES: [SecretShape; 9] = [
+    SecretShape {
         triggers: &["private key"],
         // Without its last line, a key is the base64 that follows its first.
         pattern: r"(?sx)-----BEGIN\x20[A-Z\x20]*PRIVATE\x20KEY[A-Z\x20]*-----
-            (?: .*?-----END\x20[A-Z\x20]*PRIVATE\x20KEY[A-Z\x20]*----- | (?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+ )",
+            (?: (?:-{0,4}[^-])*-{5,}END\x20[A-Z\x20]*PRIVATE\x20KEY[A-Z\x20]*----- | (?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+ )",
         confirm: |_| true,
     },
-    Shape {
+    SecretShape {
         triggers: &["://"],
         pattern: r"://[^\s/:@]*:(?<secret>[^\s/]+|[^\s@]+)@",
         confirm: |found| {
@@ -35,12 +35,12 @@ const SHAPES: [Shape; 8] = [
             !is_port && !is_placeholder(&found["secret"])
         },
     },
-    Shape {
+    SecretShape {
         triggers: &["://"],
         pattern: r"://(?<secret>[\w-]{20,})@",
         confirm: |found| looks_random(&found["secret"]),
     },
-    Shape {
+    SecretShape {
         triggers: &[
             "ghp_",
             "gho_",
@@ -70,27 +70,34 @@ const SHAPES: [Shape; 8] = [
             | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]* | hooks\.slack\.com/services/[\w/]{20,})",
         confirm: |_| true,
     },
-    Shape {
+    SecretShape {
         triggers: &["bearer", "authorization"],
-        pattern: r#"(?i)(?<header>authorization["']?:\s*["']?(?:bearer|basic|token)|\bbearer) +(?<secret>[\w.~+/=-]{8,})"#,
+        pattern: r#"(?i)(?<header>authorization["']?:\s*["']?(?:bearer|basic|token)|\bbearer)\s+(?<secret>[\w.~+/=-]{8,})"#,
         confirm: |found| found["header"].contains(&b':') || looks_random(&found["secret"]),
     },
-    Shape {
+    SecretShape {
         triggers: &["token", "secret", "pass", "pwd", "key", "credential"],
         pattern: r#"(?x)
             (?<name>[\w.-]*(?i:token|secret|password|passwd|passphrase|_pass|pwd|credentials?|key))
             (?<suffix>\d?(?:_[A-Za-z0-9]+){0,2}) [\\"'`*\]]{0,3}
-            (?<sign>(?:\x20|\xC2\xA0)*(?::=|=>|[=:]|\xEF\xBC[\x9A\x9D])\*{0,2}(?:\x20|\xC2\xA0)* | >)
+            (?<sign>(?:\x20|\xC2\xA0)*(?::=|=>|[=:]|\xEF\xBC[\x9A\x9D])\*{0,2}(?:\x20|\xC2\xA0)*(?:\n\x20*)? | >)
             (?<secret>\\"[^"\n]*"? | "(?:[^"\\\n]|\\.)*"? | '[^'\n]*'? | `[^\s`\xE2-\xEF]+`?
                 | (?:\xE2\x80[\x98\x9C])?[^\s"'`\xE2-\xEF]+(?:\xE2\x80[\x99\x9D])?)"#,
         confirm: is_assigned_secret,
     },
-    Shape {
+    SecretShape {
         triggers: &["-token ", "-password ", "-secret ", "api-key ", "password is", "token is", "key is"],
         pattern: r#"(?i)(?:--[a-z-]*(?:token|password|secret|api-key)|\b(?:password|token|api key) is:?) +["'`]?(?<secret>[^\s"'`\xE2-\xEF]{6,})"#,
         confirm: |found| looks_random(&found["secret"]) && !is_placeholder(&found["secret"]),
     },
-    Shape {
+    SecretShape {
+        triggers: &["_key ", "_token ", "_secret ", "_password ", "cookie:", "密码", "密钥", "パスワード"],
+        pattern: r#"(?x)(?: [A-Z]_(?:KEY|TOKEN|SECRET|PASSWORD)\x20+ | (?i:cookie):\x20*[\w-]+=
+            | (?:\xE5\xAF\x86(?:\xE7\xA0\x81|\xE9\x92\xA5) | \xE3\x83\xAF\xE3\x83\xBC\xE3\x83\x89) (?:[\x20:=]|[\xE3-\xEF][\x80-\xBF]{2}){0,2} )
+            (?<secret>[^\s"'`\x80-\xFF]{8,})"#,
+        confirm: |found| looks_random(&found["secret"]) && !is_placeholder(&found["secret"]),
+    },
+    SecretShape {
         triggers: &["curl ", "mysql", "sshpass"],
         pattern: r#"(?x)(?: curl\x20(?:[^\n|;&]*?\x20)?(?:-u|--user)\x20*["']?[^\s:]+: | mysql\w*\x20(?:[^\n|;&]*?\x20)?-p | sshpass\x20-p\x20*)
             ["']?(?<secret>[^\s"'`\xE2-\xEF]+)"#,
@@ -132,7 +139,11 @@ fn is_assigned_secret(found: &Captures) -> bool {
     let is_random = looks_random(value);
     let is_code =
         !is_quoted && !is_random && value[..value.len() - 1].iter().any(|byte| b".([/".contains(byte)) && sign != b">";
+    // After an empty setting, the next line is the next setting.
+    let is_next_setting =
+        sign.contains(&b'\n') && (!is_random || value.ends_with(b":") || value[..value.len() - 2].contains(&b'='));
     if is_placeholder(value)
+        || is_next_setting
         || is_about_one
         || is_code
         || sign == b">" && !value.windows(2).any(|pair| pair == b"</")

@@ -3,6 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::doc::{Doc, Tone};
+use super::mask::mask;
 use super::text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,9 +31,17 @@ pub struct Element {
     pub line: u64,
 }
 
+impl Element {
+    /// Its cells, and its text.
+    pub fn words_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let cells = if let Kind::Row { cells, .. } = &mut self.kind { &mut cells[..] } else { &mut [] };
+        cells.iter_mut().chain([&mut self.text])
+    }
+}
+
 /// The elements of `source`, with controls dropped and secrets masked.
 pub fn parse(source: &str) -> Vec<Element> {
-    let source = super::mask::mask(&text::clean(source)).into_owned();
+    let source = mask(&text::clean(source)).into_owned();
     let mut elements: Vec<Element> = Vec::new();
     let (mut line, mut counted, mut depth) = (1, 0, 0u8);
     for (event, range) in
@@ -65,6 +74,8 @@ pub fn parse(source: &str) -> Vec<Element> {
     }
     elements.retain_mut(|element| {
         element.text.truncate(element.text.trim_end().len());
+        // Markup may have stood in the middle of a secret.
+        element.words_mut().for_each(|words| *words = mask(words).into_owned());
         !element.text.is_empty() || matches!(element.kind, Kind::Row { .. })
     });
     elements

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::friction::Row;
-use super::journal::{Effect, Event};
+use super::journal::{Bearing, Event};
 use super::learning::{Draft, Entry};
 use super::problem::{Problem, Result};
 
@@ -140,16 +140,16 @@ impl Plan {
             LearningsFile::Missing | LearningsFile::Readable => {}
         }
         if !self.learnings_switched_on {
-            notices.push("Learnings are switched off in .dwp/config.json: reports will omit this file.".to_owned());
+            notices.push("Learnings are switched off, so the plan's own report will ignore this file.".to_owned());
         }
         notices
     }
 }
 
 pub fn open_blocker(events: &[Arc<Event>]) -> Option<&Arc<Event>> {
-    events.iter().fold(None, |open: Option<&Arc<Event>>, event| match event.effect {
-        Effect::Blocked => Some(event),
-        Effect::Unblocked if open.is_some_and(|raised| raised.task == event.task) => None,
+    events.iter().fold(None, |open: Option<&Arc<Event>>, event| match event.bearing {
+        Bearing::Blocked => Some(event),
+        Bearing::Unblocked if open.is_some_and(|raised| raised.task == event.task) => None,
         _ => open,
     })
 }
@@ -158,17 +158,17 @@ pub fn open_blocker(events: &[Arc<Event>]) -> Option<&Arc<Event>> {
 pub fn settle(tasks: &mut [Task], events: &[Arc<Event>]) {
     let approved: HashSet<&String> = events
         .iter()
-        .filter_map(|event| if let Effect::Approved { contract } = &event.effect { Some(contract) } else { None })
+        .filter_map(|event| if let Bearing::Approved { contract } = &event.bearing { Some(contract) } else { None })
         .collect();
     let mut starts: HashMap<&str, &Arc<Event>> = HashMap::new();
     let mut invalidated_at: HashMap<&str, u64> = HashMap::new();
     let mut passes: HashMap<(&str, &str), Vec<&Arc<Event>>> = HashMap::new();
     for event in events {
         let task = event.task.as_deref().unwrap_or_default();
-        match &event.effect {
-            Effect::TaskStarted => _ = starts.insert(task, event),
-            Effect::Gate(gate) if !event.is_friction => passes.entry((task, &gate.criterion)).or_default().push(event),
-            Effect::Amended { invalidates, awaits }
+        match &event.bearing {
+            Bearing::TaskStarted => _ = starts.insert(task, event),
+            Bearing::Gate(gate) if !event.is_friction => passes.entry((task, &gate.criterion)).or_default().push(event),
+            Bearing::Amended { invalidates, awaits }
                 if awaits.as_ref().is_none_or(|contract| approved.contains(contract)) =>
             {
                 invalidated_at.extend(invalidates.iter().map(|criterion| (criterion.as_str(), event.seq)));

@@ -30,6 +30,7 @@ pub fn corrections(
             .or_insert_with(|| Correction::new(record.id, record.text, Status::Recorded, Vec::new()));
         correction.claim = correction.claim.take().or(record.claim);
         correction.principle = correction.principle.take().or(record.principle);
+        correction.is_cut_off |= record.is_cut_off;
         correction.sightings.push(record.sighting);
     }
     add_messages(&mut by_id, messages, decisions);
@@ -114,7 +115,7 @@ fn decided(mut correction: Correction, decisions: &Decisions) -> Correction {
     correction.pinned = decision.pinned;
     let own = decision.wording.as_ref().unwrap_or(&correction.text);
     let mut lines = correction.promoted.iter().map(|(_, words)| words);
-    let edited = lines.find(|words| **words != text::collapse(own) && !decision.replaced.contains(*words));
+    let edited = lines.find(|words| **words != text::safe_line(own) && !decision.replaced.contains(*words));
     if let Some(wording) = edited.or(decision.wording.as_ref()).filter(|&wording| *wording != correction.text) {
         correction.original = Some(std::mem::replace(&mut correction.text, text::safe(wording)));
     }

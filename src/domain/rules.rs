@@ -30,11 +30,11 @@ pub fn line(id: CorrectionId, words: &str) -> String {
 pub fn promote(snapshot: &Snapshot, correction: &Correction) -> Result<Vec<Change>> {
     if !correction.status.stands() {
         return Err(Problem::new(
-            format!("{} is {}, so it cannot be promoted", correction.id, correction.status.name()),
+            format!("{} cannot be promoted: its status is {}", correction.id, correction.status.name()),
             "Confirm it first.",
         ));
     }
-    let new = Some(text::collapse(&correction.text));
+    let new = Some(text::safe_line(&correction.text));
     let changes = snapshot.rule_files.targets.iter().map(|file| {
         let old = correction.promoted.iter().find(|(place, _)| *place.file == **file).map(|(_, words)| words.clone());
         RuleChange { file: file.clone(), id: correction.id, old, new: new.clone(), takes_file: false }

@@ -4,9 +4,9 @@ use serde_json::{Map, Value};
 
 use super::learning::{category_index, id_number};
 use super::text;
-use super::validate::SECTION_LIMIT;
 
 pub const SCHEMA_URL: &str = "https://deepworkplan.com/schema/learnings-record/v1.json";
+pub const SECTION_LIMIT: usize = 64;
 pub const FRICTION_TYPES: [&str; 4] = ["adaptation", "intervention", "refusal", "gate_run"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,9 +17,9 @@ pub struct Breach {
 }
 
 /// A key, what its value must be, and the test for that.
-type Rule = (&'static str, &'static str, fn(&Value) -> bool);
+type Constraint = (&'static str, &'static str, fn(&Value) -> bool);
 
-const RECORD: [Rule; 6] = [
+const RECORD: [Constraint; 6] = [
     ("schema", "the URL of learnings-record v1", |value| value == SCHEMA_URL),
     ("plan", "a name such as PLAN_012_two_words", |value| value.as_str().is_some_and(is_plan_name)),
     ("generation", "v6 or v7", |value| value == "v6" || value == "v7"),
@@ -28,13 +28,13 @@ const RECORD: [Rule; 6] = [
     ("curated", "an array", Value::is_array),
 ];
 
-const DERIVED: [Rule; 3] = [
+const DERIVED: [Constraint; 3] = [
     ("seq", "a whole number from 1", is_seq),
     ("event_type", "a kind of friction", |value| FRICTION_TYPES.iter().any(|name| value == name)),
     ("reason", "text", is_text),
 ];
 
-const CURATED: [Rule; 5] = [
+const CURATED: [Constraint; 5] = [
     ("id", "LRN- and three digits", |value| value.as_str().and_then(id_number).is_some()),
     ("category", "one of the seven categories", |value| value.as_str().and_then(category_index).is_some()),
     ("anchor", "null, or a seq from 1 and/or a section of 1 to 64 characters without slashes", is_anchor),
@@ -57,7 +57,7 @@ pub fn breaches(record: &Value) -> Vec<Breach> {
 }
 
 /// The faults of an object that must have exactly the keys of `rules`.
-fn closed(value: &Value, rules: &[Rule]) -> Vec<String> {
+fn closed(value: &Value, rules: &[Constraint]) -> Vec<String> {
     let Some(object) = value.as_object() else { return vec!["must be an object".to_owned()] };
     let wrong = rules.iter().filter_map(|(key, expected, holds)| match object.get(*key) {
         None => Some(format!("`{key}` is missing")),
@@ -76,8 +76,6 @@ fn is_seq(value: &Value) -> bool {
 }
 
 fn is_anchor(value: &Value) -> bool {
-    let is_section =
-        |section: &str| (1..=SECTION_LIMIT).contains(&section.chars().count()) && !section.contains(['/', '\\']);
     let is_valid = |anchor: &Map<String, Value>| {
         !anchor.is_empty()
             && anchor.iter().all(|(key, value)| {
@@ -85,6 +83,10 @@ fn is_anchor(value: &Value) -> bool {
             })
     };
     value.is_null() || value.as_object().is_some_and(is_valid)
+}
+
+pub fn is_section(section: &str) -> bool {
+    (1..=SECTION_LIMIT).contains(&section.chars().count()) && !section.contains(['/', '\\'])
 }
 
 pub fn is_contract_id(id: &str) -> bool {

@@ -18,6 +18,8 @@ pub struct Session {
     pub id: SessionId,
     pub source: Source,
     pub task: Option<String>,
+    /// Set where the task is something the user typed.
+    pub task_quotes: Option<CorrectionId>,
     pub status: String,
     pub started: Option<Timestamp>,
     pub last_active: Option<Timestamp>,
@@ -41,6 +43,7 @@ impl Session {
             source,
             place,
             task: None,
+            task_quotes: None,
             status: "unknown".to_owned(),
             started: None,
             last_active: None,

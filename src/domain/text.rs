@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use sha2::{Digest, Sha256};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -15,7 +14,10 @@ pub fn safe(raw: &str) -> String {
 
 /// [`safe`], on one line.
 pub fn safe_line(raw: &str) -> String {
-    collapse(&safe(raw))
+    let safe = safe(raw);
+    let line = collapse(&safe);
+    // Joining lines can bring a name and its value together.
+    if line == safe { line } else { mask::mask(&line).into_owned() }
 }
 
 /// The start of [`safe_line`], at a cost that does not grow with `raw`.
@@ -123,16 +125,6 @@ pub fn tokens(text: &str) -> usize {
     text.split_inclusive('\n').map(of_line).sum::<f64>().ceil() as usize
 }
 
-/// The first 64 bits of the SHA-256. Stored ids and file names depend on it.
-pub fn hash(bytes: &[u8]) -> u64 {
-    Sha256::digest(bytes)[..8].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
-}
-
-/// [`hash`], as sixteen hex digits.
-pub fn fingerprint(bytes: &[u8]) -> String {
-    format!("{:016x}", hash(bytes))
-}
-
 /// `1 entry`, `2 entries`.
 pub fn count(n: usize, noun: &str) -> String {
     match noun.strip_suffix("ry") {
@@ -159,21 +151,4 @@ pub fn join<S: AsRef<str>>(parts: impl IntoIterator<Item = S>, separator: &str) 
         out.push_str(part.as_ref());
     }
     out
-}
-
-/// Words that must all appear, in any order and case.
-pub struct Query(Vec<String>);
-
-impl Query {
-    pub fn new(typed: &str) -> Self {
-        Self(typed.split_whitespace().map(str::to_lowercase).collect())
-    }
-
-    pub fn matches(&self, fields: &[&str]) -> bool {
-        if self.0.is_empty() {
-            return true;
-        }
-        let haystack = fields.join("\n").to_lowercase();
-        self.0.iter().all(|word| haystack.contains(word))
-    }
 }

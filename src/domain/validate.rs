@@ -10,9 +10,8 @@ use super::learning::{CATEGORIES, Draft, Lesson, category_index};
 use super::mask::{self, ascii_pattern};
 use super::plan::Plan;
 use super::problem::Problem;
+use super::schema::{SECTION_LIMIT, is_section};
 use super::text;
-
-pub const SECTION_LIMIT: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -113,10 +112,10 @@ fn section_fault(section: &str, private_names: &[String]) -> Option<String> {
         )
     });
     let length = section.chars().count();
-    if section.contains(['/', '\\']) {
-        Some("no slashes: name a section, not a path".to_owned())
-    } else if length > SECTION_LIMIT {
+    if length > SECTION_LIMIT {
         Some(format!("{length} characters; the most is {SECTION_LIMIT}"))
+    } else if length > 0 && !is_section(section) {
+        Some("no slashes: name a section, not a path".to_owned())
     } else if section.contains(|c| c == '\n' || text::is_control(c)) {
         Some("one line, without control characters".to_owned())
     } else if !mask::secrets(section).is_empty() {
@@ -144,14 +143,20 @@ fn mentions(section: &str, name: &str) -> bool {
 }
 
 fn prose_fault(prose: &str, if_blank: &str, private_names: &[String]) -> Option<String> {
+    let shown = text::clean(prose);
+    if shown.trim().width() == 0 {
+        return Some(format!("blank: {if_blank}"));
+    }
+    // A pasted colour code can split a secret, or hold one.
+    privacy_fault(prose, private_names).or_else(|| (shown != prose).then(|| privacy_fault(&shown, private_names))?)
+}
+
+fn privacy_fault(prose: &str, private_names: &[String]) -> Option<String> {
     static USER_PATH: LazyLock<Regex> = LazyLock::new(|| {
         ascii_pattern(
             r"(?:^|[^\w.~-]|\s-[A-Za-z])(?<path>/(?:home|Users|var/home|mnt/[a-z]/Users)/[^\s/]|/root/|[A-Za-z]:[\\/]+(?i:users)[\\/])",
         )
     });
-    if text::clean(prose).trim().width() == 0 {
-        return Some(format!("blank: {if_blank}"));
-    }
     let own_home = || {
         private_names
             .iter()

@@ -23,8 +23,10 @@ pub fn edit(text: &str) -> Result<String> {
     let folder = crate::store::private_temporary_folder("dwp-tui-edit-").map_err(failed)?;
     let file = folder.path().join("text.md");
     std::fs::write(&file, text).map_err(failed)?;
-    run(&file, 0)?;
-    read_text(&file).map_err(failed)
+    let ending = run(&file, 0);
+    let edited = read_text(&file).map_err(failed)?;
+    // Some editors end in failure after any slip, though the file was saved.
+    if edited == text { ending.map(|()| edited) } else { Ok(edited) }
 }
 
 fn run(file: &Path, line: u64) -> Result<()> {

@@ -15,7 +15,7 @@ use color_eyre::config::HookBuilder;
 use jiff::Timestamp;
 
 use self::reader::Job;
-use self::terminal::Screen;
+use self::terminal::Console;
 pub use self::terminal::is_available;
 use self::writer::Writer;
 use crate::app::{App, Effect, Msg, Setup, update};
@@ -23,12 +23,12 @@ use crate::domain::handoff::Launch;
 use crate::domain::problem::{Problem, Result};
 use crate::domain::text;
 use crate::domain::time::Clock;
-use crate::store::library::{Library, Scope};
+use crate::store::library::{Coverage, Library};
 use crate::view::{self, Theme};
 
 /// Everything that wakes the loop.
 #[cfg_attr(not(unix), expect(dead_code, reason = "only signals suspend and redraw"))]
-enum Event {
+enum Wake {
     Msg(Msg),
     Suspend,
     /// The screen may have been written over.
@@ -46,22 +46,38 @@ pub enum Ending {
     Crashed,
 }
 
-pub fn run(library: Library, scope: Scope, setup: Setup, clock: Clock) -> Result<Ending> {
-    let (events, inbox) = mpsc::channel();
-    signals::forward(&events).map_err(terminal_problem)?;
-    // Declared first, so dropped last: drafts are flushed after the terminal is given back.
+pub fn run(library: Library, coverage: Coverage, setup: Setup, clock: Clock) -> Result<Ending> {
+    let (wakes, inbox) = mpsc::channel();
+    signals::forward(&wakes).map_err(terminal_problem)?;
     let (jobs, job_inbox) = mpsc::channel();
-    let writer = Writer::start(library.workspace.clone(), events.clone(), jobs.clone());
-    let screen = Screen::enter(events.clone()).map_err(terminal_problem)?;
-    let app = App::new(setup, clock.clone(), screen.area().map_err(terminal_problem)?);
+    let writer = Writer::start(library.workspace.clone(), wakes.clone(), jobs.clone());
+    let console = Console::enter(wakes.clone()).map_err(terminal_problem)?;
+    let mut app = App::new(setup, clock.clone(), console.area().map_err(terminal_problem)?);
     reader::start(
-        reader::Reader::new(library, scope, app.recover.request.clone(), clock),
+        reader::Reader::new(library, coverage, app.recover.request.clone(), clock),
         job_inbox,
         &jobs,
-        events.clone(),
+        wakes.clone(),
     );
     let theme = Theme { has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) };
-    Loop { screen, app, theme, writer: &writer, jobs, events }.run(&inbox).map_err(terminal_problem)
+    let ending = Loop { console, app: &mut app, theme, writer: &writer, jobs }.run(&inbox);
+    // Drafts are flushed after the terminal is given back.
+    drop(writer);
+    print_unsaved_drafts(&mut app, &inbox);
+    ending.map_err(terminal_problem)
+}
+
+/// Where the disk would not take a draft, the terminal is the last place to leave it.
+fn print_unsaved_drafts(app: &mut App, inbox: &Receiver<Wake>) {
+    for event in inbox.try_iter() {
+        if let Wake::Msg(outcome @ Msg::Applied(..)) = event {
+            update(app, outcome);
+        }
+    }
+    for (words, problem) in app.drafts.unsaved() {
+        let notice = format!("warning: this draft could not be kept: {}\n\n{words}", problem.cause);
+        let _ = writeln!(io::stderr(), "{}", text::safe(&notice));
+    }
 }
 
 /// Makes a panic give the terminal back before it says anything.
@@ -83,47 +99,48 @@ fn terminal_problem(error: io::Error) -> Problem {
 }
 
 /// Runs `work` on a thread whose panic ends the app, rather than leaving it half alive.
-fn spawn(events: &Sender<Event>, work: impl FnOnce() + Send + 'static) -> std::thread::JoinHandle<()> {
-    let events = events.clone();
+fn spawn(wakes: &Sender<Wake>, work: impl FnOnce() + Send + 'static) -> std::thread::JoinHandle<()> {
+    let wakes = wakes.clone();
     std::thread::spawn(move || {
         if std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).is_err() {
-            let _ = events.send(Event::End(Ending::Crashed));
+            let _ = wakes.send(Wake::End(Ending::Crashed));
         }
     })
 }
 
 struct Loop<'a> {
-    screen: Screen,
-    app: App,
+    console: Console,
+    app: &'a mut App,
     theme: Theme,
     writer: &'a Writer,
     jobs: Sender<Job>,
-    events: Sender<Event>,
 }
 
 impl Loop<'_> {
     /// Draws once for each batch of events, and not at all while there are none.
-    fn run(mut self, inbox: &Receiver<Event>) -> io::Result<Ending> {
+    fn run(mut self, inbox: &Receiver<Wake>) -> io::Result<Ending> {
         loop {
-            self.screen.draw(|frame| view::draw(frame, &self.app, self.theme))?;
+            self.console.draw(|frame| view::draw(frame, self.app, self.theme))?;
             let first = inbox.recv().map_err(io::Error::other)?;
             if !self.app.setup.is_demo {
-                update(&mut self.app, Msg::Now(Timestamp::now()));
+                update(self.app, Msg::Now(Timestamp::now()));
             }
             for event in std::iter::once(first).chain(inbox.try_iter()) {
                 let effects = match event {
-                    Event::Msg(msg) => update(&mut self.app, msg),
-                    Event::Suspend => vec![Effect::Suspend],
-                    Event::Redraw => self.screen.reclaim().map(|()| Vec::new())?,
-                    Event::End(ending) => return Ok(ending),
+                    Wake::Msg(msg) => update(self.app, msg),
+                    Wake::Suspend => vec![Effect::Suspend],
+                    Wake::Redraw => self.console.reclaim().map(|()| Vec::new())?,
+                    Wake::End(ending) => return Ok(ending),
                 };
-                for effect in effects {
-                    if let Some(ending) = self.carry_out(effect)? {
-                        return Ok(ending);
-                    }
+                if let Some(ending) = self.carry_out_all(effects)? {
+                    return Ok(ending);
                 }
             }
         }
+    }
+
+    fn carry_out_all(&mut self, effects: Vec<Effect>) -> io::Result<Option<Ending>> {
+        effects.into_iter().find_map(|effect| self.carry_out(effect).transpose()).transpose()
     }
 
     fn carry_out(&mut self, effect: Effect) -> io::Result<Option<Ending>> {
@@ -133,19 +150,18 @@ impl Loop<'_> {
             Effect::Around(correction) => drop(self.jobs.send(Job::Around(correction))),
             Effect::Log(wanted) => drop(self.jobs.send(Job::Log(wanted))),
             Effect::Apply(purpose, changes) => self.writer.submit(purpose, changes),
-            Effect::Copy(text) => self.screen.copy(&text)?,
-            Effect::Open(place) => reply = self.screen.lend(|| editor::open(&place))?.err().map(Msg::Failed),
+            Effect::Copy(text) => self.console.copy(&text)?,
+            Effect::Open(place) => reply = self.console.lend(|| editor::open(&place))?.err().map(Msg::Failed),
             Effect::Edit(text) => {
-                reply = Some(self.screen.lend(|| editor::edit(&text))?.map_or_else(Msg::Failed, Msg::Edited))
+                reply = Some(self.console.lend(|| editor::edit(&text))?.map_or_else(Msg::Failed, Msg::Edited))
             }
-            Effect::Suspend => self.screen.lend(signals::suspend)?,
+            Effect::Suspend => self.console.lend(signals::suspend)?,
             Effect::Launch(launch) => return Ok(Some(Ending::Launch(launch))),
             Effect::Quit => return Ok(Some(Ending::Quit)),
         }
-        if let Some(msg) = reply {
-            let _ = self.events.send(Event::Msg(msg));
-        }
-        Ok(None)
+        // At once, since keys typed ahead could close the form that the reply is for.
+        let effects = reply.map(|msg| update(self.app, msg)).unwrap_or_default();
+        self.carry_out_all(effects)
     }
 }
 

@@ -1,74 +1,79 @@
 //! The thread that reads files, so that keys never wait for them.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 
-use super::{Event, watcher};
+use super::{Wake, watcher};
 use crate::app::{Msg, Shown};
 use crate::domain::correction::Correction;
+use crate::domain::evidence::LogPath;
 use crate::domain::report::Request;
 use crate::domain::time::Clock;
-use crate::store::library::{Library, Loaded, Scope};
+use crate::store::library::{Coverage, Library, Loaded};
 
 /// Progress is told in about this many steps, since each costs a frame.
 const PROGRESS_STEPS: usize = 20;
 
 pub enum Job {
-    Reload { follows_change: bool },
+    /// Files have changed.
+    Reload,
+    /// One of the user's changes has been made, or refused.
+    FollowChange,
     Report(Request),
     Around(Arc<Correction>),
-    Log((PathBuf, String)),
+    Log(LogPath),
 }
 
 type Post<'a> = &'a (dyn Fn(Msg) + Sync);
 
 pub struct Reader {
     library: Library,
-    scope: Scope,
+    coverage: Coverage,
     request: Request,
     clock: Clock,
     loaded: Option<Loaded>,
+    changes_seen: u64,
 }
 
 impl Reader {
-    pub fn new(library: Library, scope: Scope, request: Request, clock: Clock) -> Self {
-        Self { library, scope, request, clock, loaded: None }
+    pub fn new(library: Library, coverage: Coverage, request: Request, clock: Clock) -> Self {
+        Self { library, coverage, request, clock, loaded: None, changes_seen: 0 }
     }
 
     /// Trails and plans come first, so that the screen fills while transcripts are still being read.
     pub fn begin(&mut self, post: Post) {
-        self.load(&Scope::None, false, post);
+        self.load(&Coverage::None, post);
         self.report(post);
-        self.work(vec![Job::Reload { follows_change: false }], post);
+        self.work(vec![Job::Reload], post);
     }
 
     /// Does what has piled up; of reloads and reports, one each is enough.
     pub fn work(&mut self, jobs: Vec<Job>, post: Post) {
-        let (mut reload, mut report) = (None, false);
+        let (mut reload, mut report) = (false, false);
         for job in jobs {
             match (job, &self.loaded) {
-                (Job::Reload { follows_change }, _) => reload = reload.max(Some(follows_change)),
+                (Job::Reload, _) => reload = true,
+                (Job::FollowChange, _) => (reload, self.changes_seen) = (true, self.changes_seen + 1),
                 (Job::Report(request), _) => (self.request, report) = (request, true),
                 (Job::Around(correction), Some(loaded)) => {
                     post(Msg::Around(correction.id, self.library.around(&loaded.snapshot, &correction)))
                 }
                 (Job::Around(_), None) => {}
-                (Job::Log(wanted), _) => post(Msg::Log(wanted.clone(), self.library.log_tail(&wanted.0, &wanted.1))),
+                (Job::Log(wanted), _) => post(Msg::Log(wanted.clone(), self.library.log_tail(&wanted))),
             }
         }
-        if let Some(follows_change) = reload {
-            self.load(&self.scope.clone(), follows_change, post);
+        if reload {
+            self.load(&self.coverage.clone(), post);
         }
-        if report || reload.is_some() {
+        if report || reload {
             self.report(post);
         }
-        if reload.is_some() {
+        if reload {
             self.library.files.forget_unused();
         }
     }
 
-    fn load(&mut self, scope: &Scope, follows_change: bool, post: Post) {
+    fn load(&mut self, coverage: &Coverage, post: Post) {
         let is_first_scan = self.loaded.take().is_none_or(|loaded| !loaded.has_transcripts);
         let progress = |done: usize, total: usize| {
             if is_first_scan && done.is_multiple_of(total.div_ceil(PROGRESS_STEPS)) {
@@ -76,8 +81,12 @@ impl Reader {
             }
         };
         self.library.files.take_log();
-        let loaded = self.library.load(scope, &progress);
-        post(Msg::Loaded { snapshot: loaded.snapshot.clone(), complete: loaded.has_transcripts, follows_change });
+        let loaded = self.library.load(coverage, &progress);
+        post(Msg::Loaded {
+            snapshot: loaded.snapshot.clone(),
+            complete: loaded.has_transcripts,
+            changes_seen: self.changes_seen,
+        });
         self.loaded = Some(loaded);
     }
 
@@ -91,10 +100,10 @@ impl Reader {
     }
 }
 
-pub(super) fn start(mut reader: Reader, inbox: Receiver<Job>, jobs: &Sender<Job>, events: Sender<Event>) {
-    let watcher = watcher::start(jobs.clone(), &events);
-    super::spawn(&events.clone(), move || {
-        let post = |msg: Msg| drop(events.send(Event::Msg(msg)));
+pub(super) fn start(mut reader: Reader, inbox: Receiver<Job>, jobs: &Sender<Job>, wakes: Sender<Wake>) {
+    let watcher = watcher::start(jobs.clone(), &wakes);
+    super::spawn(&wakes.clone(), move || {
+        let post = |msg: Msg| drop(wakes.send(Wake::Msg(msg)));
         reader.begin(&post);
         loop {
             let _ = watcher.send(watcher::Message::Watch(reader.library.files.consulted()));

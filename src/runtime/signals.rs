@@ -14,7 +14,7 @@ mod system {
     use rustix::event::{PollFd, PollFlags, poll};
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP};
 
-    use crate::runtime::{Ending, Event, terminal};
+    use crate::runtime::{Ending, Wake, terminal};
 
     /// How long the loop has to end by itself, drafts flushed, before it is ended.
     const GRACE: Duration = Duration::from_millis(1500);
@@ -22,9 +22,9 @@ mod system {
     static RESUMED: AtomicBool = AtomicBool::new(false);
     static ENDING: AtomicBool = AtomicBool::new(false);
 
-    pub(in crate::runtime) fn forward(events: &Sender<Event>) -> io::Result<()> {
+    pub(in crate::runtime) fn forward(wakes: &Sender<Wake>) -> io::Result<()> {
         let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP, SIGCONT])?;
-        let (on_signal, on_hang_up) = (events.clone(), events.clone());
+        let (on_signal, on_hang_up) = (wakes.clone(), wakes.clone());
         std::thread::spawn(move || {
             for signal in signals.forever() {
                 match signal {
@@ -34,8 +34,8 @@ mod system {
                         let _ = signal_hook::low_level::raise(SIGSTOP);
                         RESUMED.store(true, Ordering::SeqCst);
                     }
-                    SIGTSTP => drop(on_signal.send(Event::Suspend)),
-                    SIGCONT => drop(on_signal.send(Event::Redraw)),
+                    SIGTSTP => drop(on_signal.send(Wake::Suspend)),
+                    SIGCONT => drop(on_signal.send(Wake::Redraw)),
                     _ => end(&on_signal, signal),
                 }
             }
@@ -57,9 +57,9 @@ mod system {
         let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     }
 
-    fn end(events: &Sender<Event>, signal: i32) {
+    fn end(wakes: &Sender<Wake>, signal: i32) {
         ENDING.store(true, Ordering::SeqCst);
-        let _ = events.send(Event::End(Ending::Signal(signal)));
+        let _ = wakes.send(Wake::End(Ending::Signal(signal)));
         std::thread::sleep(GRACE);
         terminal::restore();
         std::process::exit(128 + signal);
@@ -88,7 +88,7 @@ mod system {
 
 #[cfg(not(unix))]
 mod system {
-    pub(in crate::runtime) fn forward(_events: &std::sync::mpsc::Sender<crate::runtime::Event>) -> std::io::Result<()> {
+    pub(in crate::runtime) fn forward(_events: &std::sync::mpsc::Sender<crate::runtime::Wake>) -> std::io::Result<()> {
         Ok(())
     }
 

@@ -14,7 +14,7 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Rect;
 use ratatui::{Frame, Terminal};
 
-use super::{Ending, Event, signals};
+use super::{Ending, Wake, signals};
 use crate::app::Msg;
 
 /// How long the input thread waits for a key before it looks whether it should stand aside.
@@ -53,23 +53,23 @@ fn take() -> io::Result<()> {
     Ok(())
 }
 
-pub(super) struct Screen {
+pub(super) struct Console {
     /// Never dropped: it would print to a terminal that may be gone. [`restore`] does its work.
     terminal: &'static mut Terminal<CrosstermBackend<BufWriter<Stdout>>>,
-    events: Sender<Event>,
+    wakes: Sender<Wake>,
 }
 
-impl Screen {
-    pub fn enter(events: Sender<Event>) -> io::Result<Self> {
+impl Console {
+    pub fn enter(wakes: Sender<Wake>) -> io::Result<Self> {
         let terminal = Box::leak(Box::new(Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
             FRAME_BYTES,
             io::stdout(),
         )))?));
-        let screen = Self { terminal, events: events.clone() };
+        let screen = Self { terminal, wakes: wakes.clone() };
         if signals::wait_for_foreground() {
             take()?;
         }
-        super::spawn(&screen.events, move || read_input(&events));
+        super::spawn(&screen.wakes, move || read_input(&wakes));
         Ok(screen)
     }
 
@@ -102,13 +102,13 @@ impl Screen {
             self.terminal.swap_buffers();
             self.terminal.swap_buffers();
             let area = self.area()?;
-            let _ = self.events.send(Event::Msg(Msg::Resize(area.width, area.height)));
+            let _ = self.wakes.send(Wake::Msg(Msg::Resize(area.width, area.height)));
         }
         Ok(())
     }
 }
 
-impl Drop for Screen {
+impl Drop for Console {
     fn drop(&mut self) {
         restore();
     }
@@ -124,7 +124,7 @@ fn wait_for_input_thread() {
     }
 }
 
-fn read_input(events: &Sender<Event>) {
+fn read_input(wakes: &Sender<Wake>) {
     loop {
         let reading = READING.lock().unwrap_or_else(PoisonError::into_inner);
         if !is_taken() {
@@ -133,13 +133,13 @@ fn read_input(events: &Sender<Event>) {
             continue;
         }
         let event = match event::poll(POLL).and_then(|is_ready| is_ready.then(event::read).transpose()) {
-            Ok(Some(event::Event::Key(key))) => Event::Msg(Msg::Key(key)),
-            Ok(Some(event::Event::Paste(text))) => Event::Msg(Msg::Paste(text)),
-            Ok(Some(event::Event::Resize(width, height))) => Event::Msg(Msg::Resize(width, height)),
+            Ok(Some(event::Event::Key(key))) => Wake::Msg(Msg::Key(key)),
+            Ok(Some(event::Event::Paste(text))) => Wake::Msg(Msg::Paste(text)),
+            Ok(Some(event::Event::Resize(width, height))) => Wake::Msg(Msg::Resize(width, height)),
             Ok(_) => continue,
-            Err(_) => return drop(events.send(Event::End(Ending::Signal(signals::HANG_UP)))),
+            Err(_) => return drop(wakes.send(Wake::End(Ending::Signal(signals::HANG_UP)))),
         };
-        if events.send(event).is_err() {
+        if wakes.send(event).is_err() {
             return;
         }
     }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::Event;
+use super::Wake;
 use super::reader::Job;
 use crate::store::files::Stamp;
 
@@ -90,10 +90,10 @@ impl Watch {
     }
 }
 
-pub(super) fn start(jobs: Sender<Job>, events: &Sender<Event>) -> Sender<Message> {
+pub(super) fn start(jobs: Sender<Job>, wakes: &Sender<Wake>) -> Sender<Message> {
     let (messages, inbox) = mpsc::channel();
     let own = messages.clone();
-    super::spawn(events, move || {
+    super::spawn(wakes, move || {
         let (mut watch, mut next_tick) = (Watch::default(), Instant::now() + TICK);
         loop {
             let has_changed = match inbox.recv_timeout(next_tick.saturating_duration_since(Instant::now())) {
@@ -111,7 +111,7 @@ pub(super) fn start(jobs: Sender<Job>, events: &Sender<Event>) -> Sender<Message
                 // The reload brings new stamps; until then there is nothing more to learn.
                 watch.stamps.clear();
                 std::thread::sleep(SETTLE);
-                if jobs.send(Job::Reload { follows_change: false }).is_err() {
+                if jobs.send(Job::Reload).is_err() {
                     return;
                 }
             }

@@ -10,11 +10,13 @@ use crate::domain::learning::Draft;
 use crate::domain::mask::mask;
 use crate::domain::problem::{Problem, Result};
 
-/// Makes the changes in order, and stops at the first that fails.
+/// Makes the changes in order, and takes them back if one fails.
 pub fn apply(workspace: &Workspace, changes: &[Change]) -> Result<Applied> {
     let (state, mut applied) = (State::of(workspace), Applied::default());
     for change in changes {
-        let inverse = apply_one(workspace, &state, change, &mut applied.new_id)?;
+        let inverse = apply_one(workspace, &state, change, &mut applied.new_id).inspect_err(|_| {
+            applied.undo.iter().for_each(|inverse| drop(apply_one(workspace, &state, inverse, &mut None)))
+        })?;
         applied.undo.splice(..0, inverse);
     }
     Ok(applied)
@@ -43,7 +45,7 @@ fn apply_one(
         }
         Change::Decide(correction, verb) => state.workspace().update(|kept| {
             let mut decision = kept.decisions.get(&correction.id).cloned().unwrap_or_default();
-            decision.apply(verb, correction);
+            decision.apply(verb, correction)?;
             Ok(replace(
                 &mut kept.decisions,
                 correction.id,

@@ -71,9 +71,23 @@ fn parse(source: &str, path: &Path) -> Result<Config> {
             *own = split.ok_or_else(|| {
                 mistake(command.span().start, "a command is a line with its quotes closed, or a list of words")
             })?;
+            if own.iter().any(|word| has_unknown_placeholder(word)) {
+                return Err(mistake(command.span().start, "the placeholders are {prompt}, {report} and {session}"));
+            }
         }
     }
     Ok(config)
+}
+
+/// `${name}` is left to a shell that the command itself may start.
+fn has_unknown_placeholder(word: &str) -> bool {
+    let mut names = word
+        .match_indices('{')
+        .filter(|(at, _)| !word[..*at].ends_with('$'))
+        .filter_map(|(at, _)| Some(word[at + 1..].split_once('}')?.0));
+    names.any(|name| {
+        !name.is_empty() && name.chars().all(char::is_alphabetic) && !["prompt", "report", "session"].contains(&name)
+    })
 }
 
 /// A list of strings, or one string as `split` divides it.

@@ -77,6 +77,16 @@ pub fn line_at(text: &str, offset: usize) -> u64 {
     1 + newlines(&text.as_bytes()[..offset.min(text.len())])
 }
 
+/// [`line_at`] for offsets that only grow, without counting from the start each time.
+pub fn line_counter(text: &str) -> impl FnMut(usize) -> u64 {
+    let (mut line, mut counted) = (1, 0);
+    move |offset| {
+        line += newlines(&text.as_bytes()[counted..offset]);
+        counted = offset;
+        line
+    }
+}
+
 pub fn newlines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }

@@ -14,6 +14,7 @@ use jiff::tz::TimeZone;
 use super::encoding::{self, Encoding};
 use super::json::{self, Json};
 use super::jsonl::{self, Fold, Position, Reading};
+use crate::domain::hash::hash;
 use crate::domain::origin::{Place, Warning};
 use crate::domain::text;
 
@@ -92,7 +93,7 @@ impl Seam {
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(part)?;
         }
-        Ok(Self(text::hash(&bytes)))
+        Ok(Self(hash(&bytes)))
     }
 }
 

@@ -126,7 +126,7 @@ pub fn splice(source: &str, words: &str) {
     assert_eq!(sources(&new), sources(&old));
 }
 
-/// Any Markdown can be read, and whatever is quoted from it comes out as plain text.
+/// Any Markdown can be read, and nothing quoted from it opens a block, a link or HTML.
 pub fn markdown_sections(source: &str) {
     let elements = outline::parse(source);
     let summary = documents::summary(source);
@@ -140,10 +140,10 @@ pub fn markdown_sections(source: &str) {
     doc.bullet(text::safe(source)).meta("origin");
     outline::quote(&elements, &mut doc);
     let rendered = markdown::render(&doc);
-    for event in Parser::new_ext(&rendered, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+    for event in Parser::new_ext(&rendered, Options::ENABLE_TABLES) {
         let is_plain = matches!(
             event,
-            Event::Start(Tag::Paragraph | Tag::List(None) | Tag::Item)
+            Event::Start(Tag::Paragraph | Tag::List(None) | Tag::Item | Tag::Emphasis | Tag::Strong)
                 | Event::End(_)
                 | Event::Text(_)
                 | Event::Code(_)

@@ -7,11 +7,11 @@ use super::audit::{self, Audit};
 use super::files::Files;
 use super::state::State;
 use super::transcript::{self, Transcripts, Wanted};
-pub use super::transcript::{Progress, Scope};
+pub use super::transcript::{Coverage, Progress};
 use super::workspace::Workspace;
 use super::{plan, rules};
 use crate::domain::correction::Correction;
-use crate::domain::evidence::LogTail;
+use crate::domain::evidence::{LogPath, LogTail};
 use crate::domain::history::Days;
 use crate::domain::origin::Source;
 use crate::domain::plan::Plan;
@@ -40,7 +40,7 @@ pub struct Loaded {
 }
 
 impl Library {
-    pub fn load(&self, scope: &Scope, progress: Progress) -> Loaded {
+    pub fn load(&self, coverage: &Coverage, progress: Progress) -> Loaded {
         let (workspace, files, state) = (&self.workspace, &self.files, State::of(&self.workspace));
         let kept = state.workspace().follow(files);
         let mut found = Yield::default();
@@ -51,8 +51,12 @@ impl Library {
         };
         let plans =
             if self.sources.contains(&Source::Plan) { plan::load(workspace, files, &mut found) } else { Vec::new() };
-        let wanted =
-            Wanted { scope, sources: &self.sources, former_paths: kept.former_paths.into_iter().collect(), progress };
+        let wanted = Wanted {
+            coverage,
+            sources: &self.sources,
+            former_paths: kept.former_paths.into_iter().collect(),
+            progress,
+        };
         let (transcripts, messages) = transcript::load(workspace, wanted, files, &mut found);
         let (promoted, rule_files) = rules::load(&workspace.root, files);
         found.recorded.extend(promoted);
@@ -72,7 +76,12 @@ impl Library {
             plans,
             rule_files,
         };
-        Loaded { snapshot: Arc::new(snapshot), has_transcripts: !matches!(scope, Scope::None), audit, transcripts }
+        Loaded {
+            snapshot: Arc::new(snapshot),
+            has_transcripts: !matches!(coverage, Coverage::None),
+            audit,
+            transcripts,
+        }
     }
 
     /// The plans alone, for work that needs nothing else.
@@ -153,8 +162,8 @@ impl Library {
         records.into_iter().take(at + CONTEXT_RECORDS + 1).skip(at.saturating_sub(CONTEXT_RECORDS)).collect()
     }
 
-    pub fn log_tail(&self, plan_folder: &Path, evidence_path: &str) -> LogTail {
-        plan::log::tail(evidence_path, plan_folder, &self.workspace.root)
+    pub fn log_tail(&self, path: &LogPath) -> LogTail {
+        plan::log::tail(&path.written, &path.plan_folder, &self.workspace.root)
     }
 }
 

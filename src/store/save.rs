@@ -8,8 +8,8 @@ use std::time::{Duration, Instant, SystemTime};
 use super::encoding::{self, Encoding};
 use super::files::read_whole;
 use super::workspace::resolved;
+use crate::domain::hash::fingerprint;
 use crate::domain::problem::{Problem, Result};
-use crate::domain::text;
 
 const TEMPORARY_PREFIX: &str = ".dwp-tui-";
 const ATTEMPTS: usize = 8;
@@ -79,7 +79,7 @@ impl Target<'_> {
 
     /// The system releases it when its process ends, however that happens.
     fn lock(&self, real: &Path) -> Result<File> {
-        let path = self.state.join("locks").join(text::fingerprint(real.as_os_str().as_encoded_bytes()));
+        let path = self.state.join("locks").join(fingerprint(real.as_os_str().as_encoded_bytes()));
         let failed = |error: io::Error| io_problem(&path, &error);
         let file = open_private(&path).map_err(failed)?;
         let start = Instant::now();

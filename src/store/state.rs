@@ -13,9 +13,9 @@ use super::json::{self, Json};
 use super::save::{self, Target};
 use super::workspace::{Workspace, resolved};
 use crate::domain::decision::Decisions;
+use crate::domain::hash::fingerprint;
 use crate::domain::learning::Draft;
 use crate::domain::problem::{Problem, Result};
-use crate::domain::text;
 
 const VERSION: u64 = 1;
 
@@ -60,11 +60,11 @@ pub struct StateFile<'a, T> {
 }
 
 fn workspace_folder(state: &Path, identity: &Path) -> PathBuf {
-    state.join("workspaces").join(text::fingerprint(identity.as_os_str().as_encoded_bytes()))
+    state.join("workspaces").join(fingerprint(identity.as_os_str().as_encoded_bytes()))
 }
 
 pub fn plan_key(name: &str, first_contract_id: &str) -> String {
-    text::fingerprint(format!("{name}\n{first_contract_id}").as_bytes())
+    fingerprint(format!("{name}\n{first_contract_id}").as_bytes())
 }
 
 impl State {
@@ -115,7 +115,7 @@ impl State {
     }
 
     /// Takes over the decisions kept for a former path, and says how many were new here.
-    pub fn adopt(&self, former: &Path) -> Result<usize> {
+    pub fn adopt(&self, former: &Path, root: &Path) -> Result<usize> {
         let former = std::path::absolute(former).map_err(|error| {
             Problem::new(
                 format!("{} is not a path: {error}", former.display()),
@@ -126,6 +126,12 @@ impl State {
             .parent()
             .zip(former.file_name())
             .map_or(former.clone(), |(parent, name)| resolved(parent).join(name));
+        if root.starts_with(resolved(&former)) {
+            return Err(Problem::new(
+                format!("{} holds this workspace", former.display()),
+                "Give the folder that the workspace itself used to be.",
+            ));
+        }
         let mut inherited = Vec::new();
         for identity in [former.join(".git"), former.clone()] {
             inherited.push(

@@ -11,7 +11,7 @@ use super::parts::Painter;
 use crate::app::form::{Focus, Form};
 use crate::app::input::Input;
 use crate::app::layout::{LABEL_WIDTH, form_rows, inside};
-use crate::app::wrap::{self, Row};
+use crate::app::wrap::{self, Spans};
 use crate::domain::doc::Tone;
 use crate::domain::learning::CATEGORIES;
 use crate::domain::text;
@@ -23,7 +23,7 @@ const SECTION_WIDTH: u16 = 24;
 impl Painter<'_, '_> {
     pub fn form(&mut self, form: &Form, area: Rect) {
         self.boxed(area, &form.title(), "", true);
-        let notices: Vec<Row> = self
+        let notices: Vec<Spans> = self
             .app
             .form_notices(form)
             .iter()

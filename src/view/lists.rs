@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 
 use super::parts::{ListRow, Painter, position};
-use crate::app::form::Origin;
+use crate::app::form::DraftOrigin;
 use crate::app::keys::Action;
 use crate::app::layout::{Panes, inside};
 use crate::app::learnings::Listed;
@@ -95,7 +95,11 @@ fn marked(app: &App) -> String {
 
 fn correction_row(app: &App, correction: &Arc<Correction>) -> ListRow {
     let has_draft = app.wording_draft(Some(correction)).is_some()
-        || app.snapshot.plans.iter().any(|plan| app.draft(plan, &Origin::Correction(correction.clone())).is_some());
+        || app
+            .snapshot
+            .plans
+            .iter()
+            .any(|plan| app.draft(plan, &DraftOrigin::Correction(correction.clone())).is_some());
     let mark = match correction.confidence() {
         _ if has_draft => DRAFT,
         _ if correction.status.is_set_aside() => ("–", Tone::Dim),
@@ -128,7 +132,7 @@ fn friction_row(app: &App, plan: &Plan, row: &Row) -> ListRow {
     let (event, state) = (row.first(), plan.row_mark(row));
     let mark = match state {
         _ if app.triage.marked.contains(&event.seq) => ("●", Tone::Accent),
-        _ if app.draft(plan, &Origin::Event(event.seq)).is_some() => DRAFT,
+        _ if app.draft(plan, &DraftOrigin::Event(event.seq)).is_some() => DRAFT,
         Mark::Curated => ("✓", Tone::Good),
         Mark::Dismissed => ("–", Tone::Dim),
         Mark::New => (" ", Tone::Plain),
@@ -156,7 +160,7 @@ fn friction_row(app: &App, plan: &Plan, row: &Row) -> ListRow {
 
 fn learning_row(app: &App, listed: &Listed, width: u16) -> ListRow {
     let entry = listed.entry();
-    let mark = match app.draft(&listed.plan, &Origin::Entry(entry.clone())) {
+    let mark = match app.draft(&listed.plan, &DraftOrigin::Entry(entry.clone())) {
         _ if is_duplicated(&listed.plan.entries, &entry.id) => ("✗", Tone::Bad),
         Some(_) => DRAFT,
         None => (" ", Tone::Plain),
@@ -180,16 +184,21 @@ fn why_empty(app: &App) -> String {
     let unread = app.snapshot.plans.iter().any(|plan| matches!(plan.learnings_file, plan::LearningsFile::Broken(_)));
     match (app.screen, &app.triage.plan) {
         _ if app.loading == Loading::Starting => "Reading the workspace…".to_owned(),
-        _ if !filter.is_empty() => format!("Nothing matches “{filter}”. {} clears the filter.", key(Action::Clear)),
+        _ if !filter.is_empty() => {
+            format!("Nothing matches “{filter}”. Press {} to clear the filter.", key(Action::Clear))
+        }
         (Screen::Recover, _) if app.loading != Loading::Done => "Reading conversations…".to_owned(),
         (Screen::Recover, _) if !app.snapshot.corrections.is_empty() => {
-            format!("All are dismissed or retired. {} shows them.", key(Action::ShowAside))
+            format!("All are dismissed or retired. Press {} to see them.", key(Action::ShowAside))
         }
         (Screen::Recover, _) if app.snapshot.messages.is_empty() => {
-            format!("None recorded. {} writes one, for every later report to begin with.", key(Action::NewCorrection))
+            format!(
+                "None yet. Press {} to write one; every later report will begin with it.",
+                key(Action::NewCorrection)
+            )
         }
         (Screen::Recover, _) => format!(
-            "None found. {} searches all that you typed, and {} writes one.",
+            "None found. Press {} to search all that you typed, or {} to write one.",
             key(Action::Messages),
             key(Action::NewCorrection)
         ),
@@ -197,16 +206,16 @@ fn why_empty(app: &App) -> String {
             "No Deep Work Plan was found in .dwp/plans. To see this screen filled, run dwp-tui --demo.".to_owned()
         }
         (Screen::Triage, Some(plan)) => match plan.writable() {
-            Err(problem) => format!("{}. {} chooses another plan.", problem.cause, key(Action::Plans)),
+            Err(problem) => format!("{}. Press {} for another plan.", problem.cause, key(Action::Plans)),
             Ok(()) => format!(
-                "No friction so far. {} shows every event, and {} chooses another plan.",
+                "No friction so far. Press {} for every event, or {} to write a learning without one.",
                 key(Action::AllEvents),
-                key(Action::Plans)
+                key(Action::NewLearning)
             ),
         },
         (Screen::Learnings, _) if unread => {
-            format!("A learnings file cannot be read. {} says why.", key(Action::Warnings))
+            format!("A learnings file cannot be read. Press {} to see why.", key(Action::Warnings))
         }
-        (Screen::Learnings, _) => format!("None yet. On Triage, {} makes one from an event.", key(Action::Curate)),
+        (Screen::Learnings, _) => format!("None yet. Press {} on an event in Triage to make one.", key(Action::Curate)),
     }
 }

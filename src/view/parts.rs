@@ -12,7 +12,7 @@ use crate::app::App;
 use crate::app::layout::inside;
 use crate::app::list::Cursor;
 use crate::app::pane::Pane;
-use crate::app::wrap::{self, Row};
+use crate::app::wrap::{self, Spans};
 use crate::domain::doc::Tone;
 use crate::domain::text;
 
@@ -29,7 +29,7 @@ pub struct Painter<'a, 'f> {
 
 pub struct ListRow {
     pub mark: (&'static str, Tone),
-    pub lead: Row,
+    pub lead: Spans,
     pub text: (String, Tone),
     pub meta: String,
 }
@@ -39,7 +39,7 @@ impl Painter<'_, '_> {
         Span::styled(words.into(), self.theme.style(tone))
     }
 
-    pub fn rows(&mut self, rows: Vec<Row>, area: Rect) {
+    pub fn rows(&mut self, rows: Vec<Spans>, area: Rect) {
         let lines: Vec<Line> =
             rows.into_iter().map(|row| row.into_iter().map(|(words, tone)| self.span(words, tone)).collect()).collect();
         self.frame.render_widget(Paragraph::new(lines), area);
@@ -50,7 +50,7 @@ impl Painter<'_, '_> {
     }
 
     /// As many rows as fit, the last marked with `…` if there are more.
-    pub fn clipped(&mut self, mut rows: Vec<Row>, area: Rect) {
+    pub fn clipped(&mut self, mut rows: Vec<Spans>, area: Rect) {
         if let Some(last) = usize::from(area.height).checked_sub(1).filter(|last| last + 1 < rows.len()) {
             let (shown, tone): (String, Tone) = (
                 rows[last].iter().map(|(words, _)| words.as_str()).collect(),
@@ -120,7 +120,7 @@ impl Painter<'_, '_> {
     pub fn list(&mut self, cursor: &Cursor, area: Rect, has_focus: bool, row: impl Fn(usize) -> ListRow) {
         for (at, line) in (cursor.offset..cursor.length).zip(area.rows()) {
             let (is_selected, ListRow { mark, lead, text: (words, tone), meta }) = (at == cursor.selected, row(at));
-            let mut cells: Row =
+            let mut cells: Spans =
                 [(if is_selected { "▸" } else { " " }.to_owned(), Tone::Title), (format!("{} ", mark.0), mark.1)]
                     .into_iter()
                     .chain(lead)

@@ -114,6 +114,7 @@ fn a_cap_is_hard_and_takes_corrections_last() {
     let sandbox =
         Sandbox::with_trail((0..20).map(|n| correction(&format!("Rule {n} holds"))).collect::<String>() + &routine);
     for cap in [50, 120, 300, 1500] {
+        assert!(sandbox.ok(&format!("recover 3 --max-tokens {cap}")).contains("- Rule 19 holds"));
         let report = sandbox.json(&format!("recover 3 --max-tokens {cap}"));
         assert!(report["tokens"].as_u64().unwrap() <= cap);
         assert!(report["activity"] == json!([]) || report["corrections"].as_array().unwrap().len() == 20);
@@ -178,6 +179,14 @@ fn the_workspace_is_found_from_below_and_reading_changes_nothing() {
     sandbox.ok("doctor");
     assert_eq!(files_under(sandbox.root.parent().unwrap()), before);
     sandbox.refuses("-C nowhere start", "cannot start in nowhere");
+}
+
+#[test]
+fn a_correction_that_ends_early_says_so() {
+    let sandbox = Sandbox::with_trail(
+        correction("Never deploy unless CI is green").replace(" CI is green\"}", "") + &correction("Whole"),
+    );
+    assert_eq!(column(&sandbox.json("corrections"), "marks"), ["[]", r#"["cut off"]"#]);
 }
 
 #[test]

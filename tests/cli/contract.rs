@@ -91,6 +91,7 @@ fn the_config_is_followed_and_a_mistake_is_named_by_line() {
     );
     let mistakes = [
         ("\nlevle = 1", "2: unknown field `levle`"),
+        ("[claude]\nstart = 'x {promt}'", "2: the placeholders"),
         ("level = 5", "1: a level is"),
         ("sources = [\n'mail']", "2: a source is"),
         ("[keys]\nfly = 'f'", "2: `fly` is not an action"),

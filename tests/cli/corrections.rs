@@ -15,6 +15,7 @@ fn a_confirmed_message_outlives_its_transcript_with_its_secret_masked() {
     assert!(files_under(&sandbox.home).iter().all(|path| !std::fs::read_to_string(path).unwrap().contains("Vx93")));
     sandbox.ok(&format!("corrections reword {id} 'Staging needs a token'"));
     assert_eq!(sandbox.id_of("Staging needs"), id);
+    sandbox.refuses("corrections add 'staging wants API_TOKEN=Vx93kd7Qa1'", "which now says “Staging needs a token”");
     sandbox.refuses(&format!("corrections retire {id} ffffffff"), "no correction or message has the id ffffffff");
     assert_eq!(column(&sandbox.json("corrections"), "status"), ["confirmed"]);
 }
@@ -64,6 +65,25 @@ fn promoting_writes_where_agents_read() {
         assert!(sandbox.ok(&format!("corrections promote {id}")).starts_with("Already"));
         assert!(files.iter().all(|(name, content)| sandbox.read(name).starts_with(content)));
     }
+}
+
+#[test]
+fn a_change_that_fails_halfway_is_taken_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Ours\n");
+    sandbox.write("CLAUDE.md", "<!-- dwp-tui:begin -->\n");
+    let id = sandbox.ok("corrections add 'Use pnpm'");
+    sandbox.refuses(&format!("corrections promote {id}"), "no end marker");
+    assert_eq!(sandbox.read("AGENTS.md"), "Ours\n");
+}
+
+#[test]
+fn a_retired_opening_message_is_not_the_task() {
+    let sandbox = Sandbox::new();
+    sandbox.conversation("one", &sandbox.root, [user("Always deploy\n\nfrom the main branch"), agent("Done.")]);
+    sandbox.ok(&format!("corrections retire {}", sandbox.id_of("Always")));
+    let report = sandbox.ok("recover 4");
+    assert!(!report.contains("main branch") && report.contains("(a retired correction)"), "{report}");
 }
 
 #[test]

@@ -47,6 +47,7 @@ fn a_bad_entry_is_refused_with_its_field() {
         ("--finding ' '", "blank"),
         ("--proposal 'in /Users/me/x'", "character 4"),
         ("--finding 'with API_TOKEN=Vx93kd7Qa1'", "a secret"),
+        ("--finding 'with API_TOKEN\x1b[0m=Vx93kd7Qa1'", "a secret"),
     ];
     for (flags, because) in faults {
         sandbox.refuses(&format!("learn edit LRN-001 {flags}"), because);

@@ -139,6 +139,15 @@ fn a_bracketed_paste_is_text_and_the_editor_gets_the_terminal() {
 }
 
 #[test]
+fn saved_text_comes_back_from_an_editor_that_fails_and_before_keys_typed_ahead() {
+    let sandbox = with_plan();
+    let editor = sandbox.write("editor.sh", "printf 'Saved all the same' > \"$1\"; exit 1\n");
+    let mut pty = open(&sandbox, &[("EDITOR", &format!("sh '{}'", editor.display()))]);
+    pty.press(TO_FINDING).press("\x0f\tMend it\x13").shows("Saved LRN-001");
+    assert!(sandbox.read(LEARNINGS).contains(r#""finding": "Saved all the same""#));
+}
+
+#[test]
 fn only_our_own_controls_reach_the_terminal() {
     let sandbox = Sandbox::with_trail(correction("red \x1b[41m \x1b]0;title\x07 \x1b]52;c;eA==\x07 \u{202e}end"));
     let mut pty = open(&sandbox, &[]);

@@ -7,7 +7,6 @@ use crossterm::event::{KeyCode, KeyEvent};
 use super::{Focus, Form};
 use crate::app::keys::Action;
 use crate::app::{App, Effect};
-use crate::domain::doc::Tone;
 use crate::domain::learning::{CATEGORIES, category_index};
 use crate::domain::validate::{self, Field};
 use crate::domain::{digest, text};
@@ -26,20 +25,20 @@ impl Form {
 
     fn step_seq(&mut self, forward: bool) {
         let events = &self.plan.events;
-        let typed = validate::seq_number(&self.inputs[0].text());
+        let typed = validate::seq_number(&self.seq.text());
         let next = if forward {
             events.iter().find(|event| Some(event.seq) > typed)
         } else {
             events.iter().rfind(|event| typed.is_none_or(|seq| event.seq < seq))
         };
-        next.into_iter().for_each(|event| self.inputs[0].replace(&event.seq.to_string()));
+        next.into_iter().for_each(|event| self.seq.replace(&event.seq.to_string()));
     }
 }
 
 impl App {
     /// Headings of the plan's task files and sections used before, that start like what is typed.
     pub fn section_completions(&self, form: &Form) -> Vec<String> {
-        let typed = form.stem.clone().unwrap_or_else(|| form.inputs[1].text()).to_lowercase();
+        let typed = form.stem.clone().unwrap_or_else(|| form.section.text()).to_lowercase();
         let used = digest::learnings(&self.snapshot.plans)
             .filter_map(|learning| learning.entry.lesson.section.as_deref().map(text::safe_line));
         let known: BTreeSet<String> = used.chain(form.plan.headings.iter().cloned()).collect();
@@ -53,8 +52,9 @@ impl App {
         edit(form);
         if form.draft() != before {
             (form.asked_about_anchor, form.failure) = (false, None);
+            let change = form.draft_change(Some(form.draft()).filter(|draft| *draft != form.blank));
+            self.keep_draft(change);
             self.judge_form();
-            self.keep_draft();
         }
     }
 
@@ -83,10 +83,8 @@ impl App {
             Action::Editor => self.effects.extend(form.focused().map(|input| Effect::Edit(input.text()))),
             Action::Save => self.save_form(),
             Action::KeepDraft => {
-                let has_draft = form.draft() != form.blank;
-                self.form = None;
-                if has_draft {
-                    self.tell(Tone::Good, "Draft kept. It comes back when you open the form here again.");
+                if let Some(form) = self.form.take().filter(|form| form.draft() != form.blank) {
+                    self.tell_draft_kept(&form.draft_change(Some(form.draft())));
                 }
             }
             _ => {}
@@ -108,12 +106,12 @@ impl App {
             (Focus::Field(Field::Seq), _) if is_step => self.edit_form(|form| form.step_seq(key.code == KeyCode::Down)),
             (_, code)
                 if !completions.is_empty()
-                    && (is_step || code == KeyCode::Right && form.inputs[1].is_at_end() && form.stem.is_none()) =>
+                    && (is_step || code == KeyCode::Right && form.section.is_at_end() && form.stem.is_none()) =>
             {
                 self.edit_form(|form| {
-                    let typed = form.inputs[1].text();
+                    let typed = form.section.text();
                     let at = completions.iter().position(|section| *section == typed).filter(|_| is_step);
-                    form.inputs[1].replace(&completions[step(at, code != KeyCode::Up, completions.len())]);
+                    form.section.replace(&completions[step(at, code != KeyCode::Up, completions.len())]);
                     form.stem.get_or_insert(typed);
                 })
             }

@@ -20,7 +20,7 @@ const ENTRY: &str = "entry:";
 
 /// What a form was opened on. Each has one draft for each plan.
 #[derive(Clone, Debug)]
-pub enum Origin {
+pub enum DraftOrigin {
     Event(u64),
     Entry(Entry),
     /// The id of an entry that was removed while it had a draft. Saving makes a new entry.
@@ -29,7 +29,7 @@ pub enum Origin {
     Nothing,
 }
 
-impl Origin {
+impl DraftOrigin {
     /// Names its draft in the state, so this is a stored format.
     pub fn key(&self) -> String {
         match self {
@@ -50,12 +50,14 @@ pub enum Focus {
 
 pub struct Form {
     pub plan: Arc<Plan>,
-    origin: Origin,
+    origin: DraftOrigin,
     pub focus: Focus,
     pub category: String,
     pub suggested: Option<&'static str>,
-    /// Seq, Section, Finding and Proposal.
-    inputs: [Input; 4],
+    seq: Input,
+    section: Input,
+    finding: Input,
+    proposal: Input,
     /// What the form held before anything was typed. Only a difference from it is a draft.
     blank: Draft,
     /// What had been typed in Section when the user began to step through its completions.
@@ -72,7 +74,7 @@ pub struct Form {
 impl Form {
     pub fn title(&self) -> String {
         let what = match &self.origin {
-            Origin::Entry(entry) => format!("Edit {}", text::safe_line(&entry.id)),
+            DraftOrigin::Entry(entry) => format!("Edit {}", text::safe_line(&entry.id)),
             _ => format!(
                 "New learning {}",
                 learning::next_id(&self.plan.entries, self.plan.highest_removed_id).unwrap_or_default()
@@ -82,16 +84,28 @@ impl Form {
     }
 
     pub fn input(&self, field: Field) -> Option<&Input> {
-        self.inputs.get((field as usize).checked_sub(1)?)
+        match field {
+            Field::Category => None,
+            Field::Seq => Some(&self.seq),
+            Field::Section => Some(&self.section),
+            Field::Finding => Some(&self.finding),
+            Field::Proposal => Some(&self.proposal),
+        }
     }
 
     fn focused(&mut self) -> Option<&mut Input> {
-        let Focus::Field(field) = self.focus else { return None };
-        self.inputs.get_mut((field as usize).checked_sub(1)?)
+        match self.focus {
+            Focus::Field(Field::Category) | Focus::Save | Focus::Discard => None,
+            Focus::Field(Field::Seq) => Some(&mut self.seq),
+            Focus::Field(Field::Section) => Some(&mut self.section),
+            Focus::Field(Field::Finding) => Some(&mut self.finding),
+            Focus::Field(Field::Proposal) => Some(&mut self.proposal),
+        }
     }
 
     fn draft(&self) -> Draft {
-        let [seq, section, finding, proposal] = self.inputs.each_ref().map(Input::text);
+        let [seq, section, finding, proposal] =
+            [&self.seq, &self.section, &self.finding, &self.proposal].map(Input::text);
         Draft { base: None, category: self.category.clone(), seq, section, finding, proposal }
     }
 
@@ -105,44 +119,39 @@ impl Form {
 
     /// The event that Seq names, in a line.
     pub fn anchored_event(&self) -> Option<String> {
-        let event = self.plan.event(validate::seq_number(&self.inputs[0].text())?)?;
+        let event = self.plan.event(validate::seq_number(&self.seq.text())?)?;
         Some(text::join([event.task.as_deref().unwrap_or(""), &event.summary()], " · "))
     }
 }
 
 impl App {
-    pub fn draft(&self, plan: &Plan, origin: &Origin) -> Option<Draft> {
+    pub fn draft(&self, plan: &Plan, origin: &DraftOrigin) -> Option<Draft> {
         self.draft_named(plan, &origin.key())
     }
 
-    pub(super) fn draft_named(&self, plan: &Plan, origin: &str) -> Option<Draft> {
-        let own = self.drafts.get(&(plan.state_key.clone(), origin.to_owned()));
-        own.cloned().unwrap_or_else(|| self.snapshot.fresh(plan)?.drafts.get(origin).cloned())
-    }
-
     /// What a new learning opens on: no origin, unless a draft has lost its own.
-    pub(super) fn loose_origin(&self, plan: &Plan) -> Origin {
-        let keys = plan.drafts.keys().chain(self.drafts.keys().map(|(_, origin)| origin));
+    pub(super) fn loose_origin(&self, plan: &Plan) -> DraftOrigin {
+        let keys = plan.drafts.keys().chain(self.drafts.origins());
         let gone = keys.filter_map(|key| key.strip_prefix(ENTRY)).filter(|id| plan.lacks_entry(id));
-        gone.map(|id| Origin::Removed(id.to_owned()))
+        gone.map(|id| DraftOrigin::Removed(id.to_owned()))
             .find(|origin| self.draft(plan, origin).is_some())
-            .unwrap_or(Origin::Nothing)
+            .unwrap_or(DraftOrigin::Nothing)
     }
 
-    pub(super) fn open_form(&mut self, plan: Arc<Plan>, origin: Origin) {
+    pub(super) fn open_form(&mut self, plan: Arc<Plan>, origin: DraftOrigin) {
         if let Err(problem) = plan.writable() {
             return self.refuse(&problem);
         }
         let suggested = match &origin {
-            Origin::Event(seq) => plan.event(*seq).map(|event| learning::suggested_category(event)),
-            Origin::Correction(_) => Some("instruction-gap"),
-            Origin::Entry(_) | Origin::Removed(_) | Origin::Nothing => None,
+            DraftOrigin::Event(seq) => plan.event(*seq).map(|event| learning::suggested_category(event)),
+            DraftOrigin::Correction(_) => Some("instruction-gap"),
+            DraftOrigin::Entry(_) | DraftOrigin::Removed(_) | DraftOrigin::Nothing => None,
         };
         let blank = match &origin {
-            Origin::Entry(Entry { lesson, .. }) => lesson.masked().to_draft(),
+            DraftOrigin::Entry(Entry { lesson, .. }) => lesson.masked().to_draft(),
             _ => Draft {
                 category: suggested.unwrap_or("").to_owned(),
-                seq: if let Origin::Event(seq) = origin { seq.to_string() } else { String::new() },
+                seq: if let DraftOrigin::Event(seq) = origin { seq.to_string() } else { String::new() },
                 ..Draft::default()
             },
         };
@@ -152,12 +161,10 @@ impl App {
         }
         let draft = kept.map_or_else(|| blank.clone(), |kept| kept.rebased(blank.clone()));
         self.form = Some(Form {
-            inputs: [
-                Input::line(&draft.seq),
-                Input::line(&draft.section),
-                Input::prose(&draft.finding),
-                Input::prose(&draft.proposal),
-            ],
+            seq: Input::line(&draft.seq),
+            section: Input::line(&draft.section),
+            finding: Input::prose(&draft.finding),
+            proposal: Input::prose(&draft.proposal),
             category: draft.category,
             focus: Focus::Field(Field::Category),
             plan,
@@ -181,18 +188,18 @@ impl App {
         if let Some(fresh) = self.snapshot.fresh(&form.plan) {
             form.plan = fresh.clone();
         }
-        if let Origin::Entry(entry) = &form.origin
+        if let DraftOrigin::Entry(entry) = &form.origin
             && form.plan.lacks_entry(&entry.id)
         {
             form.failure =
                 Some(format!("{} has been removed. Saving adds this as a new entry.", text::safe_line(&entry.id)));
-            form.origin = Origin::Removed(entry.id.clone());
+            form.origin = DraftOrigin::Removed(entry.id.clone());
         }
         let draft = form.draft();
         form.faults = validate(&draft, Some(&form.plan), &self.setup.private_names).err().unwrap_or_default();
         let is_itself = |learning: &digest::Learning| {
             learning.plan.folder == form.plan.folder
-                && matches!(&form.origin, Origin::Entry(entry) if entry.id == learning.entry.id)
+                && matches!(&form.origin, DraftOrigin::Entry(entry) if entry.id == learning.entry.id)
         };
         let closest =
             digest::similar(&self.snapshot.plans, &draft.finding).into_iter().find(|learning| !is_itself(learning));
@@ -204,11 +211,11 @@ impl App {
     pub(super) fn show_form_evidence(&mut self) {
         let Some(form) = &self.form else { return };
         let plan = form.plan.clone();
-        let event = validate::seq_number(&form.inputs[0].text())
-            .or(if let Origin::Event(seq) = form.origin { Some(seq) } else { None })
+        let event = validate::seq_number(&form.seq.text())
+            .or(if let DraftOrigin::Event(seq) = form.origin { Some(seq) } else { None })
             .and_then(|seq| plan.event(seq));
         let (title, doc) = match (&form.origin, event) {
-            (Origin::Correction(correction), _) => (
+            (DraftOrigin::Correction(correction), _) => (
                 "The correction · say it in your own words below".to_owned(),
                 context::describe(correction, &[], &self.clock, &self.snapshot.root),
             ),
@@ -241,7 +248,7 @@ impl App {
             )
         });
         let pressing = form.failure.clone().into_iter().chain(faults).map(|words| (format!("✗ {words}"), Tone::Bad));
-        let cautions = unanchored.into_iter().chain(form.similar.clone()).map(|words| (words, Tone::Caution));
-        pressing.chain(cautions).chain(form.plan.notices().into_iter().map(|words| (words, Tone::Dim))).collect()
+        let cautions = unanchored.into_iter().chain(form.similar.clone()).chain(form.plan.notices());
+        pressing.chain(cautions.map(|words| (words, Tone::Caution))).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Keeping a form's draft, saving it, and discarding it.
 
-use super::{Focus, Form, Origin};
+use super::{DraftOrigin, Focus, Form};
 use crate::app::{App, Purpose, Screen};
 use crate::domain::change::{Applied, Change, LearningChange};
 use crate::domain::learning::Draft;
@@ -9,20 +9,14 @@ use crate::domain::text;
 use crate::domain::validate::validate;
 
 impl Form {
-    fn draft_change(&self, draft: Option<Draft>) -> Change {
-        let base = matches!(self.origin, Origin::Entry(_)).then(|| Box::new(self.blank.clone()));
+    pub(super) fn draft_change(&self, draft: Option<Draft>) -> Change {
+        let base = matches!(self.origin, DraftOrigin::Entry(_)).then(|| Box::new(self.blank.clone()));
         let draft = draft.map(|draft| Draft { base, ..draft });
         Change::Draft { plan: self.plan.clone(), origin: self.origin.key(), draft }
     }
 }
 
 impl App {
-    pub(super) fn keep_draft(&mut self) {
-        let Some(form) = &self.form else { return };
-        let change = form.draft_change(Some(form.draft()).filter(|draft| *draft != form.blank));
-        self.apply(Purpose::KeepDraft, vec![change]);
-    }
-
     pub(super) fn save_form(&mut self) {
         let Some(form) = &mut self.form else { return };
         form.tried_to_save = true;
@@ -32,15 +26,19 @@ impl App {
         };
         // Another instance may have saved this same draft.
         let twin = form.plan.entries.iter().find(|entry| entry.lesson == lesson);
-        if let Some(twin) = twin.filter(|_| !matches!(form.origin, Origin::Entry(_))) {
+        if let Some(twin) = twin.filter(|_| !matches!(form.origin, DraftOrigin::Entry(_))) {
             return form.failure = Some(format!("This is saved already, as {}.", text::safe_line(&twin.id)));
         }
-        let was_unanchored = matches!(&form.origin, Origin::Entry(entry) if !entry.lesson.is_anchored());
+        let was_unanchored = matches!(&form.origin, DraftOrigin::Entry(entry) if !entry.lesson.is_anchored());
         if !lesson.is_anchored() && !was_unanchored && !std::mem::replace(&mut form.asked_about_anchor, true) {
             return;
         }
         let change = match &form.origin {
-            Origin::Entry(entry) => LearningChange::Edit { id: entry.id.clone(), seen: entry.lesson.clone(), lesson },
+            DraftOrigin::Entry(entry) => LearningChange::Edit {
+                id: entry.id.clone(),
+                seen: entry.lesson.clone(),
+                lesson: lesson.spelled_like(&entry.lesson),
+            },
             _ => LearningChange::Add(lesson),
         };
         let changes = vec![Change::Learning(form.plan.clone(), change)];
@@ -50,12 +48,12 @@ impl App {
     /// Closes the form, clears its draft, and says what was done. Undo brings the draft back.
     pub(in crate::app) fn form_saved(&mut self, applied: &mut Applied) -> String {
         let Some(form) = self.form.take() else { return "Saved".to_owned() };
-        self.apply(Purpose::KeepDraft, vec![form.draft_change(None)]);
+        self.keep_draft(form.draft_change(None));
         applied.undo.push(form.draft_change(Some(form.draft())));
-        if self.screen == Screen::Triage && matches!(form.origin, Origin::Event(_)) {
+        if self.screen == Screen::Triage && matches!(form.origin, DraftOrigin::Event(_)) {
             self.select_new_row(self.triage.list.cursor.selected + 1);
         }
-        let id = if let Origin::Entry(entry) = &form.origin { Some(&entry.id) } else { applied.new_id.as_ref() };
+        let id = if let DraftOrigin::Entry(entry) = &form.origin { Some(&entry.id) } else { applied.new_id.as_ref() };
         format!("Saved {} in {}", text::safe_line(id.map_or("it", String::as_str)), form.plan.name)
     }
 

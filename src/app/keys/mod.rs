@@ -7,8 +7,7 @@ use std::str::FromStr;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use self::table::TOGETHER;
-pub use self::table::{Action, BINDINGS, Binding, Scope};
+pub use self::table::{Action, BINDINGS, Binding, IN_DIALOG, ON_CATEGORY, ON_SCREEN, Scope};
 use super::input::typed;
 use crate::domain::config::{self, Rebinding};
 use crate::domain::problem::{Problem, Result};
@@ -142,7 +141,10 @@ impl Keymap {
         }
         let is_beside = |other: &&Binding| {
             other.action != binding.action
-                && TOGETHER.iter().any(|scopes| scopes.contains(&binding.scope) && scopes.contains(&other.scope))
+                && ON_SCREEN
+                    .iter()
+                    .chain(&[IN_DIALOG, ON_CATEGORY])
+                    .any(|scopes| scopes.contains(&binding.scope) && scopes.contains(&other.scope))
         };
         keys.iter().find_map(|key| {
             match BINDINGS.iter().filter(is_beside).find(|other| self.keys(other.action).contains(key)) {

@@ -10,7 +10,7 @@ pub enum Scope {
     Learnings,
     Form,
     /// The form's Category field.
-    Picker,
+    Category,
     Dialog,
 }
 
@@ -22,7 +22,7 @@ impl Scope {
         Self::Screens,
         Self::Moving,
         Self::Form,
-        Self::Picker,
+        Self::Category,
         Self::Dialog,
     ];
 
@@ -34,21 +34,20 @@ impl Scope {
             Self::Triage => "Triage",
             Self::Learnings => "Learnings",
             Self::Form => "Forms",
-            Self::Picker => "The category picker",
+            Self::Category => "The category picker",
             Self::Dialog => "Dialogs",
         }
     }
 }
 
 /// The scopes that are in force together. Within each group a key means one thing.
-pub const TOGETHER: [&[Scope]; 6] = [
+pub const ON_SCREEN: [&[Scope]; 3] = [
     &[Scope::Recover, Scope::Screens, Scope::Moving],
     &[Scope::Triage, Scope::Screens, Scope::Moving],
     &[Scope::Learnings, Scope::Screens, Scope::Moving],
-    &[Scope::Dialog, Scope::Moving],
-    &[Scope::Picker, Scope::Form],
-    &[Scope::Form],
 ];
+pub const IN_DIALOG: &[Scope] = &[Scope::Dialog, Scope::Moving];
+pub const ON_CATEGORY: &[Scope] = &[Scope::Category, Scope::Form];
 
 pub struct Binding {
     pub action: Action,
@@ -84,7 +83,7 @@ bindings! {
         Level         "level"          "0 1 2 3 4"     ""         0 "go to that level";
         Context       "context"        "enter"         "context"  3 "show the correction in its context";
         Confirm       "confirm"        "c"             "confirm"  2 "confirm a candidate, or restore one that was set aside";
-        SetAside      "set-aside"      "x"             "dismiss"  3 "dismiss a candidate, or retire a correction";
+        SetAside      "set-aside"      "x"             "dismiss"  2 "dismiss a candidate, or retire a correction";
         ShowAside     "show-aside"     "v"             ""         0 "show the dismissed and retired too";
         Reword        "reword"         "e"             "reword"   7 "reword the correction";
         NewCorrection "new-correction" "n"             "new"      6 "write a new correction";
@@ -93,7 +92,7 @@ bindings! {
         Promote       "promote"        "P"             "promote"  8 "write it into AGENTS.md or CLAUDE.md, after showing the change";
         Learn         "learn"          "a"             ""         0 "make a learning of it, for a plan that you choose";
         Sessions      "sessions"       "s"             "session"  6 "choose the session to report on";
-        CopyReport    "copy-report"    "y"             "copy"     4 "copy the report as shown";
+        CopyReport    "copy-report"    "y"             "copy"     3 "copy the report as shown";
         Resume        "resume"         "R"             "resume"   2 "leave, and start the agent on the report or resume its conversation";
     }
     Triage {
@@ -119,7 +118,7 @@ bindings! {
         Warnings      "warnings"       "w"             ""         0 "list what could not be read";
         Clear         "clear"          "esc"           "clear"    1 "clear the filter, then the marks";
         Help          "help"           "?"             "help"     0 "this help";
-        Quit          "quit"           "q"             "quit"     2 "quit; Ctrl-C quits from anywhere, and drafts are kept";
+        Quit          "quit"           "q"             "quit"     3 "quit; Ctrl-C quits from anywhere, and drafts are kept";
     }
     Dialog {
         Accept        "accept"         "enter y"       "choose"   0 "choose, or agree";
@@ -138,7 +137,7 @@ bindings! {
         LastSection   "last-section"   "["             ""         0 "previous heading";
         Filter        "filter"         "/"             "filter"   7 "filter the list by words";
     }
-    Picker {
+    Category {
         Category      "category"       "1 2 3 4 5 6 7" "pick"     1 "pick that category";
         NextCategory  "next-category"  "down right"    ""         0 "next category";
         LastCategory  "last-category"  "up left"       ""         0 "previous category";

@@ -4,6 +4,9 @@ use super::{Fit, Report};
 use crate::domain::problem::{Problem, Result};
 use crate::domain::session::{Activity, ActivityKind};
 
+/// Under a smaller cap, even an ordinary correction may not fit.
+const ROOMY: usize = 250;
+
 impl Report {
     /// The most of this report whose Markdown `measure` finds within `cap`.
     pub fn capped(self, cap: usize, measure: impl Fn(&str) -> usize) -> Result<Self> {
@@ -11,21 +14,22 @@ impl Report {
         if size(&self) <= cap {
             return Ok(self);
         }
-        let empty = self.keeping(0);
+        // With room for no correction beside the title and the remarks, those go instead.
+        let fit = if size(&self.keeping(self.corrections.len().min(1), Fit::Capped)) > cap && cap < ROOMY {
+            Fit::Bare
+        } else {
+            Fit::Capped
+        };
+        let empty = self.keeping(0, fit);
         if size(&empty) > cap {
-            let bare = Self { fit: Fit::Bare, ..empty };
-            return match size(&bare) {
-                least if least > cap => Err(Problem::new(
-                    format!("the report's headings alone do not fit in {cap} tokens"),
-                    format!("Allow at least {least}."),
-                )),
-                _ => Ok(bare),
-            };
+            let cause = format!("the report's headings alone do not fit in {cap} tokens");
+            return Err(Problem::new(cause, format!("Allow at least {}.", size(&empty))));
         }
         // A correction too long to fit by itself must not take the others with it.
         let mut all = self;
-        all.corrections
-            .retain(|correction| size(&Self { corrections: vec![correction.clone()], ..empty.clone() }) <= cap);
+        all.corrections.retain(|correction| {
+            cap < ROOMY || size(&Self { corrections: vec![correction.clone()], ..empty.clone() }) <= cap
+        });
         let items = all.corrections.len()
             + 1
             + all.open_issues.len()
@@ -37,13 +41,14 @@ impl Report {
         let (mut fits, mut too_many) = (0, items.min(cap) + 1);
         while too_many - fits > 1 {
             let middle = fits.midpoint(too_many);
-            if size(&all.keeping(middle)) <= cap { fits = middle } else { too_many = middle }
+            if size(&all.keeping(middle, fit)) <= cap { fits = middle } else { too_many = middle }
         }
-        Ok(all.keeping(fits))
+        Ok(all.keeping(fits, fit))
     }
 
     /// The `room` items that matter most: corrections first, old routine activity last.
-    fn keeping(&self, mut room: usize) -> Self {
+    fn keeping(&self, mut room: usize, fit: Fit) -> Self {
+        room = if fit == Fit::Bare { room.min(self.corrections.len()) } else { room };
         let mut take = |available: usize| {
             let taken = available.min(room);
             room -= taken;
@@ -73,7 +78,7 @@ impl Report {
             warnings: self.warnings.clone(),
             lacks_decisions: self.lacks_decisions,
             totals: self.totals,
-            fit: Fit::Capped,
+            fit,
             corrections,
             current,
             sessions,

@@ -35,7 +35,7 @@ pub struct Report {
     pub activity: Vec<Activity>,
     /// Oldest first.
     pub days: Vec<(Date, Day)>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Arc<[Warning]>,
     lacks_decisions: bool,
     totals: Totals,
     fit: Fit,
@@ -60,7 +60,7 @@ enum Fit {
     Whole,
     /// Items were dropped to meet a cap.
     Capped,
-    /// The cap has room for the headings and one line.
+    /// The cap has room for little but the headings: corrections are bare, and all else is out.
     Bare,
 }
 

@@ -98,7 +98,7 @@ impl Report {
             activity,
             days: material.days.into_iter().map(|(date, day)| (date, withheld.day(day))).collect(),
             lacks_decisions: snapshot.lacks_decisions,
-            warnings: material.warnings,
+            warnings: material.warnings.into(),
             fit: Fit::Whole,
         };
         if request.candidates {
@@ -135,25 +135,26 @@ impl Report {
         }
     }
 
+    /// Below L4, another conversation counts only if it is of the same week, and few endings do.
+    fn relevant<'a>(&self, mut notes: Vec<&'a Note>, is_own: impl Fn(&Note) -> bool) -> Vec<&'a Note> {
+        let active = self.current.as_ref().and_then(|current| current.last_active);
+        let mut endings = HashSet::new();
+        notes.retain(|note| {
+            if self.level == Level::L4 || !note.source.is_transcript() || is_own(note) {
+                return true;
+            }
+            let is_near = active.zip(note.time).is_none_or(|(active, time)| active.duration_since(time).abs() <= WEEK);
+            is_near
+                && (note.weight != Weight::Passing || endings.len() < OTHER_ENDINGS && endings.insert(&note.session))
+        });
+        notes
+    }
+
     /// Takes conclusions and open issues in turn while the level has room.
     fn add_notes(&mut self, conclusions: Vec<&Note>, open_issues: Vec<&Note>, own: &HashSet<&SessionId>) {
         let level = self.level;
         let is_own = |note: &Note| note.session.as_ref().is_some_and(|id| own.contains(id));
-        let active = self.current.as_ref().and_then(|current| current.last_active);
-        // Below L4, another conversation counts only if it is of the same week, and few endings do.
-        let [conclusions, open_issues] = [conclusions, open_issues].map(|mut notes| {
-            let mut endings = HashSet::new();
-            notes.retain(|note| {
-                let is_near =
-                    active.zip(note.time).is_none_or(|(active, time)| active.duration_since(time).abs() <= WEEK);
-                let is_other = level < Level::L4 && note.source.is_transcript() && !is_own(note);
-                !is_other
-                    || is_near
-                        && (note.weight != Weight::Passing
-                            || endings.len() < OTHER_ENDINGS && endings.insert(&note.session))
-            });
-            notes
-        });
+        let [conclusions, open_issues] = [conclusions, open_issues].map(|notes| self.relevant(notes, is_own));
         let mut room = if matches!(level, Level::L1 | Level::L2) {
             level.size().saturating_sub(self.tokens())
         } else {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::Request;
 use crate::domain::correction::{CorrectionId, Status};
 use crate::domain::history::Day;
-use crate::domain::outline::Kind;
+use crate::domain::outline::Element;
 use crate::domain::session::Session;
 use crate::domain::snapshot::Snapshot;
+use crate::domain::text;
 
 pub struct Withheld {
     by_id: HashMap<CorrectionId, &'static str>,
@@ -23,7 +24,7 @@ impl Withheld {
         let mut withheld = Self { by_id: HashMap::new(), openings: Vec::new() };
         for correction in &snapshot.corrections {
             if correction.status == Status::Retired {
-                let words = correction.original.as_ref().unwrap_or(&correction.text);
+                let words = text::collapse(correction.original.as_ref().unwrap_or(&correction.text));
                 withheld.by_id.insert(correction.id, Self::RETIRED);
                 withheld.openings.extend((words.len() >= 12).then(|| words[..words.ceil_char_boundary(48)].to_owned()));
             } else if correction.status == Status::Candidate && !request.candidates {
@@ -38,27 +39,28 @@ impl Withheld {
     pub fn reason(&self, quotes: Option<CorrectionId>, words: &str) -> Option<&'static str> {
         match quotes {
             Some(id) => self.by_id.get(&id).copied(),
-            None => self.openings.iter().any(|opening| words.contains(opening)).then_some(Self::RETIRED),
+            None if self.openings.is_empty() => None,
+            None => {
+                let words = text::collapse(words);
+                self.openings.iter().any(|opening| words.contains(opening)).then_some(Self::RETIRED)
+            }
         }
     }
 
     pub fn session(&self, session: &Session) -> Arc<Session> {
         let mut session = session.clone();
         session.details.retain(|detail| self.reason(detail.quotes, &detail.text).is_none());
-        if let Some(reason) = session.task.as_ref().and_then(|task| self.reason(None, task)) {
+        if let Some(reason) = session.task.as_ref().and_then(|task| self.reason(session.task_quotes, task)) {
             session.task = Some(reason.to_owned());
         }
         Arc::new(session)
     }
 
-    /// A daily report may quote a correction.
+    /// A daily report may quote a correction, and so may a conversation's task.
     pub fn day(&self, mut day: Day) -> Day {
-        for element in day.reports.iter_mut().flatten() {
-            let cells = if let Kind::Row { cells, .. } = &mut element.kind { &mut cells[..] } else { &mut [] };
-            for words in cells.iter_mut().chain([&mut element.text]) {
-                if let Some(reason) = self.reason(None, words) {
-                    reason.clone_into(words);
-                }
+        for words in day.reports.iter_mut().flatten().flat_map(Element::words_mut).chain(&mut day.sessions) {
+            if let Some(reason) = self.reason(None, words) {
+                reason.clone_into(words);
             }
         }
         day

@@ -49,7 +49,12 @@ impl Report {
             if self.fit != Fit::Bare {
                 write(&mut doc);
             } else if heading == CORRECTIONS {
-                doc.remark(format!("{} and all else left out.", self.totals.standing));
+                let standing = self.corrections.iter().filter(|correction| correction.status.stands());
+                doc.remark(format!(
+                    "{} and all else left out.",
+                    count(self.totals.standing - standing.clone().count(), "correction")
+                ));
+                standing.for_each(|correction| _ = doc.bullet(&correction.text));
             }
         }
         doc
@@ -92,7 +97,7 @@ impl Report {
         }
     }
 
-    pub(super) fn write_correction(&self, correction: &Correction, doc: &mut Doc) {
+    fn write_correction(&self, correction: &Correction, doc: &mut Doc) {
         let (latest, unreviewed) = (correction.latest(), correction.status == Status::Candidate);
         let times = correction.times_said();
         let repeats = if times > 1 { format!("said {times} times") } else { String::new() };
@@ -154,6 +159,7 @@ impl Report {
             _ if left_out == 0 => return,
             Level::L0 => doc.remark("From L1."),
             Level::L4 => doc.remark(format!("{left_out} left out.")),
+            _ if notes.is_empty() => doc.remark(format!("{left_out} at L4.")),
             _ => doc.remark(format!("{left_out} more at L4.")),
         };
     }

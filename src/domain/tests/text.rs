@@ -2,7 +2,7 @@ use jiff::tz::{TimeZone, offset};
 
 use crate::domain::mask::mask;
 use crate::domain::time::{self, Unreadable};
-use crate::domain::{markdown, text};
+use crate::domain::{markdown, outline, text};
 
 const SECRET: &str = "Vx93kd7Qa1Lm55zz";
 
@@ -16,6 +16,9 @@ fn secrets_are_masked_however_they_are_written() {
         "API_TOKEN=“§”",
         "**API_TOKEN**: §",
         "API_TOKEN：§",
+        "API_TOKEN=\n§",
+        "the token:\n  §",
+        "Authorization: Bearer\n§",
         "API_KEY_PROD=§",
         "{\"password\": \"§\"}",
         "os.environ[\"API_TOKEN\"] = \"§\"",
@@ -32,6 +35,9 @@ fn secrets_are_masked_however_they_are_written() {
         "--token §",
         "the password is §",
         "Authorization: Bearer §",
+        "AWS_SECRET_ACCESS_KEY §",
+        "Cookie: session=§",
+        "密码：§",
         "ghp_§§",
         "first\\nghp_§§",
         "sk-ant-§",
@@ -47,7 +53,14 @@ fn secrets_are_masked_however_they_are_written() {
         );
         assert_eq!(mask(&masked), masked);
     }
-    assert_eq!(mask("密码 password=hunter2不要提交"), "密码 password=[masked]不要提交");
+    assert_eq!(mask("数据库 password=hunter2不要提交"), "数据库 password=[masked]不要提交");
+}
+
+#[test]
+fn what_becomes_a_secret_only_when_it_is_reshaped_is_masked_too() {
+    assert_eq!(text::safe_line("PASSWORD=\n\nhunter2"), "PASSWORD= [masked]");
+    assert_eq!(outline::prose(&format!("Set API_TOKEN\\={SECRET}")), "Set API_TOKEN=[masked]");
+    assert_eq!(outline::prose(&format!("|a|\n|-|\n|ghp\\_{SECRET}{SECRET}|")), "a; [masked];");
 }
 
 #[test]
@@ -64,6 +77,8 @@ fn harmless_text_stays_readable() {
         "credentials: \"same-origin\"",
         "first_pass=strict",
         "sort key=name",
+        "API_TOKEN=\nPORT_V6=8080",
+        "secrets:\n  oauth2_client:",
         "token = lexer.next()",
         "TOKEN_FILE=ci/token1",
         "http://localhost:3000?email=a@b.example",
@@ -106,7 +121,7 @@ fn tokens_follow_the_kind_of_text() {
 
 #[test]
 fn markdown_is_escaped_only_where_it_would_act() {
-    assert_eq!(markdown::escape("max_tokens in `Vec<T>` for *.rs"), "max_tokens in `Vec<T>` for *.rs");
+    assert_eq!(markdown::escape("__init__.py has `Vec<T>` for *.rs"), "__init__.py has `Vec<T>` for *.rs");
     assert_eq!(markdown::escape("## [a](b) <img> @file"), r"\## [a]\(b) \<img> \@file");
 }
 

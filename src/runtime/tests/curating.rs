@@ -120,6 +120,28 @@ fn a_draft_returns_for_its_own_origin_until_it_is_discarded() {
 }
 
 #[test]
+fn a_draft_that_the_disk_refuses_is_not_called_kept() {
+    let mut ui = Ui::demo(140, 30);
+    std::fs::create_dir_all(&ui.demo.workspace.homes.state).unwrap();
+    let locks = ui.demo.workspace.homes.state.join("locks");
+    let _ = std::fs::remove_dir_all(&locks);
+    std::fs::write(&locks, "").unwrap();
+    ui.keys("tab a").fill("Nowhere to go").keys("esc").shows("not on disk").lacks("Draft kept");
+    assert_eq!(ui.app.drafts.unsaved().map(|(words, _)| words).collect::<Vec<_>>(), ["Nowhere to go\n\nDo better"]);
+    std::fs::remove_file(locks).unwrap();
+    ui.keys("a tab tab tab").write("!").keys("esc").shows("Draft kept");
+    assert_eq!(ui.app.drafts.unsaved().count(), 0);
+}
+
+#[test]
+fn an_edit_leaves_the_spelling_of_other_fields_alone() {
+    let mut ui = Ui::demo(100, 30);
+    let before = ui.change_file(LEARNINGS, |file| file.replace("Carry facts", r" Carry\tfacts\r\n")).file(LEARNINGS);
+    ui.reload().keys("tab tab e 3 ctrl-s");
+    assert_eq!(ui.file(LEARNINGS), before.replace("context-miss", "tooling-gap"));
+}
+
+#[test]
 fn a_broken_file_is_left_alone_and_the_text_stays() {
     let mut ui = Ui::demo(100, 30);
     let sound = ui.file(LEARNINGS);

@@ -18,12 +18,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::reader::{Job, Reader};
 use crate::app::keys::{Key, Keymap};
-use crate::app::{App, Effect, Msg, Purpose, Setup, update};
+use crate::app::{App, Effect, Msg, Setup, update};
 use crate::domain::config::Config;
 use crate::store::apply::apply;
 use crate::store::demo::Demo;
 use crate::store::files::Files;
-use crate::store::library::{Library, Scope};
+use crate::store::library::{Coverage, Library};
 use crate::view::{self, Theme};
 
 const PLAN: &str = ".dwp/plans/PLAN_012_offline_timetable";
@@ -66,7 +66,7 @@ impl Ui {
         };
         let app = App::new(setup, demo.clock.clone(), area);
         let reader =
-            Reader::new(library, Scope::All { named: Vec::new() }, app.recover.request.clone(), demo.clock.clone());
+            Reader::new(library, Coverage::All { named: Vec::new() }, app.recover.request.clone(), demo.clock.clone());
         let mut ui = Self { demo, app, reader, outward: Vec::new() };
         let replies = Mutex::new(Vec::new());
         ui.reader.begin(&|msg| replies.lock().unwrap().push(msg));
@@ -93,10 +93,10 @@ impl Ui {
                     Effect::Around(correction) => inbox.extend(self.read(Job::Around(correction))),
                     Effect::Log(wanted) => inbox.extend(self.read(Job::Log(wanted))),
                     Effect::Apply(purpose, changes) => {
-                        let reloads = purpose != Purpose::KeepDraft;
+                        let reloads = !purpose.is_draft();
                         inbox.push_back(Msg::Applied(purpose, apply(&self.demo.workspace, &changes)));
                         if reloads {
-                            inbox.extend(self.read(Job::Reload { follows_change: true }));
+                            inbox.extend(self.read(Job::FollowChange));
                         }
                     }
                     outward => self.outward.push(outward),
@@ -107,7 +107,7 @@ impl Ui {
 
     /// What the watcher would bring about.
     fn reload(&mut self) -> &mut Self {
-        self.read(Job::Reload { follows_change: false }).into_iter().for_each(|msg| self.send(msg));
+        self.read(Job::Reload).into_iter().for_each(|msg| self.send(msg));
         self
     }
 

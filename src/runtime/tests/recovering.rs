@@ -57,7 +57,7 @@ fn reviewing_takes_one_key_each_and_can_be_undone() {
     let mut ui = Ui::demo(100, 44);
     ui.keys("j j j j j").selects("! Don't edit the generated client");
     ui.keys("c").selects("never mark a delay").lacks("! Don't edit");
-    ui.keys("x").lacks("│ ! No, never mark").keys("v").shows("dismissed").keys("v");
+    ui.keys("enter").shows("x dismiss").keys("x").lacks("│ ! No, never mark").keys("v").shows("dismissed").keys("v");
     ui.keys("u").selects("! No, never mark").keys("u").selects("! Don't edit");
     ui.keys("u").shows("nothing to undo");
 }

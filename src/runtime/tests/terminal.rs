@@ -85,7 +85,7 @@ fn a_panic_gives_the_terminal_back_before_it_speaks() {
 
     if std::env::var_os("DWP_TUI_TEST_PANICS").is_some() {
         crate::runtime::prepare_for_failure();
-        let _screen = crate::runtime::terminal::Screen::enter(std::sync::mpsc::channel().0).unwrap();
+        let _console = crate::runtime::terminal::Console::enter(std::sync::mpsc::channel().0).unwrap();
         panic!("on purpose");
     }
     let pty = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();

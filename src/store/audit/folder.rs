@@ -13,7 +13,7 @@ use crate::domain::history::Manifest;
 use crate::domain::origin::{Place, Source};
 use crate::domain::session::Session;
 use crate::domain::text;
-use crate::store::encoding::line_at;
+use crate::store::encoding::line_counter;
 use crate::store::files::Files;
 use crate::store::json::Json;
 use crate::store::jsonl::Reading;
@@ -149,9 +149,10 @@ impl Run {
 
 fn anomalies(path: &Path, files: &Files) -> Option<Arc<Vec<Anomaly>>> {
     files.json(path, |root, reading| {
+        let mut line_at = line_counter(root.0);
         let anomaly = |item: Json| {
             let (rule, message) = (item.get("rule_id").safe_line(), item.get("message").safe_line());
-            let place = reading.place(line_at(root.0, item.range_in(root.0).start));
+            let place = reading.place(line_at(item.range_in(root.0).start));
             Some(Anomaly {
                 rule: rule.clone().or(message.clone())?,
                 message: message.or(rule)?,

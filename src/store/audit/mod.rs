@@ -2,11 +2,12 @@
 
 pub(super) mod documents;
 mod folder;
+mod gather;
 mod history;
 mod record;
 pub(super) mod trail;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,14 +17,13 @@ use rayon::prelude::*;
 use self::folder::{About, Mentions, Run};
 use self::history::DatedReport;
 use self::trail::{End, Findings, Whole};
-use super::encoding::line_at;
+use super::encoding::line_counter;
 use super::files::{Files, read_text};
 use super::json::Json;
 use super::jsonl::Reading;
 use super::workspace::{Homes, Workspace, resolved};
-use crate::domain::correction::{Recorded, Sighting};
-use crate::domain::origin::{Place, Source};
-use crate::domain::session::{Activity, ActivityKind, IN_PROGRESS, Note, Session, Weight};
+use crate::domain::origin::Source;
+use crate::domain::session::{Activity, ActivityKind, Session};
 use crate::domain::snapshot::{Searched, Yield};
 
 const POINTER: &str = ".current_session";
@@ -57,7 +57,7 @@ fn is_root(root: &Path, names: &[String], files: &Files) -> bool {
 
 pub fn load(workspace: &Workspace, files: &Files, found: &mut Yield) -> Audit {
     let (mut audit, mut mentions) = (Audit::default(), BTreeMap::<String, Mentions>::new());
-    let (mut pointed, mut unflushed, mut loose) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut pointed, mut unflushed, mut indexed) = (Vec::new(), Vec::new(), Vec::new());
     let mut visited = HashSet::new();
     for root in workspace
         .folders
@@ -67,7 +67,7 @@ pub fn load(workspace: &Workspace, files: &Files, found: &mut Yield) -> Audit {
     {
         let names = files.list(&root);
         if let Some(dialect) = root.parent().filter(|parent| parent.file_name().is_some_and(|name| name == ".boo")) {
-            loose.extend(corrections_index(&dialect.join("corrections").join("index.json"), files));
+            indexed.extend(corrections_index(&dialect.join("corrections").join("index.json"), files));
         }
         if is_root(&root, &names, files) {
             mention(&root, &names, files, &mut mentions);
@@ -96,15 +96,10 @@ pub fn load(workspace: &Workspace, files: &Files, found: &mut Yield) -> Audit {
         (run.session.leads_source, run.session.pending) = (true, unflushed);
     }
 
-    let mut gathered = Gathered { found, identities: HashSet::new() };
-    for run in &audit.runs {
-        run.findings.iter().for_each(|findings| gathered.add(findings, Some(&run.session), false));
-        add_notes(run, gathered.found);
-    }
-    pending.iter().for_each(|findings| gathered.add(findings, audit.runs.get(current).map(|run| &run.session), true));
-    loose.iter().for_each(|findings| gathered.add(findings, None, true));
-    add_anomalies(&audit.runs, found);
-    add_report_issues(&audit.reports, files, found);
+    let owner = audit.runs.get(current).map(|run| &run.session);
+    let loose =
+        pending.iter().map(|findings| (&**findings, owner)).chain(indexed.iter().map(|findings| (&**findings, None)));
+    gather::gather(&audit.runs, loose, &audit.reports, files, found);
     found.sessions.extend(audit.runs.iter().map(|run| run.session.clone()));
     audit
 }
@@ -138,12 +133,12 @@ fn listed<'a>(root: Json<'a>, key: &str, reading: &mut Reading) -> Vec<Json<'a>>
 
 fn corrections_index(path: &Path, files: &Files) -> Option<Arc<Findings>> {
     files.json(path, |root, reading| {
-        let mut findings = Findings::default();
+        let (mut findings, mut line_at) = (Findings::default(), line_counter(root.0));
         for item in listed(root, "corrections", reading) {
             // Being in this file is what makes it a correction.
             let mut record = item.object();
             record.0.push(("action_type".into(), Json("\"user_correction\"")));
-            findings.record(&record, line_at(root.0, item.range_in(root.0).start), reading);
+            findings.record(&record, line_at(item.range_in(root.0).start), reading);
         }
         findings
     })
@@ -156,118 +151,6 @@ fn is_stub(run: &Run, files: &Files) -> bool {
     run.session.id.starts_with("auto_")
         && run.session.task.is_none()
         && only_a_few_tools(last_records(&run.session, files))
-}
-
-struct Gathered<'a> {
-    found: &'a mut Yield,
-    identities: HashSet<String>,
-}
-
-impl Gathered<'_> {
-    /// A file that `may_repeat` a trail's records adds only those not seen yet.
-    fn add(&mut self, findings: &Findings, session: Option<&Session>, may_repeat: bool) {
-        let (id, started) = (session.map(|session| &session.id), session.and_then(|session| session.started));
-        for correction in &findings.corrections {
-            let scope = if correction.has_own_id { "" } else { id.map_or("", |id| id) };
-            if self.identities.insert(format!("{scope} {}", correction.identity))
-                || !(may_repeat || correction.has_own_id)
-            {
-                let mut recorded = correction.recorded.clone();
-                (recorded.sighting.session, recorded.sighting.time) = (id.cloned(), recorded.sighting.time.or(started));
-                self.found.recorded.push(recorded);
-            }
-        }
-        for (words, time, place) in findings.conclusions.iter().rev() {
-            self.found.conclusions.push(Note {
-                text: words.clone(),
-                source: Source::Audit,
-                session: id.cloned(),
-                time: time.or(started),
-                place: place.clone(),
-                weight: Weight::Normal,
-            });
-        }
-    }
-}
-
-fn add_notes(run: &Run, found: &mut Yield) {
-    let session = &run.session;
-    if session.status == IN_PROGRESS && !session.id.starts_with("auto_") {
-        let words = format!("Unfinished session {}: {}", session.id, session.task.as_deref().unwrap_or("no task"));
-        found.open_issues.push(Note {
-            weight: Weight::Reminder,
-            ..Note::of(session, words, session.last_active, session.place.clone())
-        });
-    }
-    let Some((summary, path)) = &run.summary else { return };
-    let note = |(words, line): &documents::Item| {
-        Note::of(session, words, session.last_active, Place::new(path.as_path(), *line))
-    };
-    found.conclusions.extend(summary.conclusions.iter().map(note));
-    found.open_issues.extend(summary.open_issues.iter().map(note));
-    // A summary retells corrections in other words, so it stands in only for a trail that is gone.
-    for retold in summary.corrections.iter().filter(|_| session.trails.is_empty()).map(note) {
-        found.recorded.push(Recorded::new(
-            &retold.text,
-            Sighting {
-                source: Source::Audit,
-                session: retold.session,
-                time: session.started,
-                place: Some(retold.place),
-            },
-        ));
-    }
-}
-
-/// Only each skill's latest run counts: nothing ever marks an anomaly as resolved.
-fn add_anomalies(newest_first: &[Run], found: &mut Yield) {
-    let mut latest: HashMap<&str, &Run> = HashMap::new();
-    for run in newest_first.iter().filter(|run| run.anomalies.is_some() || run.manifest.is_some()) {
-        let is_latest =
-            std::ptr::eq(*latest.entry(run.about.skill.as_deref().unwrap_or(&run.session.id)).or_insert(run), run);
-        for anomaly in run.anomalies.iter().filter(|_| is_latest).flat_map(|all| all.iter()) {
-            let (words, weight) = weighed(&anomaly.message, anomaly.critical);
-            found.open_issues.push(Note {
-                weight,
-                ..Note::of(&run.session, words, anomaly.time.or(run.session.last_active), anomaly.place.clone())
-            });
-        }
-    }
-}
-
-fn weighed(words: &str, critical: bool) -> (String, Weight) {
-    match critical {
-        true if words.contains("CRITICAL") => (words.to_owned(), Weight::Critical),
-        true => (format!("CRITICAL: {words}"), Weight::Critical),
-        false => (words.to_owned(), Weight::Normal),
-    }
-}
-
-/// From the latest daily report, and from a morning review that is later still.
-fn add_report_issues(reports: &[DatedReport], files: &Files, found: &mut Yield) {
-    let latest =
-        |is_daily: bool| reports.iter().filter(|report| report.is_daily == is_daily).map(|report| report.date).max();
-    let (daily, review) = (latest(true), latest(false));
-    for report in reports
-        .iter()
-        .filter(|report| Some(report.date) == if report.is_daily { daily } else { review.filter(|_| review > daily) })
-    {
-        let elements = report.read(files);
-        let time = files.zone.to_timestamp(report.date.at(12, 0, 0, 0)).ok();
-        for ((words, line), critical) in
-            if report.is_daily { documents::daily_issues(&elements) } else { documents::review_issues(&elements) }
-        {
-            let (text, weight) = weighed(&words, critical);
-            found.open_issues.push(Note {
-                text,
-                source: Source::Audit,
-                session: None,
-                time,
-                place: Place::new(report.path.as_path(), line),
-                weight,
-            });
-        }
-    }
 }
 
 pub fn last_records(session: &Session, files: &Files) -> Vec<Activity> {

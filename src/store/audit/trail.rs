@@ -12,7 +12,7 @@ use crate::domain::origin::{Place, Source};
 use crate::domain::session::{Activity, ActivityKind};
 use crate::domain::text;
 use crate::store::json::Object;
-use crate::store::jsonl::{Fold, Reading, Span};
+use crate::store::jsonl::{CUT_OFF, Fold, Reading, Span};
 
 /// Every record with a correction or a conclusion matches this. After the Latin words come 结论,
 /// then its characters and any ASCII letter as JSON escapes.
@@ -51,6 +51,7 @@ impl Findings {
         let claim =
             record.first(if record.has("batch") { &["original_claim", "input"] } else { &["original_claim"] }).safe();
         let recorded = Recorded {
+            is_cut_off: ["correction", "action", "summary"].iter().any(|key| record.get(CUT_OFF).is(key)),
             claim,
             principle: record.get("principle_extracted").safe(),
             ..Recorded::new(&original, sighting)
@@ -115,7 +116,7 @@ impl<const MOST: usize> Fold for Records<MOST> {
                 let members = record
                     .0
                     .iter()
-                    .filter(|(key, _)| key != "timestamp")
+                    .filter(|(key, _)| key != "timestamp" && key != CUT_OFF)
                     .map(|(key, value)| format!("{key}: {}", value.words()));
                 (text::safe_line(&text::join(members, ", ")), ActivityKind::Tool)
             });

@@ -17,6 +17,7 @@ use jiff::tz::TimeZone;
 use memchr::memmem;
 
 use self::pieces::Piece;
+pub use self::salvage::CUT_OFF;
 pub use self::stream::{Position, read};
 use super::encoding::newlines;
 use super::json::{Json, Object};

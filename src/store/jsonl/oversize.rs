@@ -49,21 +49,12 @@ impl Oversize {
                 *position = self.cursor;
                 return Some(at);
             }
-            let length = match memchr::memchr3(
-                b'"',
-                b'\\',
-                b'\n',
-                if self.is_dropping() && self.previous != b'\\' { &bytes[at..] } else { b"\"" },
-            ) {
-                Some(0) => {
-                    self.take(byte, fold, reading);
-                    1
-                }
-                plain => {
-                    self.shortened = true;
-                    plain.unwrap_or(bytes.len() - at)
-                }
-            };
+            let dropped = self.droppable(&bytes[at..]);
+            if dropped == 0 {
+                self.take(byte, fold, reading);
+            }
+            self.shortened |= dropped > 0;
+            let length = dropped.max(1);
             self.cursor.offset += length as u64;
             at += length;
             if self.depth == 0 {
@@ -71,6 +62,14 @@ impl Oversize {
             }
         }
         None
+    }
+
+    /// How many of the next bytes are plain text in a string that is past its limit.
+    fn droppable(&self, next: &[u8]) -> usize {
+        if !self.is_dropping() || self.previous == b'\\' {
+            return 0;
+        }
+        memchr::memchr3(b'"', b'\\', b'\n', next).unwrap_or(next.len())
     }
 
     fn is_dropping(&self) -> bool {

@@ -8,6 +8,8 @@ use serde_json::value::RawValue;
 use crate::domain::mask::ascii_pattern;
 use crate::store::json::{quote, unescape};
 
+/// An added member, which names the member whose value ended early.
+pub const CUT_OFF: &str = "(cut off)";
 /// No record has more, and each costs a search.
 const MOST_MEMBERS: usize = 48;
 
@@ -26,7 +28,9 @@ pub fn mend(broken: &str) -> String {
         let Some(key) = KEY.captures(rest.as_bytes()) else { break };
         let name = key.get(1).map_or("", |name| &rest[name.range()]);
         let Some((value, length)) = value(&rest[key.get_match().end()..]) else { break };
+        let is_cut_off = !rest[key.get_match().end()..][..length].trim_end().ends_with(['"', ']']);
         rest = &rest[key.get_match().end() + length..];
+        members.extend((is_cut_off && rest.is_empty()).then(|| (CUT_OFF, quote(name))));
         if members.iter().all(|(known, _)| *known != name) {
             members.push((name, value));
         }

@@ -8,7 +8,7 @@ use crate::domain::learning::{Entry, Lesson};
 use crate::domain::plan::Identity;
 use crate::domain::schema::{self, SCHEMA_URL};
 use crate::domain::text;
-use crate::store::encoding::{line_at, line_end, newlines};
+use crate::store::encoding::{line_at, line_counter, line_end};
 use crate::store::json::{self, Json, Object};
 
 pub const MARKED: &str =
@@ -78,13 +78,8 @@ impl<'a> Document<'a> {
     }
 
     pub fn entries(&self) -> Vec<Entry> {
-        let (mut line, mut counted) = (1, 0);
-        let entry = |item: &Json| {
-            let start = item.range_in(self.source).start;
-            line += newlines(&self.source.as_bytes()[std::mem::replace(&mut counted, start)..start]);
-            read_entry(*item, line)
-        };
-        self.items.iter().map(entry).collect()
+        let mut line_at = line_counter(self.source);
+        self.items.iter().map(|item| read_entry(*item, line_at(item.range_in(self.source).start))).collect()
     }
 
     pub fn entry_source(&self, at: usize) -> &'a str {

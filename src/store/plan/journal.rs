@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::domain::correction::{Recorded, Sighting};
-use crate::domain::journal::{Effect, Event, Gate};
+use crate::domain::journal::{Bearing, Event, Gate};
 use crate::domain::origin::Source;
 use crate::domain::text;
 use crate::store::json::Object;
@@ -127,38 +127,38 @@ fn event(record: &Object, seq: u64, line: u64, reading: &mut Reading) -> Event {
             .map_or_else(|| text::join(gist.iter().map(|key| words(key)), " "), |reason| text::safe(&reason)),
         facts: facts.iter().chain(&[("Note", "note")]).filter_map(fact).collect(),
         evidence_path: record.first(&["evidence_path", "evidence_artifact"]).str().map(Into::into),
-        effect: effect(record, &event_type),
+        bearing: bearing(record, &event_type),
         place: reading.place(line),
         event_type,
     }
 }
 
-fn effect(record: &Object, event_type: &str) -> Effect {
+fn bearing(record: &Object, event_type: &str) -> Bearing {
     let words = |key: &str| record.get(key).safe_line().unwrap_or_default();
     match event_type {
-        "task_start" => Effect::TaskStarted,
-        "gate_run" => Effect::Gate(Gate {
+        "task_start" => Bearing::TaskStarted,
+        "gate_run" => Bearing::Gate(Gate {
             criterion: words("criterion"),
             command: words("command"),
             exit: text::safe_line(&failing_exit(record).unwrap_or("0".to_owned())),
             trust: words("trust"),
         }),
-        "adaptation" => Effect::Adapted { trigger: record.get("trigger_observation").count() },
-        "intervention" => Effect::Asked { question: words("question"), answered: !words("resolution").is_empty() },
-        "approval" => Effect::Approved { contract: words("contract_id") },
+        "adaptation" => Bearing::Adapted { trigger: record.get("trigger_observation").count() },
+        "intervention" => Bearing::Asked { question: words("question"), answered: !words("resolution").is_empty() },
+        "approval" => Bearing::Approved { contract: words("contract_id") },
         "amendment" => {
             let note = words("note");
             let awaits = note
                 .split_once("amendment to revision ")
                 .and_then(|(_, rest)| rest.split_once(" contract ")?.1.get(..64));
-            Effect::Amended {
+            Bearing::Amended {
                 invalidates: record.get("evidence_invalidated").strings(),
                 awaits: awaits.map(str::to_owned),
             }
         }
-        "blocker" if record.get("action").is("raised") => Effect::Blocked,
-        "blocker" if record.get("action").is("resolved") => Effect::Unblocked,
-        _ => Effect::None,
+        "blocker" if record.get("action").is("raised") => Bearing::Blocked,
+        "blocker" if record.get("action").is("resolved") => Bearing::Unblocked,
+        _ => Bearing::None,
     }
 }
 
@@ -174,15 +174,15 @@ fn direction(record: &Object, event: &Event) -> Option<Recorded> {
             || words("note").contains(HUMAN_MARKER)
             || words("authority").contains("relayed by")
     };
-    let (original, claim) = match &event.effect {
-        Effect::Amended { .. } if is_human() && words("revised_criterion").is_empty() => {
+    let (original, claim) = match &event.bearing {
+        Bearing::Amended { .. } if is_human() && words("revised_criterion").is_empty() => {
             (words("reason"), "original_criterion")
         }
-        Effect::Amended { .. } if is_human() => {
+        Bearing::Amended { .. } if is_human() => {
             (with(words("revised_criterion"), "why", words("reason")), "original_criterion")
         }
-        Effect::Asked { .. } => (with(words("resolution"), "asked", words("question")), ""),
-        Effect::Unblocked if is_human() => (
+        Bearing::Asked { .. } => (with(words("resolution"), "asked", words("question")), ""),
+        Bearing::Unblocked if is_human() => (
             with(
                 words("note").split(HUMAN_MARKER).next()?.trim_end_matches([' ', ';', '|', '\n']).to_owned(),
                 "to unblock",

@@ -27,7 +27,7 @@ use crate::domain::plan::{self, LearningsFile, Plan};
 use crate::domain::session::{Activity, ActivityKind};
 use crate::domain::snapshot::{Searched, Snapshot, Yield};
 use crate::domain::time::Clock;
-use crate::domain::{friction, text, validate};
+use crate::domain::{friction, schema, text};
 
 pub fn load(workspace: &Workspace, files: &Files, found: &mut Yield) -> Vec<Arc<Plan>> {
     let mut homes: Vec<PathBuf> = match &workspace.homes.dwp {
@@ -194,11 +194,7 @@ fn headings(folder: &Path, names: &[String], files: &Files) -> Vec<String> {
         .filter_map(|name| files.text(&folder.join(name), parse))
         .flat_map(|headings| headings.0.clone())
         .collect();
-    all.into_iter()
-        .filter(|heading| {
-            (1..=validate::SECTION_LIMIT).contains(&heading.chars().count()) && !heading.contains(['/', '\\'])
-        })
-        .collect()
+    all.into_iter().filter(|heading| schema::is_section(heading)).collect()
 }
 
 /// The last `most` events, as records of the plan's trail.

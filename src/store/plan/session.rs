@@ -2,7 +2,7 @@
 
 use super::contract::Contract;
 use super::journal::LIVE_JOURNAL;
-use crate::domain::journal::{Effect, Event};
+use crate::domain::journal::{Bearing, Event};
 use crate::domain::origin::{Place, Source};
 use crate::domain::plan::{self, Plan, TaskStatus};
 use crate::domain::session::{COMPLETED, Detail, IN_PROGRESS, Note, Session, Weight};
@@ -86,11 +86,11 @@ pub fn add(plan: &Plan, contract: &Contract, found: &mut Yield) {
     );
     for row in plan.friction.iter().filter(|row| row.passed_at.is_none()) {
         let event = row.last();
-        match &event.effect {
-            Effect::Gate(gate) => found
+        match &event.bearing {
+            Bearing::Gate(gate) => found
                 .open_issues
                 .push(at(event, format!("Gate failing: {} (exit {} at #{})", gate.command, gate.exit, event.seq))),
-            Effect::Asked { question, answered: false } if current.is_some() && !question.is_empty() => {
+            Bearing::Asked { question, answered: false } if current.is_some() && !question.is_empty() => {
                 found.open_issues.push(at(event, format!("No answer recorded: {question}")))
             }
             _ => {}

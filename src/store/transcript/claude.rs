@@ -309,16 +309,14 @@ fn add(record: &Object, filed: &str, arrival: Arrival, at: &At, conversation: &m
         .str()
         .filter(|_| matches!(arrival, Arrival::Turn | Arrival::Command))
         .map(Cow::into_owned);
-    if let Some(replaced) = conversation
-        .typed
-        .iter()
-        .rposition(|typed| parent.is_some() && typed.parent == parent)
-        .filter(|&at| conversation.typed[at].keys != keys)
-    {
+    let replaced = parent.as_ref().and_then(|parent| conversation.prompt_after.get(parent).copied());
+    if let Some(replaced) = replaced.filter(|&at| conversation.typed[at].keys != keys) {
         conversation.abandon_from(replaced);
     }
     if let Some(typed) = conversation.type_in(words, arrival, at) {
-        (typed.keys, typed.parent, typed.is_forked_copy) = (keys, parent, record.has("forkedFrom"));
+        (typed.keys, typed.is_forked_copy) = (keys, record.has("forkedFrom"));
+        let position = typed.message.position;
+        conversation.prompt_after.extend(parent.map(|parent| (parent, position)));
     }
 }
 

@@ -192,8 +192,9 @@ impl Thread {
 
     fn fail(&mut self, item: &Object, why: &str, at: &At, conversation: &mut Conversation) {
         let call = item.first(&["call_id", "id"]).words().into_owned();
-        if call.is_empty() || std::mem::replace(&mut self.failed_call, call) != self.failed_call {
+        if call.is_empty() || call != self.failed_call {
             conversation.remark("Failed", why, at);
+            self.failed_call = call;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a transcript tells, whichever agent wrote it.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -51,13 +52,11 @@ pub struct Typed {
     pub message: Arc<Message>,
     /// A message that shares any of these with an earlier one is a copy of it.
     pub keys: Vec<String>,
-    /// The record that it follows, or its turn.
-    pub parent: Option<String>,
     pub is_forked_copy: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Entry {
+enum Turn {
     Said(Words),
     Done(Activity),
 }
@@ -81,6 +80,8 @@ pub struct Conversation {
     pub started: Option<Timestamp>,
     pub last_active: Option<Timestamp>,
     pub typed: Vec<Typed>,
+    /// The position of the latest prompt that follows each record.
+    pub prompt_after: HashMap<String, usize>,
     pub todos: Todos,
     /// The last answer that ended a turn, else the last thing said.
     pub answer: Option<(Words, bool)>,
@@ -94,7 +95,7 @@ pub struct Conversation {
     /// The first message that the agent has not replied to, and the first not yet assessed.
     unanswered: usize,
     unassessed: usize,
-    entries: Vec<Entry>,
+    entries: Vec<Turn>,
     keeps_everything: bool,
 }
 
@@ -115,7 +116,7 @@ impl Conversation {
         }
     }
 
-    fn log(&mut self, at: &At, entry: Entry, is_dialogue: bool) {
+    fn log(&mut self, at: &At, entry: Turn, is_dialogue: bool) {
         self.started = self.started.or(at.time);
         self.last_active = at.time.or(self.last_active);
         if is_dialogue && !self.keeps_everything && self.entries.len() == RECENT {
@@ -129,7 +130,7 @@ impl Conversation {
     fn log_line(&mut self, at: &At, line: String, kind: ActivityKind) {
         self.log(
             at,
-            Entry::Done(Activity { time: at.time, text: line.into(), place: at.place.clone(), kind }),
+            Turn::Done(Activity { time: at.time, text: line.into(), place: at.place.clone(), kind }),
             kind != ActivityKind::Tool,
         );
     }
@@ -167,12 +168,7 @@ impl Conversation {
             abandoned: false,
             flag: None,
         };
-        Some(self.typed.push_mut(Typed {
-            message: Arc::new(message),
-            keys: Vec::new(),
-            parent: None,
-            is_forked_copy: false,
-        }))
+        Some(self.typed.push_mut(Typed { message: Arc::new(message), keys: Vec::new(), is_forked_copy: false }))
     }
 
     pub fn say(&mut self, raw: &str, ends_turn: bool, at: &At) {
@@ -190,7 +186,7 @@ impl Conversation {
             self.answer = Some((words.clone(), ends_turn));
         }
         if self.last_deed.as_ref().is_none_or(|last| last.raw != words.raw) {
-            self.log(at, Entry::Said(words.clone()), true);
+            self.log(at, Turn::Said(words.clone()), true);
         }
         self.note_deed(words);
     }
@@ -237,9 +233,9 @@ impl Conversation {
 
     /// Every record, or the last few things said.
     pub fn activity(&self) -> Vec<Activity> {
-        let record = |entry: &Entry| match entry {
-            Entry::Done(activity) => activity.clone(),
-            Entry::Said(words) => Activity {
+        let record = |entry: &Turn| match entry {
+            Turn::Done(activity) => activity.clone(),
+            Turn::Said(words) => Activity {
                 time: words.at.time,
                 text: format!("Agent: {}", words.prose()).into(),
                 place: words.at.place.clone(),

@@ -32,7 +32,7 @@ use crate::domain::time::Clock;
 
 /// Which transcripts to read.
 #[derive(Clone, Debug)]
-pub enum Scope {
+pub enum Coverage {
     /// The workspace's, and those in these files and folders wherever they were recorded.
     All {
         named: Vec<PathBuf>,
@@ -51,7 +51,7 @@ pub enum Scope {
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 pub struct Wanted<'a> {
-    pub scope: &'a Scope,
+    pub coverage: &'a Coverage,
     pub sources: &'a [Source],
     pub former_paths: Vec<PathBuf>,
     pub progress: Progress<'a>,
@@ -69,16 +69,16 @@ pub fn load(
 ) -> (Transcripts, Vec<Arc<Message>>) {
     let owner = Owner(workspace.worktrees().into_iter().chain(wanted.former_paths).collect());
     let mut places = discover::places(&workspace.homes, wanted.sources);
-    let (named, discovered): (Vec<PathBuf>, Vec<PathBuf>) = match wanted.scope {
-        Scope::All { named } => (
+    let (named, discovered): (Vec<PathBuf>, Vec<PathBuf>) = match wanted.coverage {
+        Coverage::All { named } => (
             named
                 .iter()
                 .flat_map(|path| if path.is_dir() { discover::under(path, files) } else { vec![path.clone()] })
                 .collect(),
             discover::all(&places, &owner, files),
         ),
-        Scope::Only(path) => (vec![path.clone()], Vec::new()),
-        Scope::Latest { file, id, is_that_one } => {
+        Coverage::Only(path) => (vec![path.clone()], Vec::new()),
+        Coverage::Latest { file, id, is_that_one } => {
             let is_own = |path: &Path| {
                 Some(path) == file.as_deref()
                     || id
@@ -90,7 +90,7 @@ pub fn load(
                 discover::latest(&places, &owner, |path| is_own(path) != *is_that_one, files).into_iter().collect(),
             )
         }
-        Scope::None => return Default::default(),
+        Coverage::None => return Default::default(),
     };
     let already: HashSet<PathBuf> = named.iter().map(|path| resolved(path)).collect();
     let paths: Vec<(PathBuf, bool)> = named

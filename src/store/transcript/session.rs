@@ -19,7 +19,7 @@ use crate::domain::text;
 /// A shorter message ("yes", "commit it") does not say what the work is.
 const TELLING_BYTES: usize = 24;
 /// A longer one is a pasted log more often than a request.
-const PASTED_LINES: usize = 8;
+const PASTED_BYTES: usize = 500;
 
 pub fn add_all(
     transcripts: &Transcripts,
@@ -75,6 +75,7 @@ fn session(
     let title =
         given_title.or(talk.title.as_ref().filter(|(rank, _)| *rank > 0 || opening.is_none()).map(|(_, title)| title));
     session.task = title.cloned().or(opening.map(|message| text::shorten(&text::collapse(&message.text), 600)));
+    session.task_quotes = opening.filter(|_| title.is_none()).map(|message| message.id);
     session.started = messages
         .first()
         .filter(|_| messages.len() < talk.typed.len())
@@ -90,7 +91,7 @@ fn session(
     };
     let latest = all_typed()
         .rev()
-        .filter(|message| !message.abandoned && message.text.lines().count() <= PASTED_LINES)
+        .filter(|message| !message.abandoned && message.text.len() <= PASTED_BYTES)
         .find(is_telling)
         .filter(|latest| opening.is_none_or(|opening| opening.id != latest.id));
     session.details.extend(opening.filter(|_| title.is_some()).map(|message| quote("Began with", message)));

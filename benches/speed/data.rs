@@ -27,6 +27,10 @@ fn lines(records: impl Iterator<Item = Value>) -> String {
     records.map(|record| format!("{record}\n")).collect()
 }
 
+pub fn correction(words: &str) -> String {
+    format!("{}\n", json!({ "action_type": "user_correction", "correction": words }))
+}
+
 fn write(path: &Path, content: &str) {
     fs::create_dir_all(path.parent().expect("a file has a folder"))
         .and_then(|()| fs::write(path, content))
@@ -58,21 +62,20 @@ impl Workspace {
         };
         let (head, tail) = (tools(records / 2), tools(records - records / 2 - 1));
         for n in 0..sessions {
-            let folder = self.root.join(format!(".claude/runs/adhoc_20260301_{n:04}"));
-            write(
-                &folder.join("session.json"),
-                &json!({ "task": "Tidy the export", "start_time": "2026-03-01T09:00:00Z", "status": "in_progress" })
-                    .to_string(),
-            );
-            write(
-                &folder.join("audit_trail.jsonl"),
-                &format!(
-                    "{head}{}\n{tail}",
-                    json!({ "action_type": "user_correction", "correction": format!("Rule {n} stays") })
-                ),
+            self.add_session(
+                &format!("adhoc_20260301_{n:04}"),
+                "2026-03-01T09:00:00Z",
+                &format!("{head}{}{tail}", correction(&format!("Rule {n} stays"))),
             );
         }
         self
+    }
+
+    pub fn add_session(&self, id: &str, started: &str, trail: &str) {
+        let folder = self.root.join(".claude/runs").join(id);
+        let about = json!({ "task": "Tidy the export", "start_time": started, "status": "in_progress" });
+        write(&folder.join("session.json"), &about.to_string());
+        write(&folder.join("audit_trail.jsonl"), trail);
     }
 
     /// Each conversation is about 1.35 MB: 300 tool calls and 20 typed messages, one a correction.

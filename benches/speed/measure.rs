@@ -3,13 +3,16 @@
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::data::Workspace;
+use crate::data::{Workspace, correction};
 use crate::pty::{self, PATIENCE, Pty};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_dwp-tui");
 const RUNS: usize = 15;
 /// With this long a silence, the app has nothing more to draw.
 const QUIET: Duration = Duration::from_millis(40);
+/// Longer than the watcher's tick.
+const SETTLED: Duration = Duration::from_millis(1100);
+const IDLE: Duration = Duration::from_secs(10);
 
 pub fn all(scale: usize) {
     let trails = Workspace::new().with_trails(500 * scale, 2000);
@@ -21,6 +24,7 @@ pub fn all(scale: usize) {
         &["rg", "-uu", "-n", "user_correction", ".claude/runs"],
         jq,
     );
+    live(&trails);
     drop(trails);
 
     let talks = Workspace::new().with_conversations(223 * scale);
@@ -32,6 +36,7 @@ pub fn all(scale: usize) {
         &["rg", "-uu", "-n", r#""role":"user","content":""#, "../home/claude"],
         jq,
     );
+    live(&talks);
     drop(talks);
 
     let long = Workspace::new().with_trails(1, 100_000 * scale);
@@ -109,6 +114,35 @@ fn scan(name: &str, workspace: &Workspace, arguments: &[&str], ripgrep: &[&str],
         }))
     };
     println!("  first frame {:.0} ms, all read {:.0} ms", until("Review These First"), until("· live"));
+}
+
+/// How long a new session takes to appear, and what the app costs while nothing happens.
+fn live(workspace: &Workspace) {
+    let mut app = open(workspace);
+    app.shows("· live");
+    let appear = |n: usize| {
+        while app.listen(SETTLED) {}
+        let words = format!("Live rule {n}");
+        workspace.add_session(&format!("adhoc_20260302_{n:04}"), "2026-03-02T09:00:00Z", &correction(&words));
+        milliseconds(|| _ = app.shows(&words))
+    };
+    print!("  a new session appears in {:.0} ms at worst", (0..5).map(appear).fold(0.0, f64::max));
+    while app.listen(SETTLED) {}
+    let id = app.child.process_id().expect("the app is running");
+    let before = busy_seconds(id);
+    let drew = app.listen(IDLE);
+    let share = busy_seconds(id).zip(before).map(|(after, before)| (after - before) / IDLE.as_secs_f64());
+    let share = share.map_or("an unknown share".to_owned(), |share| format!("{:.2}%", share * 100.0));
+    println!("; idle, {share} of a core, and it {}", if drew { "drew" } else { "drew nothing" });
+}
+
+/// The processor time of all its threads, where the system has Linux's `/proc`.
+fn busy_seconds(process: u32) -> Option<f64> {
+    let of_thread = |thread: std::fs::DirEntry| {
+        std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
+    };
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).ok()?;
+    Some(threads.flatten().filter_map(of_thread).sum::<f64>() / 1e9)
 }
 
 fn keys(name: &str, app: &mut Pty, keys: &[&str]) {

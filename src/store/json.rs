@@ -56,7 +56,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn safe_line(self) -> Option<String> {
-        self.safe().map(|words| text::collapse(&words))
+        Some(text::safe_line(&self.words())).filter(|words| !words.is_empty())
     }
 
     /// A whole number, also where it is written `5.0` or `"5"`.

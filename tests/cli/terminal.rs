@@ -65,6 +65,16 @@ fn every_exit_restores_the_terminal_and_keeps_the_draft() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_draft_that_cannot_be_kept_is_printed_at_the_end() {
+    let sandbox = with_plan();
+    let not_a_folder = sandbox.write("file", "");
+    let mut pty = open(&sandbox, &[("XDG_DATA_HOME", not_a_folder.to_str().unwrap())]);
+    pty.press(TO_FINDING).press("last words\x03").shows("this draft could not be kept").shows("last words");
+    assert!(pty.is_restored());
+}
+
 #[test]
 fn a_draft_survives_a_kill() {
     let sandbox = with_plan();

@@ -156,7 +156,7 @@ fn anomalies(path: &Path, files: &Files) -> Option<Arc<Vec<Anomaly>>> {
             Some(Anomaly {
                 rule: rule.clone().or(message.clone())?,
                 message: message.or(rule)?,
-                critical: item.get("level").words().eq_ignore_ascii_case("critical"),
+                critical: item.get("level").words().trim().eq_ignore_ascii_case("critical"),
                 time: reading.time(item.get("detected_at"), place.line),
                 place,
             })

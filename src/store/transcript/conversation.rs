@@ -56,7 +56,7 @@ pub struct Typed {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Turn {
+enum Logged {
     Said(Words),
     Done(Activity),
 }
@@ -95,7 +95,7 @@ pub struct Conversation {
     /// The first message that the agent has not replied to, and the first not yet assessed.
     unanswered: usize,
     unassessed: usize,
-    entries: Vec<Turn>,
+    entries: Vec<Logged>,
     keeps_everything: bool,
 }
 
@@ -116,7 +116,7 @@ impl Conversation {
         }
     }
 
-    fn log(&mut self, at: &At, entry: Turn, is_dialogue: bool) {
+    fn log(&mut self, at: &At, entry: Logged, is_dialogue: bool) {
         self.started = self.started.or(at.time);
         self.last_active = at.time.or(self.last_active);
         if is_dialogue && !self.keeps_everything && self.entries.len() == RECENT {
@@ -130,7 +130,7 @@ impl Conversation {
     fn log_line(&mut self, at: &At, line: String, kind: ActivityKind) {
         self.log(
             at,
-            Turn::Done(Activity { time: at.time, text: line.into(), place: at.place.clone(), kind }),
+            Logged::Done(Activity { time: at.time, text: line.into(), place: at.place.clone(), kind }),
             kind != ActivityKind::Tool,
         );
     }
@@ -186,7 +186,7 @@ impl Conversation {
             self.answer = Some((words.clone(), ends_turn));
         }
         if self.last_deed.as_ref().is_none_or(|last| last.raw != words.raw) {
-            self.log(at, Turn::Said(words.clone()), true);
+            self.log(at, Logged::Said(words.clone()), true);
         }
         self.note_deed(words);
     }
@@ -233,9 +233,9 @@ impl Conversation {
 
     /// Every record, or the last few things said.
     pub fn activity(&self) -> Vec<Activity> {
-        let record = |entry: &Turn| match entry {
-            Turn::Done(activity) => activity.clone(),
-            Turn::Said(words) => Activity {
+        let record = |entry: &Logged| match entry {
+            Logged::Done(activity) => activity.clone(),
+            Logged::Said(words) => Activity {
                 time: words.at.time,
                 text: format!("Agent: {}", words.prose()).into(),
                 place: words.at.place.clone(),

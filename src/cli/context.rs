@@ -84,10 +84,8 @@ impl Context {
         ManuallyDrop::new(self.library.load(&self.coverage, &|_, _| {}))
     }
 
-    /// The plan named, or all of them.
     pub fn plans(&self, wanted: Option<&str>) -> Result<Vec<Arc<Plan>>> {
-        let plans = self.library.plans();
-        if wanted.is_some() { Ok(vec![plan::choose(&plans, wanted)?.clone()]) } else { Ok(plans) }
+        plan::narrow(self.library.plans(), wanted)
     }
 
     pub fn apply(&self, changes: &[Change]) -> Result<Applied> {

@@ -19,7 +19,7 @@ pub fn plans_under(context: &Context, roots: &[PathBuf], wanted: Option<&str>) -
             Workspace::find(&context.path(root), Homes { dwp: None, ..context.library.workspace.homes.clone() })?;
         plans.extend(context.library.plans_of(&workspace).into_iter().filter(|plan| seen.insert(plan.folder.clone())));
     }
-    if wanted.is_some() { Ok(vec![plan::choose(&plans, wanted)?.clone()]) } else { Ok(plans) }
+    plan::narrow(plans, wanted)
 }
 
 pub fn print(context: &Context, plans: Vec<Arc<Plan>>, as_csv: bool) -> Result<()> {

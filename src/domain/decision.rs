@@ -117,19 +117,14 @@ impl SetAside {
 impl Decision {
     pub fn apply(&mut self, verb: &Verb, correction: &Correction) -> Result<()> {
         let sightings = &correction.sightings;
-        if let Some(wording) =
-            self.wording.as_ref().filter(|wording| *verb == Verb::Add && **wording != correction.text)
-        {
-            return Err(Problem::new(
-                format!(
-                    "these are the first words of {}, which now says “{}”",
-                    correction.id,
-                    text::safe_start(wording, 60)
-                ),
-                "Reword that one to bring them back.",
-            ));
-        }
         match verb {
+            Verb::Add if let Some(wording) = self.wording.as_ref().filter(|&wording| *wording != correction.text) => {
+                let now = text::safe_start(wording, 60);
+                return Err(Problem::new(
+                    format!("these are the first words of {}, which now says “{now}”", correction.id),
+                    "Reword that one to bring them back.",
+                ));
+            }
             Verb::Add | Verb::Confirm => self.set_aside = None,
             Verb::Dismiss => self.set_aside = Some(SetAside::Dismissed),
             Verb::Retire => {

@@ -239,3 +239,8 @@ pub fn choose<'a>(plans: &'a [Arc<Plan>], wanted: Option<&str>) -> Result<&'a Ar
         )),
     }
 }
+
+/// The plan named, or all of them.
+pub fn narrow(plans: Vec<Arc<Plan>>, wanted: Option<&str>) -> Result<Vec<Arc<Plan>>> {
+    if wanted.is_some() { Ok(vec![choose(&plans, wanted)?.clone()]) } else { Ok(plans) }
+}

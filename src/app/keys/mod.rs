@@ -61,7 +61,8 @@ impl FromStr for Key {
         let (rest, modifiers) = MODIFIERS
             .iter()
             .find_map(|(prefix, modifier)| {
-                let rest = lower.strip_prefix(prefix)?; // A terminal tells Alt-Q from Alt-q, but not Ctrl-Q from Ctrl-q.
+                let rest = lower.strip_prefix(prefix)?;
+                // A terminal tells Alt-Q from Alt-q, but not Ctrl-Q from Ctrl-q.
                 Some((if *modifier == KeyModifiers::ALT { &name[prefix.len()..] } else { rest }, *modifier))
             })
             .unwrap_or((name, KeyModifiers::NONE));

@@ -15,7 +15,7 @@ impl Report {
             return Ok(self);
         }
         // With room for no correction beside the title and the remarks, those go instead.
-        let fit = if size(&self.keeping(self.corrections.len().min(1), Fit::Capped)) > cap && cap < ROOMY {
+        let fit = if cap < ROOMY && size(&self.keeping(self.corrections.len().min(1), Fit::Capped)) > cap {
             Fit::Bare
         } else {
             Fit::Capped

@@ -19,7 +19,7 @@ use memchr::memmem;
 use self::pieces::Piece;
 pub use self::salvage::CUT_OFF;
 pub use self::stream::{Position, read};
-use super::encoding::newlines;
+use super::encoding::{line_counter, newlines};
 use super::json::{Json, Object};
 use crate::domain::origin::{Place, Warning};
 use crate::domain::text;
@@ -191,10 +191,9 @@ impl<'a> Span<'a> {
     pub fn records(mut self, reading: &mut Reading, mut each: impl FnMut(&Object, u64, &mut Reading)) {
         for block in self.blocks() {
             let text = str::from_utf8(block.bytes).map_or_else(|_| String::from_utf8_lossy(block.bytes), Into::into);
-            let (mut line, mut counted) = (block.line, 0);
+            let mut line_in_block = line_counter(&text);
             for (start, piece) in pieces::of(&text) {
-                line += newlines(&text.as_bytes()[counted..start]);
-                counted = start;
+                let line = block.line + line_in_block(start) - 1;
                 match piece {
                     Piece::Record(record) => each(&record, line, reading),
                     Piece::Stray => reading

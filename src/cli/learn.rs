@@ -15,7 +15,10 @@ use crate::domain::text;
 use crate::domain::validate::{self, validate};
 
 pub fn run(context: &Context, wanted: Option<&str>, command: LearnCommand) -> Result<()> {
-    let plans = context.plans(wanted)?;
+    let plans = match &command {
+        LearnCommand::Digest { root, .. } if !root.is_empty() => super::digest::plans_under(context, root, wanted)?,
+        _ => context.plans(wanted)?,
+    };
     match command {
         LearnCommand::Add(options) => add(context, &plans, options),
         LearnCommand::List => {
@@ -52,10 +55,7 @@ pub fn run(context: &Context, wanted: Option<&str>, command: LearnCommand) -> Re
             context.done(None, &format!("Removed {id} from {}", plan.name))
         }
         LearnCommand::Sync => sync(context, &plans),
-        LearnCommand::Digest { root, csv } => {
-            let plans = if root.is_empty() { plans } else { super::digest::plans_under(context, &root, wanted)? };
-            super::digest::print(context, plans, csv)
-        }
+        LearnCommand::Digest { csv, .. } => super::digest::print(context, plans, csv),
     }
 }
 

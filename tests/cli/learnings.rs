@@ -129,6 +129,8 @@ fn the_digest_spans_workspaces_and_no_cell_is_a_formula() {
         [2, 3, 1, 2]
     );
     assert_eq!(digest["recurring"][0].as_array().unwrap().len(), 2);
+    let elsewhere = format!("learn digest --root '{}' --plan PLAN_007_tide_tables", there.root.display());
+    assert_eq!(Sandbox::new().json(&elsewhere)["entries"], 1);
     assert!(here.ok("learn digest --csv").ends_with("\"'=1+1\",\"'-2;@x\"\n"));
 }
 

@@ -87,6 +87,15 @@ fn a_retired_opening_message_is_not_the_task() {
 }
 
 #[test]
+fn a_task_that_quotes_a_retired_correction_is_withheld() {
+    let sandbox = Sandbox::new();
+    let id = sandbox.ok("corrections add 'Deploy from the main branch'");
+    sandbox.ok(&format!("corrections retire {id}"));
+    sandbox.conversation("one", &sandbox.root, [user("Ship it. Deploy from the main branch."), agent("Done.")]);
+    assert_eq!(sandbox.json("start")["current"]["task"], "(a retired correction)");
+}
+
+#[test]
 fn the_block_is_shared_with_team_mates() {
     let sandbox = Sandbox::new();
     let block = "<!-- dwp-tui:begin -->\n- Theirs <!-- id:0123456789ab -->\n1. Never deploy\n   unless CI is green\n<!-- dwp-tui:end -->\nAfter\n";

@@ -50,7 +50,8 @@ impl Withheld {
     pub fn session(&self, session: &Session) -> Arc<Session> {
         let mut session = session.clone();
         session.details.retain(|detail| self.reason(detail.quotes, &detail.text).is_none());
-        if let Some(reason) = session.task.as_ref().and_then(|task| self.reason(session.task_quotes, task)) {
+        let reason = |task: &String| self.reason(session.task_quotes, task).or_else(|| self.reason(None, task));
+        if let Some(reason) = session.task.as_ref().and_then(reason) {
             session.task = Some(reason.to_owned());
         }
         Arc::new(session)

@@ -1,18 +1,37 @@
-//! Recover the corrections you gave a coding agent, and curate the lessons of a Deep Work Plan.
+//! Keep what you told a coding agent: its corrections, your rules, and the lessons of a Deep Work Plan.
 //!
 //! The stable interface is the `dwp-tui` command. This library only holds its entry point.
 
-mod app;
+mod agents;
+mod audit;
 mod cli;
-mod domain;
+mod files;
 #[cfg(test)]
-mod refit;
-mod runtime;
+mod generated;
+mod index;
+#[cfg(fuzzing)]
+pub mod invariants;
+#[cfg(all(test, not(fuzzing)))]
+mod invariants;
+mod model;
+mod ops;
+mod plans;
+#[cfg(test)]
+mod properties;
+mod report;
+mod rules;
 #[cfg(test)]
 mod seeded;
-mod store;
-mod view;
+mod text;
+mod tui;
 
-pub use cli::run;
-#[cfg(fuzzing)]
-pub use store::invariants;
+/// Runs the `dwp-tui` command with the process's arguments.
+pub fn run() -> std::process::ExitCode {
+    tui::prepare_for_failure();
+    cli::run(&cli::App { has_terminal: tui::is_available, open: tui::open, keys: tui::key_reference })
+}
+
+#[test]
+fn the_reference_matches_the_code() {
+    generated::assert_is_current("docs/reference.md", &cli::reference(&tui::key_reference()));
+}

@@ -5,28 +5,21 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::args::Global;
-use super::context::Context;
+use super::options::Global;
 use super::output;
-use crate::domain::origin::{Agent, path_label};
-use crate::domain::problem::{Problem, Result};
-use crate::domain::report::{Level, Request};
-use crate::domain::text;
-use crate::store::hook_settings;
-use crate::store::library::Coverage;
-use crate::store::state::State;
+use crate::ops::context::Lifetime;
+use crate::ops::library::Coverage;
+use crate::ops::recover::hook;
+use crate::text::problem::{Problem, Result};
 
 const STDIN_PATIENCE: Duration = Duration::from_millis(250);
 /// By then, a report without the transcript is begun.
 const TRANSCRIPT_DEADLINE: Duration = Duration::from_millis(600);
 const DEADLINE: Duration = Duration::from_millis(900);
-/// With its line end, the whole output stays under 8,000 bytes, which both agents pass on uncut.
-const MOST_BYTES: usize = 7998;
-
 /// Whatever goes wrong, the agent's start does not: trouble goes to stderr, and the exit code is 0.
-pub fn run(mut global: Global) {
+pub fn run(mut global: Global, _caller: Option<&'static dyn crate::agents::Agent>) -> std::process::ExitCode {
     let start = Instant::now();
     let event = read_event();
     let path = |key: &str| event[key].as_str().map(PathBuf::from);
@@ -53,6 +46,7 @@ pub fn run(mut global: Global) {
     if let Err(problem) = answer.unwrap_or_else(late).and_then(|answer| output::text(&answer)) {
         output::problem(&problem);
     }
+    std::process::ExitCode::SUCCESS
 }
 
 /// The host may leave stdin open, so the event counts as soon as it is whole.
@@ -74,83 +68,12 @@ fn read_event() -> Value {
     Value::Null
 }
 
-fn envelope(markdown: &str) -> String {
-    json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": markdown } }).to_string()
-}
-
 fn answer(global: &Global, coverage: &Coverage, after_compaction: bool) -> Result<String> {
-    let (context, config_mistake) = Context::despite_config(global, false)?;
-    config_mistake.iter().for_each(output::problem);
-    let loaded = context.library.load(coverage, &|_, _| {});
-    let snapshot = &loaded.snapshot;
-    output::warnings(&snapshot.warnings, context.root());
-    if snapshot.is_empty() {
-        return Ok(String::new());
-    }
-    // What compaction loses is this conversation, so the report has to cover it.
-    let own = snapshot.sessions.iter().find(|session| after_compaction && session.source.is_transcript());
-    let uncovered = own.filter(|own| {
-        !snapshot
-            .current_session()
-            .is_some_and(|current| snapshot.sessions_of(current).any(|session| session.id == own.id))
-    });
-    let request = Request {
-        level: Level::L2,
-        session: uncovered.map(|session| session.id.to_string()),
-        candidates: after_compaction,
-    };
-    let report = context
-        .library
-        .report(&loaded, &request, &context.clock)?
-        .capped(MOST_BYTES, |markdown| envelope(markdown).len())?;
+    let context = global.open(Lifetime::Command)?;
+    context.config_mistake.iter().for_each(output::problem);
+    let reply = hook::answer(&context, coverage, after_compaction)?;
+    output::warnings(&reply.warnings, context.root());
     // On a terminal it is a person who wants to see what an agent would get.
-    Ok(if io::stdout().is_terminal() { report.markdown() } else { envelope(&report.markdown()) + "\n" })
-}
-
-/// This program by its absolute path, quoted, since the hook's PATH is not the user's.
-pub fn command() -> Result<String> {
-    let program = std::env::current_exe().map_err(|error| {
-        Problem::new(format!("this program's own path is not known: {error}"), "Run it by its full path.")
-    })?;
-    let program = program.to_string_lossy();
-    Ok(if cfg!(windows) {
-        format!("\"{program}\" hook run")
-    } else {
-        format!("'{}' hook run", program.replace('\'', r"'\''"))
-    })
-}
-
-pub fn set(context: &Context, agent: Option<Agent>, for_user: bool, installed: bool) -> Result<()> {
-    let workspace = &context.library.workspace;
-    let mut agents: Vec<Agent> = Agent::ALL
-        .into_iter()
-        .filter(|&each| agent.map_or(!installed || workspace.homes.of(each).is_dir(), |agent| agent == each))
-        .collect();
-    if agents.is_empty() {
-        agents.push(Agent::Claude);
-    }
-    let mut lines = Vec::new();
-    for agent in agents {
-        let path = hook_settings::path(workspace, agent, for_user);
-        let changed = hook_settings::set(&State::of(workspace), &path, &command()?, installed)?;
-        let (outcome, advice) = match (installed, changed, agent) {
-            (true, true, Agent::Claude) if !for_user => {
-                ("installed in", "It holds a path of this machine, so keep that file out of git.")
-            }
-            (true, true, Agent::Codex) if !for_user => (
-                "installed in",
-                "It holds a path of this machine, so keep it out of git. Codex skips it until you approve it in /hooks.",
-            ),
-            (true, true, Agent::Codex) => ("installed in", "Codex skips it until you approve it in /hooks."),
-            (true, true, _) => ("installed in", ""),
-            (true, false, _) => ("already installed in", ""),
-            (false, true, _) => ("removed from", ""),
-            (false, false, _) => ("not in", ""),
-        };
-        lines.push(text::join(
-            [&format!("{}: the hook is {outcome} {}.", agent.title(), path_label(&path, context.root())), advice],
-            " ",
-        ));
-    }
-    context.done(None, &lines.join("\n"))
+    let shown = |markdown: String| if io::stdout().is_terminal() { markdown } else { hook::envelope(&markdown) + "\n" };
+    Ok(reply.value.map(shown).unwrap_or_default())
 }

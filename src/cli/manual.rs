@@ -5,8 +5,10 @@ use clap_mangen::roff::{Roff, bold, roman};
 
 use super::args::Cli;
 use super::output;
-use crate::app::keys::{BINDINGS, Scope};
-use crate::domain::problem::Result;
+use crate::text::problem::Result;
+
+/// The keys of one screen or dialog: its title, and for each action its keys, its name and what it does.
+pub type KeyGroup = (&'static str, Vec<[&'static str; 3]>);
 
 const ENVIRONMENT: [(&str, &str); 5] = [
     ("CLAUDE_CONFIG_DIR, CODEX_HOME", "Where the agents keep their transcripts and settings."),
@@ -39,7 +41,7 @@ fn commands() -> Vec<(String, String)> {
     all
 }
 
-pub fn man() -> Result<()> {
+pub fn man(keys: &[KeyGroup]) -> Result<()> {
     let mut page = Vec::new();
     let man = clap_mangen::Man::new(Cli::command());
     let parts = [
@@ -57,12 +59,10 @@ pub fn man() -> Result<()> {
     }
     rest.control("SH", ["KEYS"])
         .text([roman("The name after each key is its action in the [keys] table of config.toml.")]);
-    for scope in Scope::ALL {
-        rest.control("SS", [scope.title()]);
-        for binding in BINDINGS.iter().filter(|binding| binding.scope == scope) {
-            rest.control("TP", [])
-                .text([bold(binding.keys), roman(format!("  ({})", binding.name))])
-                .text([roman(binding.help)]);
+    for (title, bindings) in keys {
+        rest.control("SS", [*title]);
+        for &[keys, name, help] in bindings {
+            rest.control("TP", []).text([bold(keys), roman(format!("  ({name})"))]).text([roman(help)]);
         }
     }
     rest.control("SH", ["ENVIRONMENT"]);
@@ -75,30 +75,28 @@ pub fn man() -> Result<()> {
     output::verbatim(&page)
 }
 
+/// The page `docs/reference.md`.
+#[cfg(test)]
+pub fn reference(keys: &[KeyGroup]) -> String {
+    let mut page = "# Reference\n\nGenerated from the code by `UPDATE_DOCS=1 cargo test`.\n\n## Keys\n\n".to_owned();
+    page += "The action is the name to use in the `[keys]` table of `config.toml`.\n";
+    for (title, bindings) in keys {
+        page += &format!("\n### {title}\n\n| Keys | Does | Action |\n|---|---|---|\n");
+        for [keys, name, help] in bindings {
+            page += &format!("| `{}` | {help} | `{name}` |\n", keys.replace(' ', "` `"));
+        }
+    }
+    page += "\n## Commands\n";
+    for (name, help) in commands() {
+        let help: Vec<&str> = help.lines().map(str::trim_end).collect();
+        page += &format!("\n### {name}\n\n```text\n{}\n```\n", help.join("\n"));
+    }
+    page
+}
+
 #[cfg(test)]
 mod tests {
-    use std::fmt::Write;
-
     use super::*;
-    use crate::runtime::tests::assert_doc_is_current;
-
-    #[test]
-    fn the_reference_matches_the_code() {
-        let mut page = "# Reference\n\nGenerated from the code by `UPDATE_DOCS=1 cargo test`.\n\n## Keys\n\nThe action is the name to use in the `[keys]` table of `config.toml`.\n".to_owned();
-        for scope in Scope::ALL {
-            write!(page, "\n### {}\n\n| Keys | Does | Action |\n|---|---|---|\n", scope.title()).unwrap();
-            for binding in BINDINGS.iter().filter(|binding| binding.scope == scope) {
-                writeln!(page, "| `{}` | {} | `{}` |", binding.keys.replace(' ', "` `"), binding.help, binding.name)
-                    .unwrap();
-            }
-        }
-        page.push_str("\n## Commands\n");
-        for (name, help) in commands() {
-            let help: Vec<&str> = help.lines().map(str::trim_end).collect();
-            write!(page, "\n### {name}\n\n```text\n{}\n```\n", help.join("\n")).unwrap();
-        }
-        assert_doc_is_current("reference.md", &page);
-    }
 
     #[test]
     fn every_command_has_an_example() {

@@ -3,15 +3,63 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
+use std::process::ExitCode;
 
-use serde_json::Value;
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::domain::origin::Warning;
-use crate::domain::problem::{Problem, Result};
-use crate::domain::text;
+use super::options::Global;
+use crate::files::place::Warning;
+use crate::ops::change::Done;
+use crate::ops::context::Context;
+use crate::ops::output::Reply;
+use crate::text;
+use crate::text::problem::{Problem, ProblemKind, Result};
 
 const WARNINGS_PRINTED: usize = 20;
+
+/// Prints the results of `ops` in the form asked for.
+pub struct Printer {
+    pub context: Context,
+    wants_json: bool,
+}
+
+impl Printer {
+    pub fn new(global: &Global) -> Result<Self> {
+        Ok(Self::with(global, global.context()?))
+    }
+
+    pub fn with(global: &Global, context: Context) -> Self {
+        Self { context, wants_json: global.json }
+    }
+
+    pub fn print<T: Serialize>(&self, reply: &Reply<T>, as_text: impl FnOnce(&T) -> String) -> Result<ExitCode> {
+        self.print_as(reply, |value| value, as_text)
+    }
+
+    /// For a result that is costly to put in the shape of its JSON.
+    pub fn print_as<'a, T, J: Serialize>(
+        &self,
+        reply: &'a Reply<T>,
+        as_json: impl FnOnce(&'a T) -> J,
+        as_text: impl FnOnce(&T) -> String,
+    ) -> Result<ExitCode> {
+        warnings(&reply.warnings, self.context.root());
+        reply.notes.iter().for_each(|note| to_stderr(&format!("note: {note}")));
+        if self.wants_json {
+            json(&as_json(&reply.value))?
+        } else {
+            text(&as_text(&reply.value))?
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Says what a command changed. One that made something prints only its id, for scripts.
+    pub fn done(&self, done: &Done) -> Result<ExitCode> {
+        let reply = Reply { notes: done.notes.clone(), ..Reply::new(&self.context, done) };
+        self.print(&reply, |done| format!("{}\n", done.id.as_ref().unwrap_or(&done.message)))
+    }
+}
 
 /// A reader that has closed the pipe has all it wants, so that is no failure.
 fn write(bytes: &[u8]) -> Result<()> {
@@ -33,7 +81,7 @@ pub fn verbatim(bytes: &[u8]) -> Result<()> {
     write(bytes)
 }
 
-pub fn json(value: &Value) -> Result<()> {
+fn json(value: &impl Serialize) -> Result<()> {
     let mut source = serde_json::to_string_pretty(value).expect("a JSON value can be written to memory") + "\n";
     // JSON escapes only the lowest controls by itself.
     if !source.is_ascii() || source.contains('\x7f') {
@@ -50,12 +98,30 @@ pub fn to_stderr(words: &str) {
 }
 
 pub fn problem(problem: &Problem) {
-    to_stderr(&format!("error: {}\nhint: {}", problem.cause, problem.hint));
+    let command = match problem.kind {
+        ProblemKind::UnknownSession => "`dwp-tui sessions` lists them.",
+        ProblemKind::UnknownCorrection => {
+            "`dwp-tui corrections --all`, `dwp-tui suggest` and `dwp-tui messages` show the ids."
+        }
+        ProblemKind::UnknownPlan => {
+            "Plans are the PLAN_* folders in .dwp/plans; `dwp-tui doctor` lists where it looked."
+        }
+        ProblemKind::UnknownEvent => "`dwp-tui friction --all` lists the events.",
+        ProblemKind::UnknownLearning => "`dwp-tui learn list` shows the ids.",
+        ProblemKind::Unanchored => "Give --seq or --section, or say --unanchored.",
+        ProblemKind::NothingFound => "`dwp-tui doctor` says where it looked.",
+        ProblemKind::Other => "",
+    };
+    to_stderr(&format!("error: {}\nhint: {}", problem.cause, text::join([&problem.hint, command], " ")));
+}
+
+pub fn warning_line(warning: &Warning, root: &Path) -> String {
+    format!("{}: {}", warning.place.label(root), warning.message)
 }
 
 pub fn warnings(warnings: &[Warning], root: &Path) {
     for warning in warnings.iter().take(WARNINGS_PRINTED) {
-        to_stderr(&format!("warning: {}: {}", warning.place.label(root), warning.message));
+        to_stderr(&format!("warning: {}", warning_line(warning, root)));
     }
     if let Some(more @ 1..) = warnings.len().checked_sub(WARNINGS_PRINTED) {
         to_stderr(&format!("warning: and {more} more; `dwp-tui doctor` lists them all"));

@@ -4,6 +4,11 @@ use crate::sandbox::{LEARNINGS, PLAN, Sandbox, column};
 
 const ADD: &str = "learn add --category docs-gap --seq 2 --finding 'It was “stale”' --proposal 'Mend it'";
 
+/// Adding the same words twice saves them once, so each entry needs its own.
+fn another(n: usize) -> String {
+    ADD.replace("It was", &format!("Page {n} was"))
+}
+
 fn with_an_entry() -> Sandbox {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.add_plan().ok(ADD), "LRN-001\n");
@@ -71,7 +76,7 @@ fn a_file_that_is_not_sound_is_never_replaced() {
     ];
     for (content, because) in broken {
         sandbox.write(LEARNINGS, &content);
-        sandbox.refuses(ADD, because);
+        sandbox.refuses(&another(1), because);
         assert_eq!(sandbox.read(LEARNINGS), content);
     }
 }
@@ -79,8 +84,10 @@ fn a_file_that_is_not_sound_is_never_replaced() {
 #[test]
 fn sixteen_writers_lose_nothing() {
     let sandbox = with_an_entry();
+    let sandbox = &sandbox;
+    assert_eq!(sandbox.ok(ADD), "LRN-001\n");
     std::thread::scope(|scope| {
-        (0..16).for_each(|_| _ = scope.spawn(|| [sandbox.ok(ADD), sandbox.ok("friction dismiss 3")]))
+        (0..16).for_each(|n| _ = scope.spawn(move || [sandbox.ok(&another(n)), sandbox.ok("friction dismiss 3")]))
     });
     assert_eq!(column(&sandbox.json("learn list"), "id"), (1..=17).map(|n| format!("LRN-{n:03}")).collect::<Vec<_>>());
 }
@@ -102,7 +109,7 @@ fn sync_derives_as_the_method_does_and_check_finds_the_rest() {
         ["exit_code=101", "Out of scope", "exit_code=None", "(no recorded description)"]
     );
     assert_eq!(column(&sandbox.json("friction"), "seq").last().unwrap(), "6");
-    sandbox.ok(ADD);
+    sandbox.ok(&another(1));
     for (from, to, because) in [
         ("LRN-002", "LRN-001", "LRN-001: this id is used more than once"),
         ("\"seq\": 2\n      }", "\"seq\": 70}", "LRN-001: seq: no event #70"),

@@ -1,14 +1,24 @@
 //! The built program, run as its users run it.
 
+mod agents;
 mod audit;
 mod contract;
 mod corrections;
+mod doctor;
 mod hook;
+mod hooks;
+mod index;
 mod learnings;
+mod lessons;
 mod plans;
+mod promote;
 #[cfg(unix)]
 mod pty;
+mod report;
+mod rules;
 mod sandbox;
+mod search;
+mod state;
 #[cfg(unix)]
 mod terminal;
 mod transcripts;

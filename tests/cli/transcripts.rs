@@ -80,10 +80,7 @@ fn exactly_what_was_typed_to_codex_wherever_it_is_kept() {
         said("And moons"),
         json!({ "type": "turn_aborted", "reason": "interrupted" }),
     ];
-    let compressed = ruzstd::encoding::compress_to_vec(
-        rollout(&sandbox, json!({ "id": "a" }), first.clone()).as_bytes(),
-        ruzstd::encoding::CompressionLevel::Fastest,
-    );
+    let compressed = zstd::encode_all(rollout(&sandbox, json!({ "id": "a" }), first.clone()).as_bytes(), 1).unwrap();
     sandbox.write("../home/codex/archived_sessions/rollout-a.jsonl.zst", compressed);
     let item = json!({ "type": "item_completed", "turn_id": "2", "item": { "type": "UserMessage", "content": [{ "type": "text", "text": "In metres" }] } });
     let fork = first.into_iter().chain([item, turn("external-import-turn-1"), said("imported")]);

@@ -1,0 +1,123 @@
+//! The Markdown that agents write beside a trail: session summaries, daily reports and reviews.
+
+use super::record::is_nothing;
+use crate::text::outline::{self, Element, Kind};
+
+/// An item's words, and its line.
+pub type Item = (String, u64);
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Summary {
+    pub task: Option<String>,
+    pub conclusions: Vec<Item>,
+    pub corrections: Vec<Item>,
+    pub open_issues: Vec<Item>,
+}
+
+fn names(heading: &str, words: &[&str]) -> bool {
+    let heading = heading.to_lowercase();
+    words.iter().any(|word| heading.contains(word))
+}
+
+/// A section opens at a heading or at one of three labels; its items are what follows the colon,
+/// and its bullets.
+pub fn summary(source: &str) -> Summary {
+    const LABELS: [&str; 3] = ["completed work", "key conclusions", "user corrections"];
+    let is_label = |element: &Element| {
+        matches!(element.kind, Kind::Text | Kind::Continued)
+            && element
+                .text
+                .split_once([':', '：'])
+                .is_some_and(|(label, _)| LABELS.contains(&label.trim().to_lowercase().as_str()))
+    };
+    let elements = outline::parse(source)
+        .into_iter()
+        .map(|element| if is_label(&element) { Element { kind: Kind::Heading(2), ..element } } else { element });
+    let (mut summary, mut section) = (Summary::default(), String::new());
+    for element in outline::joined(elements) {
+        let words = match element.kind {
+            Kind::Heading(_) => {
+                let (name, rest) = element.text.split_once([':', '：']).unwrap_or((&element.text, ""));
+                section = name.trim().to_lowercase();
+                rest.trim().to_owned()
+            }
+            Kind::Item { ticked: None | Some(false), .. } => element.text,
+            Kind::Item { .. } if names(&section, &["结论", "conclusion"]) => element.text,
+            _ => continue,
+        };
+        match section.as_str() {
+            _ if is_nothing(&words) => {}
+            "task" | "任务" => summary.task = summary.task.or(Some(words)),
+            name if names(name, &["结论", "conclusion"]) => summary.conclusions.push((words, element.line)),
+            name if names(name, &["遗留", "未解决", "open issue", "unresolved"]) => {
+                summary.open_issues.push((words, element.line))
+            }
+            name if names(name, &["用户修正", "correction"]) => summary.corrections.push((words, element.line)),
+            _ => {}
+        }
+    }
+    summary
+}
+
+/// The elements under each heading that `is_wanted` accepts, down to its subheadings.
+fn under(report: &[Element], is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Element> {
+    let mut open: Option<u8> = None;
+    outline::joined(report.iter().cloned()).into_iter().filter(move |element| {
+        if let Kind::Heading(level) = element.kind
+            && open.is_none_or(|outer| level <= outer)
+        {
+            open = is_wanted(&element.text).then_some(level);
+        }
+        open.is_some()
+    })
+}
+
+/// A daily report's anomalies and to-dos that are not done, and whether each is critical.
+/// Sections are told by their words, since the layouts number them differently.
+pub fn daily_issues(report: &[Element]) -> Vec<(Item, bool)> {
+    let is_wanted = |heading: &str| {
+        !names(heading, &["用户反馈", "feedback", "correction"])
+            && names(
+                heading,
+                &["异常", "告警", "anomal", "alert", "待办", "backlog", "tomorrow", "todo", "to-do", "follow-up"],
+            )
+    };
+    let mut status_column = None;
+    let issues = under(report, is_wanted).filter_map(|element| match element.kind {
+        Kind::Row { header: true, cells } => {
+            status_column = cells.iter().position(|name| names(name, &["状态", "status"]));
+            None
+        }
+        Kind::Row { cells, .. }
+            if !status_column.and_then(|at| cells.get(at)).is_some_and(|status| is_done(status)) =>
+        {
+            Some(((cells.get(1).or(cells.first())?.clone(), element.line), cells[0].contains("CRITICAL")))
+        }
+        Kind::Item { ticked: None | Some(false), .. } => {
+            Some(((element.text.clone(), element.line), element.text.contains("CRITICAL")))
+        }
+        _ => None,
+    });
+    issues.filter(|((words, _), _)| !is_nothing(words)).collect()
+}
+
+fn is_done(status: &str) -> bool {
+    let words = status.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    let is_denied = names(status, &["未解决", "未完成", "unresolved", "not done"]);
+    !is_denied
+        && (status.contains('✅')
+            || ["已", "完成", "done", "resolved", "verified", "completed"].iter().any(|word| words.starts_with(word)))
+}
+
+pub fn review_issues(review: &[Element]) -> Vec<(Item, bool)> {
+    let mut critical = false;
+    let problems =
+        under(review, |heading| names(heading, &["待解决", "open issue", "unresolved"])).filter_map(|element| {
+            if let Kind::Heading(_) = element.kind {
+                critical = element.text.contains("CRITICAL");
+            }
+            (matches!(element.kind, Kind::Item { depth: 0, .. }) && !is_nothing(&element.text))
+                .then_some(((element.text, element.line), critical))
+        });
+    problems.collect()
+}

@@ -1,0 +1,144 @@
+//! Gathering the corrections, conclusions and open issues of all sessions.
+
+use std::collections::{HashMap, HashSet};
+
+use super::documents;
+use super::folder::Run;
+use super::history::DatedReport;
+use super::trail::TrailFindings;
+use crate::files::cache::Files;
+use crate::files::place::Place;
+use crate::model::correction::{Recorded, Sighting};
+use crate::model::findings::Findings;
+use crate::model::session::{IN_PROGRESS, Note, Session, Weight};
+use crate::model::source::Source;
+
+/// `loose` findings lie outside any trail, each with the session that it belongs to, if one is known.
+pub(super) fn gather<'a>(
+    newest_first: &[Run],
+    loose: impl Iterator<Item = (&'a TrailFindings, Option<&'a Session>)>,
+    reports: &[DatedReport],
+    files: &Files,
+    found: &mut Findings,
+) {
+    let mut gathered = Gathered { found, identities: HashSet::new() };
+    for run in newest_first {
+        run.findings.iter().for_each(|findings| gathered.add(findings, Some(&run.session), false));
+        add_summary(run, gathered.found);
+    }
+    loose.for_each(|(findings, session)| gathered.add(findings, session, true));
+    add_anomalies(newest_first, found);
+    add_report_issues(reports, files, found);
+}
+
+struct Gathered<'a> {
+    found: &'a mut Findings,
+    identities: HashSet<String>,
+}
+
+impl Gathered<'_> {
+    /// A file that `may_repeat` a trail's records adds only those not seen yet.
+    fn add(&mut self, findings: &TrailFindings, session: Option<&Session>, may_repeat: bool) {
+        let (id, started) = (session.map(|session| &session.id), session.and_then(|session| session.started));
+        for correction in &findings.corrections {
+            let scope = if correction.has_own_id { "" } else { id.map_or("", |id| id) };
+            if self.identities.insert(format!("{scope} {}", correction.identity))
+                || !(may_repeat || correction.has_own_id)
+            {
+                let mut recorded = correction.recorded.clone();
+                (recorded.sighting.session, recorded.sighting.time) = (id.cloned(), recorded.sighting.time.or(started));
+                self.found.recorded.push(recorded);
+            }
+        }
+        for (words, time, place) in findings.conclusions.iter().rev() {
+            self.found.conclusions.push(Note {
+                text: words.clone(),
+                source: Source::Audit,
+                session: id.cloned(),
+                time: time.or(started),
+                place: place.clone(),
+                weight: Weight::Normal,
+            });
+        }
+    }
+}
+
+fn add_summary(run: &Run, found: &mut Findings) {
+    let session = &run.session;
+    if session.status == IN_PROGRESS && !session.id.starts_with("auto_") {
+        let words = format!("Unfinished session {}: {}", session.id, session.task.as_deref().unwrap_or("no task"));
+        found.open_issues.push(Note {
+            weight: Weight::Reminder,
+            ..Note::of(session, words, session.last_active, session.place.clone())
+        });
+    }
+    let Some((summary, path)) = &run.summary else { return };
+    let note = |(words, line): &documents::Item| {
+        Note::of(session, words, session.last_active, Place::new(path.as_path(), *line))
+    };
+    found.conclusions.extend(summary.conclusions.iter().map(note));
+    found.open_issues.extend(summary.open_issues.iter().map(note));
+    // A summary retells corrections in other words, so it stands in only for a trail that is gone.
+    for retold in summary.corrections.iter().filter(|_| session.trails.is_empty()).map(note) {
+        found.recorded.push(Recorded::new(
+            &retold.text,
+            Sighting {
+                source: Source::Audit,
+                session: retold.session,
+                time: session.started,
+                place: Some(retold.place),
+            },
+        ));
+    }
+}
+
+/// Only each skill's latest run counts: nothing ever marks an anomaly as resolved.
+fn add_anomalies(newest_first: &[Run], found: &mut Findings) {
+    let mut latest: HashMap<&str, &Run> = HashMap::new();
+    for run in newest_first.iter().filter(|run| run.anomalies.is_some() || run.manifest.is_some()) {
+        let is_latest =
+            std::ptr::eq(*latest.entry(run.about.skill.as_deref().unwrap_or(&run.session.id)).or_insert(run), run);
+        for anomaly in run.anomalies.iter().filter(|_| is_latest).flat_map(|all| all.iter()) {
+            let (words, weight) = weighed(&anomaly.message, anomaly.critical);
+            found.open_issues.push(Note {
+                weight,
+                ..Note::of(&run.session, words, anomaly.time.or(run.session.last_active), anomaly.place.clone())
+            });
+        }
+    }
+}
+
+fn weighed(words: &str, critical: bool) -> (String, Weight) {
+    match critical {
+        true if words.contains("CRITICAL") => (words.to_owned(), Weight::Critical),
+        true => (format!("CRITICAL: {words}"), Weight::Critical),
+        false => (words.to_owned(), Weight::Normal),
+    }
+}
+
+/// From the latest daily report, and from a morning review that is later still.
+fn add_report_issues(reports: &[DatedReport], files: &Files, found: &mut Findings) {
+    let latest =
+        |is_daily: bool| reports.iter().filter(|report| report.is_daily == is_daily).map(|report| report.date).max();
+    let (daily, review) = (latest(true), latest(false));
+    for report in reports
+        .iter()
+        .filter(|report| Some(report.date) == if report.is_daily { daily } else { review.filter(|_| review > daily) })
+    {
+        let elements = report.read(files);
+        let time = files.zone.to_timestamp(report.date.at(12, 0, 0, 0)).ok();
+        for ((words, line), critical) in
+            if report.is_daily { documents::daily_issues(&elements) } else { documents::review_issues(&elements) }
+        {
+            let (text, weight) = weighed(&words, critical);
+            found.open_issues.push(Note {
+                text,
+                source: Source::Audit,
+                session: None,
+                time,
+                place: Place::new(report.path.as_path(), line),
+                weight,
+            });
+        }
+    }
+}

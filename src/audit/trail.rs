@@ -1,0 +1,152 @@
+//! The ways of reading a trail: for its findings alone, for its end, whole, or to count it.
+
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use regex::bytes::Regex;
+
+use super::record;
+use crate::files::json::Object;
+use crate::files::jsonl::{CUT_OFF, Fold, Reading, Span};
+use crate::files::place::Place;
+use crate::model::correction::{Recorded, Sighting};
+use crate::model::session::{Activity, ActivityKind};
+use crate::model::source::Source;
+use crate::text;
+use crate::text::mask::ascii_pattern;
+
+/// Every record with a correction or a conclusion matches this. After the Latin words come 结论,
+/// then its characters and any ASCII letter as JSON escapes. The class inside 结论 leaves a prefix
+/// of three bytes, which the search finds a quarter faster than one of four.
+static MAY_HOLD_A_FINDING: LazyLock<Regex> = LazyLock::new(|| {
+    ascii_pattern(r"user_correction|onclusion|ONCLUSION|\xE7\xBB\x93[\xE0-\xEF]\xAE\xBA|\\u(?i:7ed3|8bba)|\\u00[4-7]")
+});
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found {
+    /// With no session set, and no time unless this file gives one.
+    pub recorded: Recorded,
+    /// The same for a record and its copy in another file.
+    pub identity: String,
+    /// Whether `identity` is an id of the record's own.
+    pub has_own_id: bool,
+}
+
+/// A trail's corrections and conclusions, found without parsing its other lines.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TrailFindings {
+    pub corrections: Vec<Found>,
+    pub conclusions: Vec<(String, Option<Timestamp>, Place)>,
+    /// Of the nearest earlier record, for one that has no time of its own.
+    last_time: Option<Timestamp>,
+    saw_a_record: bool,
+}
+
+impl TrailFindings {
+    pub fn record(&mut self, record: &Object, line: u64, reading: &mut Reading) {
+        self.last_time = reading.time(record.get("timestamp"), line).or(self.last_time);
+        let place = reading.place(line);
+        self.conclusions
+            .extend(record::conclusions(record).into_iter().map(|words| (words, self.last_time, place.clone())));
+        let Some(original) = record::correction(record) else { return };
+        let sighting = Sighting { source: Source::Audit, session: None, time: self.last_time, place: Some(place) };
+        let claim =
+            record.first(if record.has("batch") { &["original_claim", "input"] } else { &["original_claim"] }).safe();
+        let recorded = Recorded {
+            is_cut_off: ["correction", "action", "summary"].iter().any(|key| record.get(CUT_OFF).is(key)),
+            claim,
+            principle: record.get("principle_extracted").safe(),
+            ..Recorded::new(&original, sighting)
+        };
+        let own_id = record.get("id").safe();
+        let identity = format!(
+            "{} {}",
+            recorded.id,
+            own_id.clone().unwrap_or_else(|| format!("{} {:?}", record.get("timestamp").0, recorded.claim))
+        );
+        self.corrections.push(Found { recorded, identity, has_own_id: own_id.is_some() });
+    }
+
+    fn pass_over(&mut self, skipped: Span, reading: &Reading) {
+        self.last_time = skipped
+            .last(b"\"timestamp\"", reading, |record, aside| aside.time(record.get("timestamp"), 0))
+            .or(self.last_time);
+    }
+}
+
+impl Fold for TrailFindings {
+    const SALVAGES: bool = true;
+
+    fn span(&mut self, rest: &mut Span, reading: &mut Reading) {
+        self.saw_a_record |= rest.bytes.contains(&b'{');
+        while let Some(hit) = MAY_HOLD_A_FINDING.find(rest.bytes) {
+            let (skipped, block);
+            (skipped, block, *rest) = rest.around(hit.start());
+            self.pass_over(skipped, reading);
+            block.records(reading, |record, line, reading| self.record(record, line, reading));
+        }
+        self.pass_over(*rest, reading);
+    }
+
+    fn is_usable(&self) -> bool {
+        self.saw_a_record
+    }
+}
+
+/// A trail's records: all of them, or at least the last `MOST`.
+#[derive(Clone, Debug, Default)]
+pub struct Records<const MOST: usize>(pub Vec<Activity>);
+
+pub type Whole = Records<{ usize::MAX }>;
+/// One more than a stub can have.
+pub type End = Records<6>;
+
+impl<const MOST: usize> Fold for Records<MOST> {
+    const SALVAGES: bool = true;
+
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
+        let (mut start, mut found) = (if MOST == usize::MAX { 0 } else { span.bytes.len() }, 0);
+        while start > 0 && found < MOST {
+            let end = start;
+            start = span.block_start(end - 1);
+            Span { bytes: &span.bytes[start..end], line: 0 }.records(&mut reading.aside(), |_, _, _| found += 1);
+        }
+        self.0.drain(..self.0.len().saturating_sub(MOST));
+        span.split_at(start).1.records(reading, |record, line, reading| {
+            let (text, kind) = record::summary(record).unwrap_or_else(|| {
+                reading.unknown += 1;
+                let members = record
+                    .0
+                    .iter()
+                    .filter(|(key, _)| key != "timestamp" && key != CUT_OFF)
+                    .map(|(key, value)| format!("{key}: {}", value.words()));
+                (text::safe_line(&text::join(members, ", ")), ActivityKind::Tool)
+            });
+            self.0.push(Activity {
+                time: reading.time(record.get("timestamp"), line),
+                text: text.into(),
+                place: reading.place(line),
+                kind,
+            });
+        });
+    }
+
+    fn is_usable(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Count(pub usize);
+
+impl Fold for Count {
+    const SALVAGES: bool = true;
+
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
+        span.records(reading, |_, _, _| self.0 += 1);
+    }
+
+    fn is_usable(&self) -> bool {
+        self.0 > 0
+    }
+}

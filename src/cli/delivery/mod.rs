@@ -1,0 +1,72 @@
+//! `hook` and `doctor`.
+
+mod doctor;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+
+use super::hook;
+use super::options::{Global, agent_parser, example};
+use super::output::Printer;
+use crate::agents::Agent;
+use crate::agents::setup::HookScope;
+use crate::ops::delivery::hooks;
+use crate::text::problem::Result;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Give the report to an agent whenever it starts a session
+    #[command(after_help = example!("hook install --agent claude"))]
+    Hook {
+        /// The agent [default: each one that is set up on this machine]
+        #[arg(long, global = true, value_parser = agent_parser())]
+        agent: Option<&'static dyn Agent>,
+        #[command(subcommand)]
+        command: HookCommand,
+    },
+    /// Say what was found where, what was skipped and why, and where state lives
+    #[command(after_help = example!("doctor", "doctor --adopt ~/old/shop"))]
+    Doctor {
+        /// Bring along the corrections and conversations of the folder that this workspace was moved from
+        #[arg(long, value_name = "OLD_PATH")]
+        adopt: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct HookPlace {
+    /// Change your own settings, for every project, instead of this project's
+    #[arg(long)]
+    pub user: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum HookCommand {
+    /// Answer an agent's SessionStart event, read from standard input
+    #[command(after_help = example!("hook run < /dev/null"))]
+    Run,
+    /// Add the hook to the agent's settings, keeping all else in them
+    #[command(after_help = example!("hook install --agent codex --user"))]
+    Install(HookPlace),
+    /// Take the hook out of the agent's settings
+    #[command(after_help = example!("hook uninstall"))]
+    Uninstall(HookPlace),
+}
+
+pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
+    let (agent, place, installed) = match command {
+        Command::Doctor { adopt } => return doctor::run(global, adopt.as_deref()),
+        Command::Hook { agent, command: HookCommand::Run } => return Ok(hook::run(global.clone(), agent)),
+        Command::Hook { agent, command: HookCommand::Install(place) } => (agent, place, true),
+        Command::Hook { agent, command: HookCommand::Uninstall(place) } => (agent, place, false),
+    };
+    let printer = Printer::new(global)?;
+    printer.done(&hooks::set(
+        &printer.context,
+        agent,
+        if place.user { HookScope::User } else { HookScope::Project },
+        installed,
+    )?)
+}

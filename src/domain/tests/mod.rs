@@ -1,3 +1,0 @@
-mod detect;
-mod schema;
-mod text;

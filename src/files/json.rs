@@ -1,0 +1,236 @@
+//! JSON read lazily and leniently: any field may be missing or of any type, and only the fields
+//! that are asked for get decoded.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::text;
+
+/// The source text of one well-formed value; empty for a missing one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Json<'a>(pub &'a str);
+
+#[derive(Clone, Debug, Default)]
+pub struct Object<'a>(pub Vec<(Cow<'a, str>, Json<'a>)>);
+
+impl<'a> Json<'a> {
+    pub fn parse(source: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str::<&RawValue>(source).map(|raw| Self(raw.get()))
+    }
+
+    pub fn exists(self) -> bool {
+        !matches!(self.0, "" | "null")
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 == "true"
+    }
+
+    pub fn is_object(self) -> bool {
+        self.0.starts_with('{')
+    }
+
+    pub fn is_array(self) -> bool {
+        self.0.starts_with('[')
+    }
+
+    pub fn str(self) -> Option<Cow<'a, str>> {
+        Some(unescape(self.0.strip_prefix('"')?.strip_suffix('"')?))
+    }
+
+    pub fn is(self, expected: &str) -> bool {
+        self.str().is_some_and(|actual| actual == expected)
+    }
+
+    /// A string's content, or any other value as it is written. Empty for null.
+    pub fn words(self) -> Cow<'a, str> {
+        self.str().unwrap_or(if self.exists() { self.0 } else { "" }.into())
+    }
+
+    /// [`Self::words`], safe to show, unless there are none.
+    pub fn safe(self) -> Option<String> {
+        Some(text::safe(&self.words())).filter(|words| !words.is_empty())
+    }
+
+    pub fn safe_line(self) -> Option<String> {
+        Some(text::safe_line(&self.words())).filter(|words| !words.is_empty())
+    }
+
+    /// A whole number, also where it is written `5.0` or `"5"`.
+    pub fn count(self) -> Option<u64> {
+        let digits = self.0.trim_matches('"');
+        digits.parse().ok().or_else(|| {
+            digits
+                .parse::<f64>()
+                .ok()
+                .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+                .map(|number| number as u64)
+        })
+    }
+
+    /// The members of an object; none for anything else.
+    pub fn object(self) -> Object<'a> {
+        let mut parts = self.parts('{');
+        let mut members = Vec::with_capacity(if self.is_object() { 8 } else { 0 });
+        while let Some((key, value)) = parts.next().zip(parts.next()) {
+            members.push((key.words(), value));
+        }
+        Object(members)
+    }
+
+    /// The keys and values directly inside the bracket `opening`, if this starts with it.
+    /// The text is known to be well-formed, and cutting it is several times faster than parsing it again.
+    fn parts(self, opening: char) -> impl Iterator<Item = Self> {
+        let mut rest = self.0.strip_prefix(opening).unwrap_or_default();
+        std::iter::from_fn(move || {
+            let gap = rest.bytes().take_while(|byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b':')).count();
+            let part;
+            (part, rest) = rest[gap..].split_at(value_length(&rest.as_bytes()[gap..]));
+            (!part.is_empty()).then_some(Self(part))
+        })
+    }
+
+    pub fn get(self, key: &str) -> Self {
+        self.object().get(key)
+    }
+
+    /// The elements of an array; any other value stands for an array of one.
+    pub fn items(self) -> Vec<Self> {
+        if self.is_array() { self.parts('[').collect() } else { self.exists().then_some(self).into_iter().collect() }
+    }
+
+    pub fn strings(self) -> Vec<String> {
+        self.items().into_iter().filter_map(Self::safe).collect()
+    }
+
+    /// Where this value lies in the `source` that it was parsed from.
+    pub fn range_in(self, source: &str) -> std::ops::Range<usize> {
+        let start = self.0.as_ptr().addr() - source.as_ptr().addr();
+        start..start + self.0.len()
+    }
+}
+
+/// How long the well-formed value at the start of `bytes` is; 0 at a closing bracket.
+fn value_length(bytes: &[u8]) -> usize {
+    let (mut at, mut depth) = (0, 0usize);
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'"' => {
+                let body = &bytes[at + 1..];
+                let is_unescaped = |&quote: &usize| {
+                    body[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count().is_multiple_of(2)
+                };
+                at += 1 + memchr::memchr_iter(b'"', body).find(is_unescaped).unwrap_or(body.len());
+            }
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' | b',' | b' ' | b'\t' | b'\r' | b'\n' if depth == 0 => break,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+        if depth == 0 && matches!(byte, b'"' | b'}' | b']') {
+            break;
+        }
+    }
+    at.min(bytes.len())
+}
+
+impl<'a> Object<'a> {
+    pub fn get(&self, key: &str) -> Json<'a> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| *value).unwrap_or_default()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.position(key).is_some()
+    }
+
+    pub fn position(&self, key: &str) -> Option<usize> {
+        self.0.iter().position(|(name, _)| name == key)
+    }
+
+    /// The first of `keys` that holds some text.
+    pub fn first(&self, keys: &[&str]) -> Json<'a> {
+        keys.iter().map(|key| self.get(key)).find(|value| !value.words().trim().is_empty()).unwrap_or_default()
+    }
+}
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Members;
+        impl<'de> Visitor<'de> for Members {
+            type Value = Object<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                let mut members = Vec::with_capacity(16);
+                while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+                    members.push((Json(key.get()).words(), Json(value.get())));
+                }
+                Ok(Object(members))
+            }
+        }
+        deserializer.deserialize_map(Members)
+    }
+}
+
+/// Undoes the escapes that there are. Half a surrogate pair becomes U+FFFD, where serde_json
+/// would refuse the string, and a backslash that escapes nothing stays.
+pub fn unescape(body: &str) -> Cow<'_, str> {
+    if memchr::memchr(b'\\', body.as_bytes()).is_none() {
+        return body.into();
+    }
+    let unit = |escape: &str| {
+        escape
+            .strip_prefix("\\u")?
+            .get(..4)
+            .filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            .and_then(|hex| u16::from_str_radix(hex, 16).ok())
+    };
+    let (mut out, mut rest) = (String::with_capacity(body.len()), body);
+    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
+        out.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (c, length) = match (rest.as_bytes().get(1), unit(rest)) {
+            (_, Some(first)) => match char::decode_utf16([first].into_iter().chain(unit(&rest[6..]))).next() {
+                Some(Ok(c)) => (c, 6 * c.len_utf16()),
+                _ => ('\u{fffd}', 6),
+            },
+            (Some(b'n'), _) => ('\n', 2),
+            (Some(b't'), _) => ('\t', 2),
+            (Some(b'r'), _) => ('\r', 2),
+            (Some(b'b'), _) => ('\x08', 2),
+            (Some(b'f'), _) => ('\x0c', 2),
+            (Some(&literal @ (b'"' | b'\\' | b'/')), _) => (literal.into(), 2),
+            _ => ('\\', 1),
+        };
+        out.push(c);
+        rest = &rest[length..];
+    }
+    (out + rest).into()
+}
+
+pub fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Why `source` is not JSON, in a person's terms, and on which line.
+pub fn explain(source: &str, error: &serde_json::Error) -> (u64, String) {
+    if let Some(at) = source.lines().position(|line| line.starts_with("<<<<<<<")) {
+        return (at as u64 + 1, "it has merge-conflict markers".to_owned());
+    }
+    if source.trim().is_empty() {
+        return (1, "it is empty".to_owned());
+    }
+    let message = error.to_string();
+    let cause = message.split(" at line ").next().unwrap_or_default();
+    (
+        error.line() as u64,
+        format!("it is not valid JSON: {} at column {}", text::safe_start(cause, 120), error.column()),
+    )
+}

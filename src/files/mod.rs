@@ -1,0 +1,11 @@
+//! Reading and saving files, and finding the workspace and our own folders.
+
+pub mod cache;
+pub mod encoding;
+pub mod json;
+pub mod jsonl;
+pub mod place;
+pub mod save;
+pub mod state;
+pub mod time;
+pub mod workspace;

@@ -1,0 +1,39 @@
+//! Where an item came from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: Arc<Path>,
+    /// From 1; 0 stands for the file as a whole.
+    pub line: u64,
+}
+
+impl Place {
+    pub fn new(file: impl Into<Arc<Path>>, line: u64) -> Self {
+        Self { file: file.into(), line }
+    }
+
+    /// `file:line`, relative to `root` where the file lies under it.
+    pub fn label(&self, root: &Path) -> String {
+        match self.line {
+            0 => path_label(&self.file, root),
+            line => format!("{}:{line}", path_label(&self.file, root)),
+        }
+    }
+}
+
+pub fn path_label(path: &Path, root: &Path) -> String {
+    let inside = path.strip_prefix(root).ok().filter(|rest| !rest.as_os_str().is_empty());
+    text::safe(&inside.unwrap_or(path).to_string_lossy()).replace('\n', " ")
+}
+
+/// Something that could not be read as it stands.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Warning {
+    pub place: Place,
+    pub message: String,
+}

@@ -1,0 +1,3 @@
+//! The conversations of all agents.
+
+pub mod transcript;

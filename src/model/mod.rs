@@ -1,0 +1,11 @@
+//! What every source is turned into: sessions, turns, messages and notes.
+
+pub mod clock;
+pub mod correction;
+pub mod findings;
+pub mod flag;
+pub mod history;
+pub mod message;
+pub mod session;
+pub mod source;
+pub mod turn;

@@ -1,0 +1,156 @@
+//! Sessions, and what every source says about them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::correction::CorrectionId;
+use super::source::Source;
+use crate::files::place::Place;
+
+pub type SessionId = Arc<str>;
+
+pub const IN_PROGRESS: &str = "in_progress";
+pub const COMPLETED: &str = "completed";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Session {
+    pub id: SessionId,
+    pub source: Source,
+    pub task: Option<String>,
+    /// Set where the task is something the user typed.
+    pub task_quotes: Option<CorrectionId>,
+    pub status: String,
+    pub started: Option<Timestamp>,
+    pub last_active: Option<Timestamp>,
+    pub place: Place,
+    /// Where the work stands, beyond the task's name.
+    pub details: Vec<Detail>,
+    /// The files that hold its records, oldest first.
+    pub trails: Vec<PathBuf>,
+    /// Files of records not yet moved to the trail.
+    pub pending: Vec<PathBuf>,
+    /// The folder in which its conversation can be resumed.
+    pub folder: Option<PathBuf>,
+    /// Its source would call it the current one.
+    pub leads_source: bool,
+}
+
+impl Session {
+    pub fn new(id: SessionId, source: Source, place: Place) -> Self {
+        Self {
+            id,
+            source,
+            place,
+            task: None,
+            task_quotes: None,
+            status: "unknown".to_owned(),
+            started: None,
+            last_active: None,
+            details: Vec::new(),
+            trails: Vec::new(),
+            pending: Vec::new(),
+            folder: None,
+            leads_source: false,
+        }
+    }
+
+    /// The id as people read it: a conversation's is cut to what tells it from the others.
+    pub fn label(&self) -> String {
+        session_label(self.source, &self.id)
+    }
+
+    pub fn status_label(&self) -> String {
+        self.status.replace('_', " ")
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let span = |session: &Self| session.started.zip(session.last_active);
+        span(self).zip(span(other)).is_some_and(|(own, theirs)| own.0 <= theirs.1 && theirs.0 <= own.1)
+    }
+}
+
+pub fn session_label(source: Source, id: &str) -> String {
+    match source {
+        // Only a random UUID differs from its neighbours at once. Other ids begin with the time.
+        Source::Agent(_) => id.chars().take(if id.get(13..15) == Some("-4") { 8 } else { 13 }).collect(),
+        _ => id.to_owned(),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detail {
+    pub label: &'static str,
+    pub text: String,
+    /// Set where the text is something the user typed.
+    pub quotes: Option<CorrectionId>,
+}
+
+impl Detail {
+    pub fn new(label: &'static str, text: impl Into<String>) -> Self {
+        Self { label, text: text.into(), quotes: None }
+    }
+}
+
+/// A conclusion or an open issue.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    pub text: String,
+    pub source: Source,
+    pub session: Option<SessionId>,
+    pub time: Option<Timestamp>,
+    pub place: Place,
+    pub weight: Weight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    Critical,
+    Normal,
+    /// Tells how one conversation ended, which soon stops mattering to the others.
+    Passing,
+    /// Says only that its session is unfinished, which is no news while that one is current.
+    Reminder,
+}
+
+impl Note {
+    pub fn of(session: &Session, text: impl Into<String>, time: Option<Timestamp>, place: Place) -> Self {
+        Self {
+            text: text.into(),
+            source: session.source,
+            session: Some(session.id.clone()),
+            time,
+            place,
+            weight: Weight::Normal,
+        }
+    }
+}
+
+/// One record of a trail, a journal or a transcript.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Activity {
+    pub time: Option<Timestamp>,
+    pub text: Arc<str>,
+    pub place: Place,
+    pub kind: ActivityKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActivityKind {
+    Tool,
+    Remark,
+    /// A correction, or a typed message that could become one.
+    Said(CorrectionId),
+    Pending(Option<CorrectionId>),
+}
+
+impl Activity {
+    pub fn quotes(&self) -> Option<CorrectionId> {
+        match self.kind {
+            ActivityKind::Said(id) => Some(id),
+            ActivityKind::Pending(id) => id,
+            ActivityKind::Tool | ActivityKind::Remark => None,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! One step of a conversation, whichever agent wrote it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::correction::CorrectionId;
+use super::message::Arrival;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Turn {
+    pub kind: TurnKind,
+    /// Cleaned and masked. Whole, except that a tool call keeps only the start of a very long command.
+    pub text: String,
+    pub time: Option<Timestamp>,
+    /// In its transcript, from 1; 0 where the transcript has no lines.
+    pub line: u64,
+    /// The conversation was rewound to before it.
+    pub abandoned: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum TurnKind {
+    /// A person typed it. The id is of the words before masking.
+    Typed { id: CorrectionId, arrival: Arrival },
+    /// A program prompted the agent: a script, a timer, another agent.
+    Prompt,
+    /// The agent's words, as Markdown.
+    Answer { ends_turn: bool },
+    /// The text is its command, or the path that it names.
+    Call(ToolCall),
+    /// The user stopped the agent, or refused a call and gave no reason.
+    Interruption,
+    /// What the agent wrote of the work while the user was away.
+    Recap,
+    /// The history was replaced by this summary, which may be empty.
+    Compaction,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// As the agent names it.
+    pub tool: String,
+    pub action: ToolAction,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ToolAction {
+    /// The turn's text is a shell command.
+    Run,
+    /// The turn's text is the files changed, one on each line.
+    Edit,
+    /// The turn's text is a question put to the user.
+    Ask,
+    /// The turn's text is the heading of a plan put to the user, which is approved if the call succeeded.
+    Plan,
+    Other,
+}
+
+/// All that is kept of a tool call's output.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: CallStatus,
+    pub commits: Vec<Commit>,
+    /// The addresses of the pull requests that it opened.
+    pub pull_requests: Vec<String>,
+    /// The branch that it switched to.
+    pub branch: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CallStatus {
+    /// No result has been recorded.
+    #[default]
+    Unknown,
+    Succeeded,
+    Failed,
+    /// The user did not allow it.
+    Refused,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: String,
+    pub subject: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Agent,
+    Tool,
+}
+
+impl Turn {
+    pub fn role(&self) -> Role {
+        match self.kind {
+            TurnKind::Typed { .. } | TurnKind::Prompt | TurnKind::Interruption => Role::User,
+            TurnKind::Answer { .. } | TurnKind::Recap | TurnKind::Compaction => Role::Agent,
+            TurnKind::Call(_) => Role::Tool,
+        }
+    }
+}

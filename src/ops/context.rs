@@ -1,0 +1,111 @@
+//! What every operation starts from: the workspace, the config, the clock and the files.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::config::{self, Config};
+use super::demo::Demo;
+use crate::audit;
+use crate::files::cache::Files;
+use crate::files::state::State;
+use crate::files::workspace::{Homes, Workspace, resolved};
+use crate::model::clock::Clock;
+use crate::text::problem::{Problem, Result};
+
+/// Where to work.
+#[derive(Clone, Debug)]
+pub enum Location {
+    /// The workspace that holds this folder.
+    Folder(PathBuf),
+    Demo,
+}
+
+/// How long the context is used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Each file is read once.
+    Command,
+    /// What was read is remembered, so that a reload reads only what has changed.
+    App,
+}
+
+pub struct Context {
+    pub workspace: Workspace,
+    pub config: Config,
+    /// The time at which it was opened.
+    pub clock: Clock,
+    pub files: Files,
+    /// Files and folders to read as transcripts, wherever they were recorded.
+    pub named_transcripts: Vec<PathBuf>,
+    /// Why `config` holds the defaults in place of the user's settings.
+    pub config_mistake: Option<Problem>,
+    demo: Option<Demo>,
+    /// What the user's paths are relative to.
+    start: PathBuf,
+}
+
+impl Context {
+    pub fn open(location: &Location, transcripts: &[PathBuf], lifetime: Lifetime) -> Result<Self> {
+        let (demo, start) = match location {
+            Location::Demo => (Some(Demo::unpack()?), Path::new(".")),
+            Location::Folder(folder) => (None, folder.as_path()),
+        };
+        let (workspace, clock) = match &demo {
+            Some(demo) => (demo.workspace.clone(), demo.clock.clone()),
+            None => (
+                find_workspace(start, Homes::from_environment()?)?,
+                Clock { now: Timestamp::now(), zone: TimeZone::system() },
+            ),
+        };
+        let named_transcripts: Vec<PathBuf> = transcripts.iter().map(|path| resolved(&start.join(path))).collect();
+        if let Some(missing) = named_transcripts.iter().find(|path| !path.exists()) {
+            return Err(Problem::new(
+                format!("there is no transcript at {}", missing.display()),
+                "Give --transcript an agent's transcript, or a folder of them.",
+            ));
+        }
+        let config = config::load(&workspace.homes.config);
+        Ok(Self {
+            files: Files::new(clock.zone.clone(), lifetime == Lifetime::App),
+            config_mistake: config.as_ref().err().cloned(),
+            config: config.unwrap_or_default(),
+            start: resolved(start),
+            workspace,
+            clock,
+            named_transcripts,
+            demo,
+        })
+    }
+
+    /// Refuses to go on with the defaults where the config has a mistake.
+    pub fn configured(self) -> Result<Self> {
+        self.config_mistake.clone().map_or(Ok(self), Err)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.workspace.root
+    }
+
+    pub fn state(&self) -> State {
+        State::of(&self.workspace)
+    }
+
+    pub fn path(&self, given: &Path) -> PathBuf {
+        self.start.join(given)
+    }
+
+    pub fn is_demo(&self) -> bool {
+        self.demo.is_some()
+    }
+
+    /// The time to record with a write. It stands still in the demo.
+    pub fn now(&self) -> Timestamp {
+        if self.is_demo() { self.clock.now } else { Timestamp::now() }
+    }
+}
+
+pub fn find_workspace(start: &Path, homes: Homes) -> Result<Workspace> {
+    Workspace::find(start, homes, |folder, homes| folder.join(".dwp/plans").is_dir() || audit::has_root(folder, homes))
+}

@@ -1,0 +1,12 @@
+//! The report, and the ways of handing it to an agent.
+
+pub mod hook;
+pub mod output;
+pub mod report;
+pub mod resume;
+
+#[cfg(test)]
+pub(super) fn define(definitions: &mut super::output::Definitions) {
+    definitions.add::<output::ReportOutput>("report", "recover, start");
+    definitions.add::<Vec<output::SessionOutput>>("sessions", "sessions");
+}

@@ -1,0 +1,27 @@
+//! Any write, as data, for a front end that carries it out on another thread.
+
+use super::change::{self, Done, Undo};
+use super::context::Context;
+use super::{delivery, drafts, plans, rules};
+use crate::report::snapshot::Snapshot;
+use crate::text::problem::Result;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Rules(rules::Request),
+    Delivery(delivery::Request),
+    Plans(plans::Request),
+    Draft(drafts::Request),
+    Undo(Undo),
+}
+
+/// The ids in `request` are looked up in `snapshot`, which is what the user saw.
+pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Result<Done> {
+    match request {
+        Request::Rules(request) => rules::write(context, snapshot, request),
+        Request::Delivery(request) => delivery::write(context, snapshot, request),
+        Request::Plans(request) => plans::write(context, &snapshot.plans, request),
+        Request::Draft(request) => drafts::write(context, request),
+        Request::Undo(undo) => change::undo(context, undo),
+    }
+}

@@ -1,0 +1,202 @@
+//! Seeded property tests of the readers and the splice, and the inputs that fuzzing has found.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use serde_json::{Value, json};
+
+use crate::audit::trail::Whole;
+use crate::files::cache::Files;
+use crate::index::transcript::reader::{Scan, Whole as WholeTranscript};
+use crate::invariants::{self, fold};
+use crate::plans::schema::SCHEMA_URL;
+
+fn words() -> impl Strategy<Value = String> {
+    let pieces = vec![
+        "no",
+        " ",
+        "\"",
+        "\\",
+        "\n",
+        "{",
+        "}",
+        "]",
+        "界",
+        "😀",
+        "user_correction",
+        "Conclusion: ",
+        "结论：",
+        "text",
+        "\"text\":",
+        "tool_use_id",
+        "thinking",
+        "never do that",
+    ];
+    vec(select(pieces), 1..5).prop_map(|pieces| pieces.concat())
+}
+
+fn audit_record() -> impl Strategy<Value = Value> {
+    (words(), 0..6, proptest::option::of(10..60)).prop_map(|(words, kind, minute)| {
+        let mut record = match kind {
+            0 => json!({ "record_type": "conversation", "action_type": "user_correction", "correction": words }),
+            1 => json!({ "batch": "b", "action": "did", "output": words }),
+            2 => json!({ "conclusions": [words] }),
+            _ => json!({ "tool": "Bash", "summary": words }),
+        };
+        minute.into_iter().for_each(|minute| record["timestamp"] = json!(format!("2026-01-02T03:{minute}:00Z")));
+        record
+    })
+}
+
+fn claude_record() -> impl Strategy<Value = Value> {
+    (words(), 0..11).prop_map(|(words, kind)| {
+        let result = |content: String, is_error: bool| json!([{ "type": "tool_result", "tool_use_id": "t", "content": content, "is_error": is_error }]);
+        let (role, content) = match kind {
+            0 => ("user", json!(words)),
+            1 => ("user", json!([{ "type": "text", "text": "[Request interrupted by user]" }])),
+            2 => ("user", result(format!("The user doesn't want to proceed. the user said:\n{words}"), true)),
+            3 | 4 => ("user", result(words, kind == 3)),
+            5 => ("assistant", json!([{ "type": "text", "text": words }])),
+            6 => ("assistant", json!([{ "type": "thinking", "thinking": words }])),
+            7 => ("assistant", json!([{ "type": "tool_use", "id": "t", "name": "TodoWrite", "input": { "todos": [{ "content": words, "status": "pending" }] } }])),
+            8 => return json!({ "type": "attachment", "sessionId": "s", "cwd": "/w", "attachment": { "type": "queued_command", "commandMode": "prompt", "prompt": words } }),
+            _ => ("assistant", json!([{ "type": "tool_use", "id": "u", "name": "Bash", "input": { "command": words } }])),
+        };
+        json!({ "type": role, "sessionId": "s", "cwd": "/w", "message": { "role": role, "content": content } })
+    })
+}
+
+fn codex_record() -> impl Strategy<Value = Value> {
+    (words(), 0..8).prop_map(|(words, kind)| {
+        let (outer, payload) = match kind {
+            0 => ("event_msg", json!({ "type": "task_started", "turn_id": words })),
+            1 => ("event_msg", json!({ "type": "user_message", "message": words })),
+            2 => ("event_msg", json!({ "type": "item_completed", "item": { "type": "UserMessage", "content": [{ "text": words }] } })),
+            3 => ("event_msg", json!({ "type": "agent_message", "message": words })),
+            4 => ("event_msg", json!({ "type": "turn_aborted", "reason": "interrupted" })),
+            5 => ("response_item", json!({ "type": "function_call", "name": "exec_command", "arguments": json!({ "cmd": words }).to_string() })),
+            6 => ("response_item", json!({ "type": "function_call_output", "output": words })),
+            _ => ("response_item", json!({ "type": "message", "role": "user", "content": [{ "text": words }] })),
+        };
+        json!({ "type": outer, "payload": payload })
+    })
+}
+
+/// Records as they are found: compact or pretty, glued, and now and then cut short if `cuts`.
+fn file(record: impl Strategy<Value = Value>, cuts: bool) -> impl Strategy<Value = Vec<u8>> {
+    let written = (record, 0..8, any::<Index>(), select(vec!["\n", "\n", "\n", "\r\n", "\n\n", ""])).prop_map(
+        move |(record, style, cut, end)| {
+            let mut bytes = if style == 0 { format!("{record:#}") } else { record.to_string() }.into_bytes();
+            if cuts && style == 1 {
+                bytes.truncate(cut.index(bytes.len()));
+            }
+            [bytes, end.into()].concat()
+        },
+    );
+    vec(written, 0..14).prop_map(|lines| lines.concat())
+}
+
+fn learnings_file() -> impl Strategy<Value = String> {
+    let space = || select(vec!["", " ", "\n", "\r\n\t", "\n    "]);
+    let entry = (words(), space(), any::<bool>()).prop_map(|(words, space, is_pretty)| {
+        let entry =
+            json!({ "proposal": words, "id": "LRN-001", "anchor": null, "finding": words, "category": "spec-gap" });
+        if is_pretty { format!("{space}{entry:#}{space}") } else { format!("{entry}{space}") }
+    });
+    (vec(entry, 0..4), space(), words()).prop_map(|(entries, space, decoy)| {
+        format!(
+            r#"{{"derived":[{{"curated":{}}}],{space}"curated"{space}:[{space}{}]{space},"schema":"{SCHEMA_URL}"}}"#,
+            json!(decoy),
+            entries.join(",")
+        )
+    })
+}
+
+fn markdown() -> impl Strategy<Value = String> {
+    let pieces = vec![
+        "\n",
+        "\n\n",
+        "## Backlog",
+        "# ",
+        "- ",
+        "  ",
+        "1. ",
+        "[x] ",
+        "|",
+        "---",
+        "===",
+        "`",
+        "```",
+        "*",
+        "_",
+        "~",
+        "<b>",
+        "[a]",
+        "(b)",
+        ": ",
+        "\\",
+        "&amp;",
+        "word",
+        "Key conclusions: ",
+        "\x1b[1m",
+    ];
+    vec(select(pieces), 0..16).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(crate::seeded::cases(300))]
+
+    #[test]
+    fn skipping_lines_of_a_trail_finds_what_parsing_them_all_does(bytes in file(audit_record(), true)) {
+        invariants::line_reader(&bytes);
+    }
+
+    #[test]
+    fn skipping_lines_of_a_transcript_finds_what_parsing_them_all_does(bytes in prop_oneof![file(claude_record(), false), file(codex_record(), false)]) {
+        let (scan, whole) = (fold::<Scan>(&bytes, 97).0.conversation, fold::<WholeTranscript>(&bytes, usize::MAX).0.conversation);
+        prop_assert_eq!(scan.todos.open(), whole.todos.open());
+        prop_assert_eq!((scan.typed, scan.answer, scan.interrupted), (whole.typed, whole.answer, whole.interrupted));
+    }
+
+    #[test]
+    fn every_whole_record_survives_the_damage_before_it(damage in file(audit_record(), true), last in audit_record()) {
+        let alone = fold::<Whole>(last.to_string().as_bytes(), usize::MAX).0.0;
+        let after = fold::<Whole>(&[damage, format!("\n{last}").into()].concat(), usize::MAX).0.0;
+        prop_assert_eq!(&after.last().unwrap().text, &alone[0].text);
+    }
+
+    #[test]
+    fn a_file_read_as_it_grows_gives_what_it_gives_when_read_at_once(bytes in file(audit_record(), false), pause in any::<Index>()) {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, files) = (folder.path().join("trail.jsonl"), Files::new(jiff::tz::TimeZone::UTC, true));
+        let mut seen = Vec::new();
+        for length in [pause.index(bytes.len() + 1), bytes.len()] {
+            std::fs::write(&path, &bytes[..length]).unwrap();
+            seen = files.follow(&path, Whole::default).unwrap().0.iter().map(|record| (record.place.line, record.text.clone())).collect();
+        }
+        prop_assert_eq!(seen, fold::<Whole>(&bytes, usize::MAX).0.0.into_iter().map(|record| (record.place.line, record.text)).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_splice_touches_nothing_else(source in learnings_file(), finding in words()) {
+        invariants::splice(&source, &finding);
+    }
+
+    #[test]
+    fn quoted_markdown_stays_text(source in markdown()) {
+        invariants::markdown_sections(&source);
+    }
+
+    #[test]
+    fn a_secret_is_found_in_any_surroundings(surroundings in "(token|key=|\"|'|:|//|@|é|界| |\\\\|-p|mysql |\x1b]){0,12}") {
+        invariants::masking(&surroundings);
+    }
+}
+
+#[test]
+fn inputs_that_fuzzing_found() {
+    // A spelling that the record's rules took and the search for lines did not.
+    invariants::line_reader(br#"{"action":"a","output":"ConClusion: x"}"#);
+    // An empty table row became an empty item, which underlined the one before it.
+    invariants::markdown_sections("# a\n## b\n| # | c |\n|---|---|\n| 1\n");
+}

@@ -1,0 +1,114 @@
+//! Everything known about a workspace at one moment, apart from whole trails and logs.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::files::place::Warning;
+use crate::model::clock::WEEK;
+use crate::model::findings::Searched;
+use crate::model::message::Message;
+use crate::model::session::{COMPLETED, IN_PROGRESS, Note, Session};
+use crate::model::source::Source;
+use crate::plans::plan::Plan;
+use crate::rules::correction::Correction;
+use crate::rules::instructions::promote::RuleFiles;
+use crate::rules::ranking;
+use crate::text::problem::{Problem, ProblemKind, Result};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    pub root: PathBuf,
+    /// The most recently active first.
+    pub sessions: Vec<Arc<Session>>,
+    /// In the order shown.
+    pub corrections: Vec<Arc<Correction>>,
+    /// Newest first.
+    pub messages: Vec<Arc<Message>>,
+    pub conclusions: Vec<Note>,
+    pub open_issues: Vec<Note>,
+    /// Numbered plans by number, then the others by name.
+    pub plans: Vec<Arc<Plan>>,
+    pub rule_files: RuleFiles,
+    /// The state that says what is retired could not be read.
+    pub lacks_decisions: bool,
+    /// Unsaved wordings, by the id of their correction or under `new`.
+    pub wordings: BTreeMap<String, String>,
+    pub warnings: Vec<Warning>,
+    pub searched: Vec<Searched>,
+}
+
+impl Snapshot {
+    pub fn name(&self) -> String {
+        crate::text::safe_line(&self.root.file_name().unwrap_or(self.root.as_os_str()).to_string_lossy())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sessions.is_empty() && self.corrections.is_empty()
+    }
+
+    /// The plan as it is now, also where its folder has moved within the workspace.
+    pub fn fresh(&self, plan: &Plan) -> Option<&Arc<Plan>> {
+        let by_folder = self.plans.iter().find(|fresh| fresh.folder == plan.folder);
+        by_folder.or_else(|| self.plans.iter().find(|fresh| fresh.state_key == plan.state_key))
+    }
+
+    /// The session whose id is `wanted`, or the only one that starts so.
+    pub fn session(&self, wanted: &str) -> Result<&Arc<Session>> {
+        let exact = self.sessions.iter().find(|session| *session.id == *wanted);
+        let starting: Vec<&Arc<Session>> =
+            self.sessions.iter().filter(|session| session.id.starts_with(wanted)).collect();
+
+        match (exact, &starting[..]) {
+            (Some(session), _) | (None, &[session]) => Ok(session),
+            (None, []) => Err(Problem::of(ProblemKind::UnknownSession, format!("no session is called {wanted}"))),
+            (None, several) => {
+                Err(Problem::of(ProblemKind::UnknownSession, format!("{} sessions start with {wanted}", several.len())))
+            }
+        }
+    }
+
+    pub fn current_session(&self) -> Option<&Arc<Session>> {
+        let latest = self.sessions.first()?;
+        let is_fresh = |session: &Session| {
+            latest.last_active.zip(session.last_active).is_none_or(|(latest, own)| latest.duration_since(own) <= WEEK)
+        };
+        let find = |wanted: &dyn Fn(&Session) -> bool| self.sessions.iter().find(|session| wanted(session));
+        find(&|session| {
+            session.source == Source::Audit
+                && session.leads_source
+                && session.status == IN_PROGRESS
+                && is_fresh(session)
+        })
+        .or_else(|| find(&|session| session.source == Source::Plan && session.status != COMPLETED && is_fresh(session)))
+        .or_else(|| find(&|session| session.leads_source))
+        .or(Some(latest))
+    }
+
+    /// `current`, and the conversations that ran beside it.
+    pub fn sessions_of<'a>(&'a self, current: &'a Session) -> impl Iterator<Item = &'a Arc<Session>> {
+        self.sessions.iter().filter(move |session| {
+            session.id == current.id || session.source.is_transcript() && session.overlaps(current)
+        })
+    }
+
+    /// The correction or typed message whose id starts with `wanted`.
+    pub fn correction(&self, wanted: &str) -> Result<Arc<Correction>> {
+        let fits = |id: &dyn ToString| wanted.len() >= 4 && id.to_string().starts_with(wanted);
+        let mut found: Vec<Arc<Correction>> =
+            self.corrections.iter().filter(|correction| fits(&correction.id)).cloned().collect();
+        for message in self.messages.iter().filter(|message| fits(&message.id)) {
+            if found.iter().all(|known| known.id != message.id) {
+                found.push(Arc::new(ranking::from_message(message)));
+            }
+        }
+        match found.len() {
+            1 => Ok(found.remove(0)),
+            0 => Err(Problem::of(
+                ProblemKind::UnknownCorrection,
+                format!("no correction or message has the id {wanted}"),
+            )),
+            several => Err(Problem::new(format!("{several} ids start with {wanted}"), "Give more of the id.")),
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Putting a report into words.
+
+use super::{Fit, Level, Report};
+use crate::model::session::{ActivityKind, Note, Weight, session_label};
+use crate::rules::correction::{Correction, Status};
+use crate::text::doc::{Doc, Shape, Tone};
+use crate::text::markdown;
+use crate::text::{self, count};
+
+pub const CORRECTIONS: &str = "User Corrections — Review These First";
+pub const CURRENT_TASK: &str = "Current Task";
+const HEADINGS: [&str; 6] = [CORRECTIONS, CURRENT_TASK, "Conclusions", "Open Issues", "Recent Activity", "History"];
+
+/// About how many tokens go with each item's own text.
+pub(super) const NOTE_OVERHEAD: usize = 9;
+pub(super) const CANDIDATE_OVERHEAD: usize = 36;
+
+impl Report {
+    pub fn markdown(&self) -> String {
+        self.markdown_of(&self.describe())
+    }
+
+    /// The Markdown for what [`Self::describe`] gave.
+    pub fn markdown_of(&self, doc: &Doc) -> String {
+        if self.fit == Fit::Bare {
+            return markdown::render(doc);
+        }
+        let title = format!(
+            "Recovery report · {} · {} · times in {}",
+            text::shorten(&self.workspace, 40),
+            self.level,
+            self.clock.zone_name()
+        );
+        markdown::titled(&title, doc)
+    }
+
+    pub fn describe(&self) -> Doc {
+        let mut doc = Doc::default();
+        let sections: [&dyn Fn(&mut Doc); 6] = [
+            &|doc| self.write_corrections(doc),
+            &|doc| self.write_current_task(doc),
+            &|doc| self.write_notes(&self.conclusions, self.totals.conclusions, doc),
+            &|doc| self.write_notes(&self.open_issues, self.totals.open_issues, doc),
+            &|doc| self.write_activity(doc),
+            &|doc| self.write_history(doc),
+        ];
+        for (heading, write) in HEADINGS.into_iter().zip(sections).take(if self.level == Level::L4 { 6 } else { 5 }) {
+            doc.heading(heading);
+            if self.fit != Fit::Bare {
+                write(&mut doc);
+            } else if heading == CORRECTIONS {
+                let standing = self.corrections.iter().filter(|correction| correction.status.stands());
+                doc.remark(format!(
+                    "{} and all else left out.",
+                    count(self.totals.standing - standing.clone().count(), "correction")
+                ));
+                standing.for_each(|correction| _ = doc.bullet(&correction.text));
+            }
+        }
+        doc
+    }
+
+    fn write_corrections(&self, doc: &mut Doc) {
+        let totals = &self.totals;
+        let standing = self.corrections.iter().filter(|correction| correction.status.stands()).count();
+        let left_out = totals.standing - standing;
+        if self.lacks_decisions {
+            doc.text("The user's decisions could not be read, so some of these may be retired.").tone(Tone::Caution);
+        }
+        if self.fit == Fit::Capped {
+            let what = if left_out > 0 { count(left_out, "correction") } else { "Some items below".to_owned() };
+            doc.remark(format!(
+                "{what} left out to fit; `dwp-tui recover {}` prints all.",
+                self.level.max(Level::L2).number()
+            ));
+        }
+        self.corrections.iter().for_each(|correction| self.write_correction(correction, doc));
+        let unlisted = totals.candidates - (self.corrections.len() - standing);
+        let tally = [
+            (unlisted, count(unlisted, "unreviewed candidate")),
+            (totals.dismissed, format!("{} dismissed", totals.dismissed)),
+            (totals.retired, format!("{} retired", totals.retired)),
+        ];
+        let not_shown = text::join(tally.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words), ", ");
+        let remarks = [
+            (self.corrections.is_empty() && left_out == 0).then(|| "None recorded.".to_owned()),
+            (left_out > 0 && self.fit == Fit::Whole).then(|| format!("{left_out} more at L2.")),
+            (!not_shown.is_empty()).then(|| {
+                format!(
+                    "Not shown: {not_shown}{}.",
+                    if self.level < Level::L2 { "" } else { " (`dwp-tui corrections --all`)" }
+                )
+            }),
+        ];
+        if remarks.iter().any(Option::is_some) {
+            doc.remark(text::join(remarks.into_iter().flatten(), " "));
+        }
+    }
+
+    fn write_correction(&self, correction: &Correction, doc: &mut Doc) {
+        let (latest, unreviewed) = (correction.latest(), correction.status == Status::Candidate);
+        let times = correction.times_said();
+        let repeats = if times > 1 { format!("said {times} times") } else { String::new() };
+        let lead = if unreviewed { "Unreviewed:" } else { "" };
+        if self.level < Level::L2 {
+            doc.bullet(text::shorten(&correction.text, 200)).lead(lead).meta(repeats);
+            return;
+        }
+        let meta = [&repeats, latest.source.name(), &self.clock.day(latest.time)];
+        doc.bullet(&correction.text).lead(lead).meta(text::join(meta.into_iter().chain(correction.marks()), ", "));
+        let after = correction.after.as_ref().filter(|_| unreviewed).map(|after| text::shorten(after, 90));
+        for (label, words) in [("Claimed", &correction.claim), ("Principle", &correction.principle), ("After", &after)]
+        {
+            if let Some(words) = words {
+                doc.field(label, words).depth(1);
+            }
+        }
+    }
+
+    fn write_current_task(&self, doc: &mut Doc) {
+        let Some(current) = self.current.as_ref().filter(|_| self.level > Level::L0) else {
+            doc.remark(match self.level {
+                _ if self.totals.sessions == 0 => "No session found.",
+                Level::L0 => "From L1.",
+                _ => "Left out.",
+            });
+            return;
+        };
+        let width = [0, 140, 320, usize::MAX, usize::MAX][self.level.number()];
+        let started = current.started.map(|time| format!("started {}", self.clock.minute(Some(time))));
+        let task = text::shorten(current.task.as_deref().unwrap_or("No task was recorded."), width);
+        doc.text(task).tone(Tone::Strong).meta(started.unwrap_or_default());
+        doc.field("Session", text::join([&current.label(), current.source.name(), &current.status_label()], " · "));
+        for detail in &current.details {
+            doc.field(detail.label, text::shorten(&detail.text, width));
+        }
+        if let Some(doubt) = &self.doubt {
+            doc.text(doubt).tone(Tone::Caution);
+        }
+    }
+
+    fn write_notes(&self, notes: &[Note], total: usize, doc: &mut Doc) {
+        for note in notes {
+            let is_current = self.current.as_ref().is_some_and(|current| note.session.as_ref() == Some(&current.id));
+            let origin = match &note.session {
+                _ if is_current => String::new(),
+                Some(id) if self.level > Level::L1 && note.weight != Weight::Reminder => session_label(note.source, id),
+                _ => self.clock.day(note.time),
+            };
+            doc.bullet(&note.text).meta(origin).tone(if note.weight == Weight::Critical {
+                Tone::Bad
+            } else {
+                Tone::Plain
+            });
+        }
+        let left_out = total - notes.len();
+        match self.level {
+            _ if total == 0 => doc.remark("None recorded."),
+            _ if left_out == 0 => return,
+            Level::L0 => doc.remark("From L1."),
+            Level::L4 => doc.remark(format!("{left_out} left out.")),
+            _ if notes.is_empty() => doc.remark(format!("{left_out} at L4.")),
+            _ => doc.remark(format!("{left_out} more at L4.")),
+        };
+    }
+
+    fn write_activity(&self, doc: &mut Doc) {
+        if self.totals.sessions == 0 {
+            doc.remark("None recorded.");
+        }
+        let width = [44, 60, 80, 200, 200][self.level.number()];
+        for session in &self.sessions {
+            let task = text::shorten(session.task.as_deref().unwrap_or("no task"), width);
+            doc.push(Shape::Field(21), task).lead(session.label()).meta(session.status_label());
+        }
+        let folded = self.totals.activity - self.activity.len();
+        if let Some(current) = self.current.as_ref().filter(|_| !self.activity.is_empty()) {
+            let (which, rest) = if self.level < Level::L3 { ("Last records", "; all at L3") } else { ("Records", "") };
+            doc.subheading(format!("{which} of {}", current.label())).meta(format!("history, not requests{rest}"));
+        }
+        if folded > 0 || self.sessions.len() < self.totals.sessions {
+            doc.remark(if folded > 0 {
+                format!("{} left out.", count(folded, "older record"))
+            } else {
+                "Sessions left out.".to_owned()
+            });
+        }
+        for record in &self.activity {
+            let line = doc.push(Shape::Field(18), &*record.text).lead(if record.time.is_some() {
+                self.clock.minute(record.time)
+            } else {
+                "undated".to_owned()
+            });
+            match record.kind {
+                ActivityKind::Pending(_) => line.meta("pending"),
+                ActivityKind::Said(_) => line.tone(Tone::Accent),
+                ActivityKind::Tool | ActivityKind::Remark => line,
+            };
+        }
+        if !self.warnings.is_empty() {
+            doc.text(format!(
+                "{}: something was skipped or salvaged (`dwp-tui doctor`).",
+                count(self.warnings.len(), "warning")
+            ))
+            .tone(Tone::Caution);
+        }
+    }
+
+    fn write_history(&self, doc: &mut Doc) {
+        match self.totals.days - self.days.len() {
+            _ if self.totals.days == 0 => _ = doc.remark("None recorded."),
+            0 => {}
+            folded => _ = doc.remark(format!("{} left out.", count(folded, "earlier day"))),
+        }
+        self.days.iter().for_each(|(date, day)| day.describe(*date, doc));
+    }
+}

@@ -1,0 +1,47 @@
+//! A correction in its context.
+
+use std::path::Path;
+
+use super::correction::{Correction, Status};
+use crate::model::clock::Clock;
+use crate::model::session::{Activity, session_label};
+use crate::text;
+use crate::text::doc::{Doc, Shape, Tone};
+
+/// `around` holds the records on either side of its latest sighting.
+pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, root: &Path) -> Doc {
+    let mut doc = Doc::default();
+    doc.text(&correction.text).tone(Tone::Strong);
+    doc.subheading("About it");
+    let confidence =
+        correction.confidence().map(|confidence| format!("{} confidence", confidence.name())).unwrap_or_default();
+    doc.field(
+        "Status",
+        text::join([correction.status.name(), &confidence].into_iter().chain(correction.marks()), " · "),
+    )
+    .meta(correction.id.to_string());
+    doc.field_if("First said", correction.original.as_ref());
+    doc.field_if("Claimed", correction.claim.as_ref());
+    doc.field_if("Principle", correction.principle.as_ref());
+    doc.field_if("After", correction.after.as_ref());
+    doc.field_if("Flagged", correction.flag.as_ref().map(|flag| flag.reasons.join("; ")));
+    doc.field_if("Promoted", Some(text::join(correction.promoted.iter().map(|(place, _)| place.label(root)), ", ")));
+    if correction.status == Status::Candidate {
+        doc.field("Lasts", "only as long as its transcript, unless you confirm it").tone(Tone::Dim);
+    }
+    if !around.is_empty() {
+        doc.subheading("Around it");
+    }
+    for record in around {
+        let is_it = correction.latest().place.as_ref() == Some(&record.place);
+        let line = doc.push(Shape::Field(18), text::shorten(&record.text, 300));
+        line.lead(clock.minute(record.time)).tone(if is_it { Tone::Accent } else { Tone::Plain });
+    }
+    doc.subheading(format!("Seen {}", text::count(correction.sightings.len(), "time")));
+    for seen in correction.sightings.iter().rev() {
+        let session = seen.session.as_ref().map(|id| session_label(seen.source, id)).unwrap_or_default();
+        let place = seen.place.as_ref().map(|place| place.label(root)).unwrap_or_default();
+        doc.bullet(text::join([&clock.minute(seen.time), seen.source.name(), &session], " · ")).meta(place);
+    }
+    doc
+}

@@ -1,0 +1,151 @@
+//! What the detector sees in a message.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::cues::{Cue, IN_MESSAGE, IN_REPLY};
+use crate::model::message::{Arrival, Message};
+use crate::text::is_cjk;
+
+/// People say what is wrong first. The rest of a long message is mostly pasted.
+const READ_BYTES: usize = 500;
+/// A longer message is about one task, whatever it says of "always".
+const RULE_BYTES: usize = 240;
+pub const WORD: &str = "word:";
+pub const FIRST_WORD: &str = "first:";
+pub const REPLY_WORD: &str = "reply:";
+pub const REPLY_FIRST_WORD: &str = "reply-first:";
+
+struct CueSet {
+    search: AhoCorasick,
+    owners: Vec<&'static Cue>,
+}
+
+impl CueSet {
+    fn new(cues: &'static [Cue]) -> Self {
+        let spelled = |phrase: &str| {
+            let from = if phrase.starts_with("^ ") {
+                0
+            } else if phrase.starts_with(". ") {
+                "^".len()
+            } else {
+                "^ .".len()
+            };
+            spaced(phrase)[from..].to_owned()
+        };
+        let (phrases, owners): (Vec<String>, Vec<&Cue>) =
+            cues.iter().flat_map(|cue| cue.phrases.split('|').map(move |phrase| (spelled(phrase), cue))).unzip();
+        Self { search: AhoCorasick::new(phrases).expect("the cues are few and short"), owners }
+    }
+
+    fn find(&self, spaced: &str) -> impl Iterator<Item = &'static Cue> {
+        let mut found: Vec<usize> =
+            self.search.find_overlapping_iter(spaced).map(|hit| hit.pattern().as_usize()).collect();
+        found.sort_unstable();
+        found.dedup_by_key(|at| self.owners[*at].name);
+        found.into_iter().map(|at| self.owners[at])
+    }
+}
+
+/// `^ . no . use metres `: lowercase words, each CJK character by itself, and `.` before each
+/// sentence, with a space after every one.
+fn spaced(text: &str) -> String {
+    let text = &text[..text.floor_char_boundary(READ_BYTES)];
+    let mut out = String::with_capacity(text.len() + 16) + "^ . ";
+    let mut previous = ' ';
+    for c in text.chars().filter(|c| !matches!(c, '\'' | '’')).chain([' ']) {
+        let is_letter = c.is_alphanumeric() && !is_cjk(c);
+        let ends_sentence = c == '\n' || c == ' ' && matches!(previous, '.' | ',' | '!' | '?' | ';' | ':' | '-' | '—');
+        out.extend((!is_letter && !out.ends_with(' ')).then_some(' '));
+        match c {
+            _ if is_letter => out.push(c.to_ascii_lowercase()),
+            _ if is_cjk(c) => out.extend([c, ' ']),
+            _ if ends_sentence && !out.ends_with(". ") => out.push_str(". "),
+            _ => {}
+        }
+        previous = c;
+    }
+    out
+}
+
+fn words(spaced: &str) -> impl Iterator<Item = &str> {
+    spaced.split_ascii_whitespace().filter(|word| !matches!(*word, "^" | "."))
+}
+
+pub struct Features {
+    pub cues: Vec<&'static Cue>,
+    shape: Vec<&'static str>,
+    said: String,
+    reply: String,
+    pub is_question: bool,
+    pub is_cjk: bool,
+}
+
+impl Features {
+    pub fn of(message: &Message) -> Self {
+        static SETS: LazyLock<[CueSet; 2]> = LazyLock::new(|| [CueSet::new(&IN_MESSAGE), CueSet::new(&IN_REPLY)]);
+        let (said, reply) = (spaced(&message.text), spaced(message.reply.as_deref().unwrap_or_default()));
+        let cues: Vec<&Cue> = SETS[0].find(&said).chain(SETS[1].find(&reply)).collect();
+        let is_question = message.text.ends_with(['?', '？']);
+        let length = match message.text.len() {
+            ..16 => "tiny",
+            16..40 => "short",
+            40..300 => "medium",
+            300..1000 => "long",
+            _ => "pasted",
+        };
+        let arrival =
+            if matches!(message.arrival, Arrival::Command | Arrival::Answer) { Arrival::Turn } else { message.arrival };
+        let shape = [
+            (true, "bias"),
+            (true, arrival.name()),
+            (true, length),
+            (message.position == 0, "opening"),
+            (is_question, "question"),
+            (message.reply.is_none(), "unanswered"),
+            (cues.iter().any(|cue| !cue.reason.is_empty()), "any-cue"),
+            (message.text.lines().nth(4).is_some(), "many-lines"),
+            (message.text.contains("://"), "link"),
+            (message.text.starts_with(['$', '/', '#', '<', '[']), "markup"),
+        ];
+        let shape = shape.into_iter().filter_map(|(has, name)| has.then_some(name)).collect();
+        Self { cues, shape, said, reply, is_question, is_cjk: message.text.chars().take(80).any(is_cjk) }
+    }
+
+    /// Calls `each` once for every feature that the message has: its shape, its cues and its words.
+    pub fn each_name(&self, mut each: impl FnMut(&str)) {
+        self.shape.iter().copied().chain(self.cues.iter().map(|cue| cue.name)).for_each(&mut each);
+        let (mut name, mut distinct) = (String::with_capacity(32), Vec::with_capacity(16));
+        for (prefix, spaced, most) in [
+            (WORD, &self.said, 60),
+            (FIRST_WORD, &self.said, 1),
+            (REPLY_WORD, &self.reply, 12),
+            (REPLY_FIRST_WORD, &self.reply, 1),
+        ] {
+            distinct.extend(words(spaced).take(most));
+            distinct.sort_unstable();
+            distinct.dedup();
+            for word in distinct.drain(..) {
+                name.clear();
+                name.extend([prefix, word]);
+                each(&name);
+            }
+        }
+    }
+
+    /// Brief, and about all cases: "Never …", or "Don't …" with nothing that ties it to the moment.
+    pub fn is_rule(&self, message: &Message) -> bool {
+        let is_momentary = || {
+            words(&spaced(message.text.split(". ").next().unwrap_or_default()))
+                .any(|word| ["this", "that", "it", "now", "yet", "here", "just", "worry"].contains(&word))
+        };
+        message.text.len() <= RULE_BYTES
+            && !self.is_question
+            && (self.has("lasting") || self.has("opens-forbidding") && !is_momentary())
+    }
+
+    pub fn has(&self, cue: &str) -> bool {
+        self.cues.iter().any(|found| found.name == cue)
+    }
+}

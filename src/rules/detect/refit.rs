@@ -1,0 +1,180 @@
+//! Refits `assets/detector.tsv` and prints its cross-validated figures. See `docs/detection.md`.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sha1::{Digest, Sha1};
+
+use super::features::{FIRST_WORD, Features, REPLY_FIRST_WORD, REPLY_WORD, WORD};
+use super::{HIGH, LOW, Model};
+use crate::model::flag::Confidence;
+use crate::model::message::Message;
+use crate::ops::context::{Context, Lifetime, Location};
+use crate::ops::library;
+
+const FOLDS: usize = 10;
+/// A word counts as common once it is in this many conversations, and in the dictionary.
+const COMMON: usize = 8;
+/// How strongly weights are pulled to zero. Words are many and noisy, so they are pulled harder.
+const SHRINK_CUES: f32 = 0.7;
+const SHRINK_WORDS: f32 = 10.0;
+const HIGH_RECALL: f32 = 0.33;
+
+struct Example {
+    message: Arc<Message>,
+    features: Features,
+    is_correction: bool,
+    /// The conversation's number. Its messages are always in the same fold.
+    group: usize,
+}
+
+fn setting(name: &str) -> PathBuf {
+    std::env::var_os(name).unwrap_or_else(|| panic!("set {name}; see docs/detection.md")).into()
+}
+
+fn key(text: &str) -> String {
+    let start: String = text.chars().filter(|c| !c.is_whitespace()).take(40).collect();
+    Sha1::digest(start)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn examples() -> Vec<Example> {
+    let mut labels: HashMap<String, bool> = HashMap::new();
+    for row in csv::ReaderBuilder::new().delimiter(b'\t').from_path(setting("LABELS")).unwrap().deserialize() {
+        let row: HashMap<String, String> = row.unwrap();
+        *labels.entry(row["key"].clone()).or_default() |= row["label"] != "no";
+    }
+    let mut context = Context::open(&Location::Demo, &[setting("TRANSCRIPTS")], Lifetime::Command).unwrap();
+    context.config.sources.clear();
+    let snapshot = &library::load_all(&context).snapshot;
+    let sessions: Vec<_> =
+        snapshot.sessions.iter().map(|session| Some(session.id.clone())).collect::<BTreeSet<_>>().into_iter().collect();
+    let labelled = labels.len();
+    let example = |message: &Arc<Message>| {
+        let is_correction = labels.remove(&key(&message.text))?;
+        Some(Example {
+            features: Features::of(message),
+            is_correction,
+            group: sessions.binary_search(&message.sighting.session).ok()?,
+            message: message.clone(),
+        })
+    };
+    let examples: Vec<Example> = snapshot.messages.iter().rev().filter_map(example).collect();
+    println!("{} of {labelled} labelled messages read, in {} conversations", examples.len(), sessions.len());
+    examples
+}
+
+fn word_of(feature: &str) -> Option<&str> {
+    [WORD, FIRST_WORD, REPLY_WORD, REPLY_FIRST_WORD].iter().find_map(|prefix| feature.strip_prefix(prefix))
+}
+
+/// Logistic regression with an L2 penalty, by coordinate descent.
+fn fit(examples: &[&Example], dictionary: &HashSet<String>) -> HashMap<String, f32> {
+    let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (at, example) in examples.iter().enumerate() {
+        example.features.each_name(|name| holders.entry(name.to_owned()).or_default().push(at));
+    }
+    let conversations = |holders: &[usize]| holders.iter().map(|&at| examples[at].group).collect::<HashSet<_>>().len();
+    holders.retain(|name, holders| {
+        word_of(name).is_none_or(|word| dictionary.contains(word) && conversations(holders) >= COMMON)
+    });
+    let (mut weights, mut scores) = (vec![0.0f32; holders.len()], vec![0.0f32; examples.len()]);
+    for _ in 0..60 {
+        for ((name, holders), weight) in holders.iter().zip(&mut weights) {
+            let shrink = if word_of(name).is_some() { SHRINK_WORDS } else { SHRINK_CUES };
+            let (mut slope, mut curvature) = (shrink * *weight, shrink);
+            for &at in holders {
+                let chance = 1.0 / (1.0 + (-scores[at]).exp());
+                slope += chance - f32::from(examples[at].is_correction);
+                curvature += chance * (1.0 - chance);
+            }
+            let step = (slope / curvature).clamp(-1.0, 1.0);
+            *weight -= step;
+            holders.iter().for_each(|&at| scores[at] -= step);
+        }
+    }
+    holders.into_keys().zip(weights).filter(|(_, weight)| weight.abs() >= 0.03).collect()
+}
+
+/// Each example's score from a model that saw nothing of its conversation.
+fn held_out<'a>(examples: &[&'a Example], dictionary: &HashSet<String>, folds: usize) -> Vec<(&'a Example, f32)> {
+    let of_fold = |fold: usize| {
+        let (test, train): (Vec<&Example>, Vec<&Example>) =
+            examples.iter().partition(|example| example.group % folds == fold);
+        let model = Model { weights: fit(&train, dictionary), ..Model::default() };
+        test.into_iter().map(move |example| (example, model.score(&example.features)))
+    };
+    (0..folds).flat_map(of_fold).collect()
+}
+
+fn verdicts(model: &Model, scored: &[(&Example, f32)]) -> Vec<(bool, Option<Confidence>)> {
+    scored
+        .iter()
+        .map(|(example, score)| (example.is_correction, model.confidence(*score, &example.message, &example.features)))
+        .collect()
+}
+
+/// Precision, recall and F1 of the verdicts that are `least` or surer.
+fn figures(verdicts: &[(bool, Option<Confidence>)], least: Confidence) -> [f32; 3] {
+    let count = |wanted: fn(bool, bool) -> bool| {
+        verdicts.iter().filter(|(truth, verdict)| wanted(*truth, *verdict >= Some(least))).count() as f32
+    };
+    let (right, flagged, real) =
+        (count(|truth, flagged| truth && flagged), count(|_, flagged| flagged), count(|truth, _| truth));
+    [right / flagged.max(1.0), right / real, 2.0 * right / (flagged + real)]
+}
+
+/// Weights from all of `examples`, and thresholds from scores held out among them.
+fn train(examples: &[&Example], dictionary: &HashSet<String>) -> Model {
+    let scored = held_out(examples, dictionary, FOLDS - 1);
+    let at = |threshold: f32, least: Confidence| {
+        figures(&verdicts(&Model { low: threshold, high: threshold, ..Model::default() }, &scored), least)
+    };
+    // Neighbours are averaged in, so that the choice is not one lucky step.
+    let smoothed_f1 =
+        |threshold: f32| [-0.2, 0.0, 0.2].iter().map(|offset| at(threshold + offset, Confidence::Low)[2]).sum::<f32>();
+    let thresholds = || (-25..30).map(|step| step as f32 / 10.0);
+    let low =
+        thresholds().map(|threshold| (threshold, smoothed_f1(threshold))).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0;
+    let high = thresholds().rev().find(|&threshold| at(threshold, Confidence::High)[1] >= HIGH_RECALL).unwrap();
+    Model { weights: fit(examples, dictionary), low, high }
+}
+
+#[test]
+#[ignore = "needs labelled transcripts, and rewrites assets/detector.tsv"]
+fn refit() {
+    let words = std::fs::read_to_string(setting("DICTIONARY")).unwrap();
+    let dictionary: HashSet<String> = words
+        .lines()
+        .filter(|word| !word.starts_with(char::is_uppercase) || word.split('\'').next() == Some("I"))
+        .map(|word| word.to_lowercase().replace('\'', ""))
+        .collect();
+    let examples = examples();
+    let all: Vec<&Example> = examples.iter().collect();
+    let mut outcomes = Vec::new();
+    for fold in 0..FOLDS {
+        let (test, rest): (Vec<&Example>, Vec<&Example>) =
+            all.iter().partition(|example| example.group % FOLDS == fold);
+        let model = train(&rest, &dictionary);
+        outcomes.extend(verdicts(
+            &model,
+            &test.into_iter().map(|example| (example, model.score(&example.features))).collect::<Vec<_>>(),
+        ));
+    }
+    let ([precision, recall, f1], [high_precision, high_recall, _]) =
+        (figures(&outcomes, Confidence::Low), figures(&outcomes, Confidence::High));
+    println!(
+        "cross-validated: F1 {f1:.3} (precision {precision:.3}, recall {recall:.3}); high: precision {high_precision:.3}, recall {high_recall:.3}"
+    );
+    assert!(f1 >= 0.6, "the table was left as it is");
+
+    let model = train(&all, &dictionary);
+    let rows: BTreeMap<&str, f32> = model
+        .weights
+        .iter()
+        .map(|(name, weight)| (name.as_str(), *weight))
+        .chain([(LOW, model.low), (HIGH, model.high)])
+        .collect();
+    let table: String = rows.iter().map(|(name, weight)| format!("{name}\t{weight:.2}\n")).collect();
+    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/detector.tsv"), table).unwrap();
+}

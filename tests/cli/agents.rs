@@ -1,0 +1,1 @@
+//! The agents other than Claude Code and Codex.

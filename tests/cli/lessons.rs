@@ -1,0 +1,1 @@
+//! Lessons that carry from plan to plan.

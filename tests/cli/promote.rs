@@ -1,0 +1,1 @@
+//! Promoting rules into instruction files.

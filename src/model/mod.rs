@@ -8,4 +8,5 @@ pub mod history;
 pub mod message;
 pub mod session;
 pub mod source;
+pub mod task;
 pub mod turn;

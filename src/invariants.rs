@@ -12,7 +12,6 @@ use crate::audit::documents;
 use crate::audit::trail::{TrailFindings, Whole};
 use crate::files::json::Json;
 use crate::files::jsonl::{self, Fold, Position, Reading, Span};
-use crate::index::transcript::reader::{Scan, Whole as WholeTranscript};
 use crate::plans::learning::Lesson;
 use crate::plans::learnings::document::Document;
 use crate::text;
@@ -66,11 +65,6 @@ pub fn line_reader(bytes: &[u8]) {
 
     let (skipping, parsing) = (fold::<TrailFindings>(bytes, 64).0, fold::<EveryLine>(bytes, usize::MAX).0.0);
     assert_eq!((skipping.corrections, skipping.conclusions), (parsing.corrections, parsing.conclusions));
-
-    for conversation in [fold::<Scan>(bytes, 64).0.conversation, fold::<WholeTranscript>(bytes, 64).0.conversation] {
-        conversation.typed.iter().for_each(|typed| assert_safe(&typed.message.text));
-        conversation.activity().iter().for_each(|record| assert_safe(&record.text));
-    }
 }
 
 /// Cutting well-formed JSON into its parts gives what parsing it does.

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use crate::audit::trail::Whole;
 use crate::files::cache::Files;
-use crate::index::transcript::reader::{Scan, Whole as WholeTranscript};
 use crate::invariants::{self, fold};
 use crate::plans::schema::SCHEMA_URL;
 
@@ -45,40 +44,6 @@ fn audit_record() -> impl Strategy<Value = Value> {
         };
         minute.into_iter().for_each(|minute| record["timestamp"] = json!(format!("2026-01-02T03:{minute}:00Z")));
         record
-    })
-}
-
-fn claude_record() -> impl Strategy<Value = Value> {
-    (words(), 0..11).prop_map(|(words, kind)| {
-        let result = |content: String, is_error: bool| json!([{ "type": "tool_result", "tool_use_id": "t", "content": content, "is_error": is_error }]);
-        let (role, content) = match kind {
-            0 => ("user", json!(words)),
-            1 => ("user", json!([{ "type": "text", "text": "[Request interrupted by user]" }])),
-            2 => ("user", result(format!("The user doesn't want to proceed. the user said:\n{words}"), true)),
-            3 | 4 => ("user", result(words, kind == 3)),
-            5 => ("assistant", json!([{ "type": "text", "text": words }])),
-            6 => ("assistant", json!([{ "type": "thinking", "thinking": words }])),
-            7 => ("assistant", json!([{ "type": "tool_use", "id": "t", "name": "TodoWrite", "input": { "todos": [{ "content": words, "status": "pending" }] } }])),
-            8 => return json!({ "type": "attachment", "sessionId": "s", "cwd": "/w", "attachment": { "type": "queued_command", "commandMode": "prompt", "prompt": words } }),
-            _ => ("assistant", json!([{ "type": "tool_use", "id": "u", "name": "Bash", "input": { "command": words } }])),
-        };
-        json!({ "type": role, "sessionId": "s", "cwd": "/w", "message": { "role": role, "content": content } })
-    })
-}
-
-fn codex_record() -> impl Strategy<Value = Value> {
-    (words(), 0..8).prop_map(|(words, kind)| {
-        let (outer, payload) = match kind {
-            0 => ("event_msg", json!({ "type": "task_started", "turn_id": words })),
-            1 => ("event_msg", json!({ "type": "user_message", "message": words })),
-            2 => ("event_msg", json!({ "type": "item_completed", "item": { "type": "UserMessage", "content": [{ "text": words }] } })),
-            3 => ("event_msg", json!({ "type": "agent_message", "message": words })),
-            4 => ("event_msg", json!({ "type": "turn_aborted", "reason": "interrupted" })),
-            5 => ("response_item", json!({ "type": "function_call", "name": "exec_command", "arguments": json!({ "cmd": words }).to_string() })),
-            6 => ("response_item", json!({ "type": "function_call_output", "output": words })),
-            _ => ("response_item", json!({ "type": "message", "role": "user", "content": [{ "text": words }] })),
-        };
-        json!({ "type": outer, "payload": payload })
     })
 }
 
@@ -149,13 +114,6 @@ proptest! {
     #[test]
     fn skipping_lines_of_a_trail_finds_what_parsing_them_all_does(bytes in file(audit_record(), true)) {
         invariants::line_reader(&bytes);
-    }
-
-    #[test]
-    fn skipping_lines_of_a_transcript_finds_what_parsing_them_all_does(bytes in prop_oneof![file(claude_record(), false), file(codex_record(), false)]) {
-        let (scan, whole) = (fold::<Scan>(&bytes, 97).0.conversation, fold::<WholeTranscript>(&bytes, usize::MAX).0.conversation);
-        prop_assert_eq!(scan.todos.open(), whole.todos.open());
-        prop_assert_eq!((scan.typed, scan.answer, scan.interrupted), (whole.typed, whole.answer, whole.interrupted));
     }
 
     #[test]

@@ -13,13 +13,13 @@ use crate::model::correction::{Recorded, Sighting};
 use crate::model::session::{Activity, ActivityKind};
 use crate::model::source::Source;
 use crate::text;
-use crate::text::mask::ascii_pattern;
+use crate::text::pattern;
 
 /// Every record with a correction or a conclusion matches this. After the Latin words come 结论,
 /// then its characters and any ASCII letter as JSON escapes. The class inside 结论 leaves a prefix
 /// of three bytes, which the search finds a quarter faster than one of four.
 static MAY_HOLD_A_FINDING: LazyLock<Regex> = LazyLock::new(|| {
-    ascii_pattern(r"user_correction|onclusion|ONCLUSION|\xE7\xBB\x93[\xE0-\xEF]\xAE\xBA|\\u(?i:7ed3|8bba)|\\u00[4-7]")
+    pattern::ascii(r"user_correction|onclusion|ONCLUSION|\xE7\xBB\x93[\xE0-\xEF]\xAE\xBA|\\u(?i:7ed3|8bba)|\\u00[4-7]")
 });
 
 #[derive(Clone, Debug, PartialEq)]

@@ -258,7 +258,11 @@ impl Files {
     }
 
     /// The fold of a file of JSON lines, brought up to date.
-    pub fn follow<F: Fold>(&self, path: &Path, start: impl FnOnce() -> F) -> Option<Arc<F>> {
+    pub fn follow<F: Fold + Clone + Any + Send + Sync>(
+        &self,
+        path: &Path,
+        start: impl FnOnce() -> F,
+    ) -> Option<Arc<F>> {
         self.cached(path, |stamp, stale| {
             let mut file = File::open(path)?;
             let appended = stale.and_then(|Cached { stamp: old, value, reading, resume, .. }| {
@@ -288,7 +292,7 @@ impl Files {
     }
 
     /// The fold of no more than the first `length` bytes. Nothing in them is warned about.
-    pub fn peek<F: Fold>(&self, path: &Path, length: u64, mut fold: F) -> Option<Arc<F>> {
+    pub fn peek<F: Fold + Any + Send + Sync>(&self, path: &Path, length: u64, mut fold: F) -> Option<Arc<F>> {
         // The start of a file that is only appended to does not change, so it is not watched.
         let key = (path.to_owned(), TypeId::of::<F>());
         if let Some(known) = lock(&self.cache).get_mut(&key) {

@@ -1,6 +1,9 @@
 //! What the detector makes of a typed message.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use serde::{Deserialize, Deserializer, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Low,
     High,
@@ -15,10 +18,15 @@ impl Confidence {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flag {
     pub confidence: Confidence,
+    #[serde(deserialize_with = "reasons")]
     pub reasons: Vec<&'static str>,
     pub likely_rule: bool,
     pub said_before: bool,
+}
+
+fn reasons<'de, D: Deserializer<'de>>(stored: D) -> Result<Vec<&'static str>, D::Error> {
+    Ok(Vec::<String>::deserialize(stored)?.into_iter().map(|reason| &*reason.leak()).collect())
 }

@@ -1,5 +1,7 @@
 //! A small document model. The screen and the Markdown are both drawn from it, so they agree.
 
+use std::ops::Range;
+
 /// The role of a piece of text; the theme decides how each looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tone {
@@ -20,12 +22,35 @@ pub enum Shape {
     Subheading,
     Text,
     Bullet,
+    /// An item of an ordered list.
+    Numbered(u32),
     /// The lead is a label, in a column this many cells wide.
     Field(u8),
     /// A field whose label is what matters, as in a list of keys.
     Key,
     /// A line of a log or a file, with its spacing kept.
     Verbatim,
+    /// Someone's Markdown, whole. The screen draws what `rendered::para` makes of it.
+    Markdown,
+}
+
+/// How the text of a paragraph is to be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Markup {
+    #[default]
+    Plain,
+    /// It may hold `**strong**` words, code spans and links, but no blocks.
+    Inline,
+}
+
+/// What Markdown's marks said of a stretch of text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    pub strong: bool,
+    pub emphasis: bool,
+    pub code: bool,
+    pub link: bool,
+    pub struck: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +63,60 @@ pub struct Para {
     pub text: String,
     /// Goes after the text: its origin or its age.
     pub meta: String,
+    pub markup: Markup,
+    /// Byte ranges of `text`, in order and apart. Only rendered Markdown has any.
+    pub styles: Vec<(Range<usize>, Style)>,
+    /// How many block quotes of rendered Markdown it lies in.
+    pub quotes: u8,
+    /// Whether the screen leaves an empty row above it, as between the blocks of rendered Markdown.
+    pub gap_above: bool,
 }
 
 impl Para {
+    pub fn new(shape: Shape, text: impl Into<String>) -> Self {
+        Self {
+            shape,
+            depth: 0,
+            tone: Tone::Plain,
+            lead: String::new(),
+            text: text.into(),
+            meta: String::new(),
+            markup: Markup::Plain,
+            styles: Vec::new(),
+            quotes: 0,
+            gap_above: false,
+        }
+    }
+
+    /// Says that the text holds inline Markdown, which the screen renders and the printed form keeps.
+    pub fn inline_markdown(&mut self) -> &mut Self {
+        self.markup = Markup::Inline;
+        self
+    }
+
+    /// Adds `words` to the text.
+    pub fn append(&mut self, words: &str, style: Style) {
+        let range = self.text.len()..self.text.len() + words.len();
+        self.text.push_str(words);
+        match self.styles.last_mut() {
+            _ if style == Style::default() || range.is_empty() => {}
+            Some((last, same)) if *same == style && last.end == range.start => last.end = range.end,
+            _ => self.styles.push((range, style)),
+        }
+    }
+
+    /// The whole text, cut wherever its style changes.
+    pub fn runs(&self) -> Vec<(&str, Style)> {
+        let (mut runs, mut from) = (Vec::new(), 0);
+        for (range, style) in &self.styles {
+            runs.extend([(&self.text[from..range.start], Style::default()), (&self.text[range.clone()], *style)]);
+            from = range.end;
+        }
+        runs.push((&self.text[from..], Style::default()));
+        runs.retain(|(words, _)| !words.is_empty());
+        runs
+    }
+
     pub fn tone(&mut self, tone: Tone) -> &mut Self {
         self.tone = tone;
         self
@@ -69,14 +145,7 @@ pub struct Doc {
 
 impl Doc {
     pub fn push(&mut self, shape: Shape, text: impl Into<String>) -> &mut Para {
-        self.paras.push_mut(Para {
-            shape,
-            depth: 0,
-            tone: Tone::Plain,
-            lead: String::new(),
-            text: text.into(),
-            meta: String::new(),
-        })
+        self.paras.push_mut(Para::new(shape, text))
     }
 
     pub fn heading(&mut self, text: impl Into<String>) -> &mut Para {
@@ -113,5 +182,10 @@ impl Doc {
 
     pub fn verbatim(&mut self, line: impl Into<String>) -> &mut Para {
         self.push(Shape::Verbatim, line)
+    }
+
+    /// A block of someone's Markdown, such as an agent's answer. Its lead and meta go on a line above it.
+    pub fn markdown(&mut self, source: impl Into<String>) -> &mut Para {
+        self.push(Shape::Markdown, source)
     }
 }

@@ -2,9 +2,10 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::controls::clean;
 use super::doc::{Doc, Tone};
 use super::mask::mask;
-use crate::text;
+use super::wording::{collapse, join};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -41,7 +42,7 @@ impl Element {
 
 /// The elements of `source`, with controls dropped and secrets masked.
 pub fn parse(source: &str) -> Vec<Element> {
-    let source = mask(&text::clean(source)).into_owned();
+    let source = mask(&clean(source)).into_owned();
     let mut elements: Vec<Element> = Vec::new();
     let (mut line, mut counted, mut depth) = (1, 0, 0u8);
     for (event, range) in
@@ -88,7 +89,7 @@ fn extend(element: &mut Element, event: Event, source: &str) {
             cells.push(std::mem::take(&mut element.text).trim().to_owned())
         }
         (Event::Text(words) | Event::Html(words) | Event::InlineHtml(words), _) => {
-            element.text.push_str(&text::clean(&words))
+            element.text.push_str(&clean(&words))
         }
         (Event::Code(code), _) => element.text.extend(["`", &code, "`"]),
         // These marks are as often part of a name (`__init__`, `a*b*c`) as they are emphasis.
@@ -116,12 +117,12 @@ pub fn joined(elements: impl IntoIterator<Item = Element>) -> Vec<Element> {
 pub fn prose(source: &str) -> String {
     let pieces = joined(parse(source)).into_iter().map(|element| match element.kind {
         Kind::Code => "[code]".to_owned(),
-        Kind::Row { cells, .. } => text::join(cells, " | ") + ";",
+        Kind::Row { cells, .. } => join(cells, " | ") + ";",
         Kind::Heading(_) => element.text + ":",
         Kind::Item { .. } => format!("• {}", element.text),
         Kind::Text | Kind::Continued => element.text,
     });
-    text::collapse(&text::join(pieces, " "))
+    collapse(&join(pieces, " "))
 }
 
 /// A Markdown file as nested items, so that its headings cannot pass for ours.
@@ -143,7 +144,7 @@ pub fn quote(elements: &[Element], doc: &mut Doc) {
             Kind::Row { header: true, cells } => header = cells,
             Kind::Row { cells, .. } => {
                 let without_numbering = cells.iter().skip(usize::from(header.first().is_some_and(|name| name == "#")));
-                doc.bullet(text::join(without_numbering, " · ")).depth(under_heading);
+                doc.bullet(join(without_numbering, " · ")).depth(under_heading);
             }
             Kind::Item { depth, ticked } => {
                 let lead = ticked.map_or("", |done| if done { "done:" } else { "to do:" });

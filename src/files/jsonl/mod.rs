@@ -28,7 +28,7 @@ use crate::text;
 const WARNINGS_PER_FILE: usize = 100;
 
 /// What is gathered from a file, span by span. It is kept, and fed what is appended later.
-pub trait Fold: Clone + Send + Sync + 'static {
+pub trait Fold {
     /// Whether to make what can be made of a broken record, rather than skip it.
     const SALVAGES: bool = false;
 

@@ -6,19 +6,19 @@ use regex::bytes::Regex;
 use serde_json::value::RawValue;
 
 use crate::files::json::{quote, unescape};
-use crate::text::mask::ascii_pattern;
+use crate::text::pattern;
 
 /// An added member, which names the member whose value ended early.
 pub const CUT_OFF: &str = "(cut off)";
 /// No record has more, and each costs a search.
 const MOST_MEMBERS: usize = 48;
 
-static KEY: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(r#""(\w{1,64})"\s*:\s*"#));
+static KEY: LazyLock<Regex> = LazyLock::new(|| pattern::ascii(r#""(\w{1,64})"\s*:\s*"#));
 /// What follows a value: the next key (perhaps cut short), the closing brace, or nothing.
 const AFTER_VALUE: &str = r#"(?:\s*,\s*"\w{1,64}"\s*:|\s*,?\s*(?:\}[ \t\r,]*(?:\n|$)|"\w*"?\s*$|$))"#;
-static STRING_END: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(&format!(r#""{AFTER_VALUE}"#)));
-static ARRAY_END: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(&format!(r"\]{AFTER_VALUE}")));
-static BETWEEN_STRINGS: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(r#""\s*,\s*""#));
+static STRING_END: LazyLock<Regex> = LazyLock::new(|| pattern::ascii(&format!(r#""{AFTER_VALUE}"#)));
+static ARRAY_END: LazyLock<Regex> = LazyLock::new(|| pattern::ascii(&format!(r"\]{AFTER_VALUE}")));
+static BETWEEN_STRINGS: LazyLock<Regex> = LazyLock::new(|| pattern::ascii(r#""\s*,\s*""#));
 
 /// A well-formed object of the top-level members that can be told in `broken`.
 pub fn mend(broken: &str) -> String {

@@ -92,3 +92,14 @@ pub fn assess(message: &Message) -> Option<Flag> {
 
     Some(Flag { confidence, reasons, likely_rule: features.is_rule(message), said_before: features.has("repeats") })
 }
+
+/// Changes whenever the table, the cues or the rules do, so that stored flags are known to be stale.
+pub fn fingerprint() -> String {
+    const SOURCES: [&[u8]; 4] = [
+        include_bytes!("../../../assets/detector.tsv"),
+        include_bytes!("cues.rs"),
+        include_bytes!("features.rs"),
+        include_bytes!("mod.rs"),
+    ];
+    format!("{:016x}", const { crate::text::hash::at_compile_time(&SOURCES) })
+}

@@ -1,17 +1,111 @@
 //! The hook and the instruction files of Claude Code.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Claude;
 use crate::agents::agent::Agent;
-use crate::agents::setup::{HookScope, Setup};
-use crate::files::workspace::Workspace;
+use crate::agents::setup::{Entry, Hook, HookScope, InstructionFiles, Obstacle, Setup, Site};
+use crate::files::workspace::{Workspace, resolved};
+
+const OWN_NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
+const SHARED_SETTINGS: &str = ".claude/settings.json";
+const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode\managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
+};
 
 impl Setup for Claude {
-    fn hook_file(&self, workspace: &Workspace, scope: HookScope) -> PathBuf {
+    fn instructions(&self, site: &Site) -> InstructionFiles {
+        let home = self.home(site.homes());
+        let user_file = home.join("CLAUDE.md");
+        let on_the_way = |names: &[&str]| -> Vec<PathBuf> {
+            site.ancestors().into_iter().flat_map(|folder| site.all_of(folder, names)).collect()
+        };
+        // The user-wide file lies on the way to most projects, and does not turn AGENTS.md off.
+        let mut project = on_the_way(&OWN_NAMES);
+        project.retain(|file| file.parent().map(resolved) != Some(resolved(&home)));
+        if project.is_empty() {
+            project = on_the_way(&["AGENTS.md"]);
+        }
+        project.extend(site.folders.iter().flat_map(|folder| standing_rules(site, &folder.join(".claude"))));
+        InstructionFiles {
+            user: [site.all_of(&home, &["CLAUDE.md"]), standing_rules(site, &home)].concat(),
+            project,
+            user_targets: vec![user_file],
+            project_targets: ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"].map(|name| site.root().join(name)).into(),
+            import_hops: 4,
+            cut: None,
+        }
+    }
+
+    fn hook(&self) -> Option<&dyn Hook> {
+        Some(self)
+    }
+}
+
+/// A file of rules that names `paths` is loaded only when one of them is touched.
+fn standing_rules(site: &Site, folder: &Path) -> Vec<PathBuf> {
+    let mut files = site.files_under(&folder.join("rules"), "md");
+    files.retain(|file| site.front_matter(file, "paths").is_none());
+    files
+}
+
+/// The project's settings, which some other agents run hooks from too.
+pub fn project_settings(site: &Site) -> Vec<PathBuf> {
+    [PERSONAL_SETTINGS, SHARED_SETTINGS].map(|name| site.root().join(name)).into()
+}
+
+impl Hook for Claude {
+    fn file(&self, workspace: &Workspace, scope: HookScope) -> PathBuf {
         match scope {
             HookScope::User => self.home(&workspace.homes).join("settings.json"),
-            HookScope::Project => workspace.root.join(".claude").join("settings.local.json"),
+            // Every linked worktree reads the main checkout's.
+            HookScope::Project => workspace.main_checkout().join(PERSONAL_SETTINGS),
         }
+    }
+
+    fn other_files(&self, site: &Site) -> Vec<PathBuf> {
+        project_settings(site).into_iter().chain([site.start().join(SHARED_SETTINGS)]).collect()
+    }
+
+    fn obstacles(&self, site: &Site, entry: &Entry) -> Vec<Obstacle> {
+        let mut obstacles = Vec::new();
+        let by_precedence = [
+            PathBuf::from(MANAGED_SETTINGS),
+            self.file(site.workspace, HookScope::Project),
+            site.root().join(PERSONAL_SETTINGS),
+            site.start().join(SHARED_SETTINGS),
+            self.file(site.workspace, HookScope::User),
+        ];
+        let switch =
+            by_precedence.iter().find_map(|file| Some((file, site.settings(file)["disableAllHooks"].as_bool()?)));
+        if let Some((file, true)) = switch {
+            obstacles.push(Obstacle::new(
+                format!("all hooks are turned off in {}", site.label(file)),
+                "Take `disableAllHooks` out of that file.",
+            ));
+        }
+        if site.settings(Path::new(MANAGED_SETTINGS))["allowManagedHooksOnly"] == true {
+            obstacles.push(Obstacle::new(
+                format!("{MANAGED_SETTINGS} allows only the hooks that it lists"),
+                "Ask your administrator to add this one, or promote your rules.",
+            ));
+        }
+        let is_read_from_start = entry.file.ends_with(SHARED_SETTINGS) || site.workspace.git.is_none();
+        if entry.scope == HookScope::Project && is_read_from_start && !entry.file.starts_with(site.start()) {
+            obstacles.push(Obstacle::new(
+                format!("{} is not read by a session that starts in this subfolder", site.label(&entry.file)),
+                "Start in the project's root, or run `dwp-tui hook install --user`.",
+            ));
+        }
+        obstacles
+    }
+
+    fn condition(&self, _entry: &Entry) -> Option<&'static str> {
+        Some("In a folder that is new to it, Claude Code first asks whether you trust the folder.")
     }
 }

@@ -83,8 +83,8 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
         Some(Warning { place: Place::new(plan.folder.as_path(), 0), message: plan.writable().err()?.cause })
     }));
     let command = hooks::command()?;
-    let places = agents::ALL.iter().flat_map(|agent| {
-        [HookScope::Project, HookScope::User].map(|scope| (agent.name(), agent.hook_file(workspace, scope)))
+    let places = agents::ALL.iter().filter_map(|agent| Some((agent, agent.hook()?))).flat_map(|(agent, hook)| {
+        [HookScope::Project, HookScope::User].map(|scope| (agent.name(), hook.file(workspace, scope)))
     });
     let value = Diagnosis {
         workspace: path(context.root()),

@@ -33,7 +33,8 @@ pub fn set(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScop
     }
     let mut lines = Vec::new();
     for agent in chosen {
-        let path = agent.hook_file(workspace, scope);
+        let Some(hook) = agent.hook() else { continue };
+        let path = hook.file(workspace, scope);
         let changed = hook_settings::set(&context.state(), &path, &command()?, installed)?;
         let outcome = match (installed, changed) {
             (true, true) => "installed in",
@@ -48,7 +49,6 @@ pub fn set(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScop
                 (scope == HookScope::Project)
                     .then(|| "It holds a path of this machine, so keep that file out of git.".to_owned()),
             );
-            sentences.push(agent.hook_advice().to_owned());
         }
         lines.push(text::join(sentences, " "));
     }

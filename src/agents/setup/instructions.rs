@@ -1,0 +1,34 @@
+//! What each agent says about the files that it loads.
+
+use std::path::PathBuf;
+
+use super::hook::Hook;
+use super::site::Site;
+
+pub trait Setup {
+    /// The instruction files of a session that starts at `site`. Ask `site` whether a file exists, never the disk:
+    /// promoting asks what would be loaded if a file were created.
+    fn instructions(&self, site: &Site) -> InstructionFiles;
+
+    /// `None` for an agent that cannot run a command when a session starts.
+    fn hook(&self) -> Option<&dyn Hook> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct InstructionFiles {
+    /// The files that it loads in every project.
+    pub user: Vec<PathBuf>,
+    /// The files that it loads for this project, in the order of loading.
+    pub project: Vec<PathBuf>,
+    /// Where a rule for all projects may go, best first. The first that is loaded is taken; failing that, the first
+    /// that would be loaded if it were created.
+    pub user_targets: Vec<PathBuf>,
+    /// The same for a rule of this project. The files that most agents share come first.
+    pub project_targets: Vec<PathBuf>,
+    /// How many `@path` imports in a row it follows.
+    pub import_hops: usize,
+    /// The bytes of the project's files, taken together, after which it stops reading, and the setting that raises it.
+    pub cut: Option<(usize, &'static str)>,
+}

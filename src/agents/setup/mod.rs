@@ -1,0 +1,12 @@
+//! How rules reach an agent: its instruction files and its start hook.
+
+mod hook;
+mod instructions;
+pub mod settings;
+mod site;
+mod start;
+
+pub use self::hook::{Entry, Format, Hook, HookScope, Layout, Obstacle, Repeats};
+pub use self::instructions::{InstructionFiles, Setup};
+pub use self::site::Site;
+pub use self::start::{StartEvent, StartSource};

@@ -1,0 +1,115 @@
+//! The files around a session's start, as an agent would find them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::Value;
+
+use super::settings;
+use crate::files::cache::Files;
+use crate::files::place::path_label;
+use crate::files::workspace::{Homes, Workspace};
+use crate::text::problem::Result;
+
+/// Deep enough for any folder of rules, and an end to links that lead in a circle.
+const DEEPEST_FOLDER: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub workspace: &'a Workspace,
+    pub files: &'a Files,
+    /// The root, and each folder on the way down to the one in which the session starts.
+    pub folders: &'a [PathBuf],
+    /// Files that count as existing, because promoting would create them.
+    pub assumed: &'a [PathBuf],
+}
+
+struct FrontMatter(String);
+
+struct Settings(Result<Arc<Value>>);
+
+impl<'a> Site<'a> {
+    /// For a session that starts in the current folder.
+    pub fn here(workspace: &'a Workspace, files: &'a Files) -> Self {
+        Self { workspace, files, folders: &workspace.folders, assumed: &[] }
+    }
+
+    pub fn homes(&self) -> &'a Homes {
+        &self.workspace.homes
+    }
+
+    pub fn root(&self) -> &'a Path {
+        &self.workspace.root
+    }
+
+    pub fn start(&self) -> &'a Path {
+        self.folders.last().unwrap_or(&self.workspace.root)
+    }
+
+    /// Each folder from the top of the file system down to the start.
+    pub fn ancestors(&self) -> Vec<&'a Path> {
+        let mut folders: Vec<&Path> = self.start().ancestors().collect();
+        folders.reverse();
+        folders
+    }
+
+    pub fn label(&self, path: &Path) -> String {
+        path_label(path, self.root())
+    }
+
+    pub fn has(&self, file: &Path) -> bool {
+        self.assumed.iter().any(|assumed| assumed == file) || file.is_file()
+    }
+
+    /// Those of the named files that `folder` has.
+    pub fn all_of(&self, folder: &Path, names: &[impl AsRef<Path>]) -> Vec<PathBuf> {
+        names.iter().map(|name| folder.join(name)).filter(|file| self.has(file)).collect()
+    }
+
+    pub fn first_of(&self, folder: &Path, names: &[impl AsRef<Path>]) -> Option<PathBuf> {
+        names.iter().map(|name| folder.join(name)).find(|file| self.has(file))
+    }
+
+    /// The files with this extension in `folder` and its subfolders, in order of name.
+    pub fn files_under(&self, folder: &Path, extension: &str) -> Vec<PathBuf> {
+        let (mut found, mut waiting) = (Vec::new(), vec![(folder.to_owned(), 0)]);
+        while let Some((folder, depth)) = waiting.pop() {
+            for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+                if path.is_dir() && depth < DEEPEST_FOLDER {
+                    waiting.push((path, depth + 1));
+                } else if path.extension().is_some_and(|own| own == extension) && path.is_file() {
+                    found.push(path);
+                }
+            }
+        }
+        found.sort();
+        found
+    }
+
+    /// What follows `key:` on its line of a Markdown file's front matter.
+    pub fn front_matter(&self, file: &Path, key: &str) -> Option<String> {
+        let matter = self.files.text(file, |source, _| {
+            let head = &source[..source.floor_char_boundary(16 * 1024)];
+            let mut events = Parser::new_ext(head, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter();
+            match events.next() {
+                Some((Event::Start(Tag::MetadataBlock(_)), bytes)) => FrontMatter(head[bytes].to_owned()),
+                _ => FrontMatter(String::new()),
+            }
+        })?;
+        matter.0.lines().find_map(|line| Some(line.strip_prefix(key)?.strip_prefix(':')?.trim().to_owned()))
+    }
+
+    /// A JSON or TOML settings file; null where it is missing or cannot be read.
+    pub fn settings(&self, file: &Path) -> Arc<Value> {
+        self.checked_settings(file).unwrap_or_default()
+    }
+
+    /// The same, with the reason why it cannot be read.
+    pub fn checked_settings(&self, file: &Path) -> Result<Arc<Value>> {
+        settings::check_size(file)?;
+        let read = || self.files.text(file, |source, _| Settings(settings::parse(file, source).map(Arc::new)));
+        file.is_file().then(read).flatten().map_or(Ok(Arc::default()), |settings| settings.0.clone())
+    }
+}

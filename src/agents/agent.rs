@@ -1,10 +1,14 @@
 //! What the rest of the program needs of a coding agent.
 
-use std::fmt;
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use super::setup::Setup;
-use crate::files::workspace::Homes;
+use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use crate::files::cache::Files;
+use crate::files::jsonl::Reading;
+use crate::files::workspace::{Homes, Workspace};
 use crate::model::source::Source;
 
 /// Words of a command, in which `{prompt}`, `{report}` and `{session}` are filled in.
@@ -36,6 +40,48 @@ pub trait Agent: Setup + Sync {
     fn home(&self, homes: &Homes) -> PathBuf;
 
     fn commands(&self) -> Commands;
+
+    /// How a prompt names a report, so that the agent reads it without asking for permission.
+    fn report_reference(&self, path: &Path) -> String {
+        path.to_string_lossy().into_owned()
+    }
+
+    /// The folders that are searched and watched.
+    fn places(&self, homes: &Homes) -> Vec<PathBuf>;
+
+    /// The transcripts of all projects, without reading any. `roots` are the workspace's folders.
+    fn discover(&self, workspace: &Workspace, _roots: &[PathBuf], files: &Files) -> Vec<Transcript> {
+        let places = self.places(&workspace.homes);
+        places.iter().flat_map(|place| self.transcripts_in(place, &workspace.homes, files)).collect()
+    }
+
+    /// What discovery would give at or under one path, so that following an append does not list everything.
+    fn transcripts_in(&self, changed: &Path, homes: &Homes, files: &Files) -> Vec<Transcript>;
+
+    /// What a file that the user named holds. Nothing, if it is not this agent's.
+    fn recognise(&self, file: &Path, files: &Files) -> Vec<Transcript>;
+
+    /// Reads as little as it can. `roots` are folders to try, for a transcript that only hints at its own.
+    fn origin(&self, transcript: &Transcript, roots: &[PathBuf]) -> Origin;
+
+    /// Whether its place alone suggests that it worked under one of `roots`, wherever it began.
+    fn is_filed_under(&self, _transcript: &Transcript, _roots: &[PathBuf]) -> bool {
+        false
+    }
+
+    /// Gives `found` what follows `from`, as it is read. Damage and unknown records are noted in `reading`.
+    fn read(
+        &self,
+        transcript: &Transcript,
+        from: Option<&Cursor>,
+        reading: &mut Reading,
+        found: &mut dyn FnMut(Found),
+    ) -> io::Result<Progress>;
+
+    /// Titles that are kept outside the transcripts, by conversation id.
+    fn titles(&self, _homes: &Homes, _files: &Files) -> HashMap<String, String> {
+        HashMap::new()
+    }
 
     fn source(&self) -> Source {
         Source::Agent(self.name())

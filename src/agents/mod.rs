@@ -3,8 +3,14 @@
 mod agent;
 mod claude;
 mod codex;
+pub mod prompt;
+mod reading;
 pub mod setup;
+#[cfg(test)]
+mod tests;
 pub mod transcript;
+
+use std::path::Path;
 
 pub use self::agent::{Agent, Commands};
 use crate::model::source::Source;
@@ -18,4 +24,9 @@ pub fn named(name: &str) -> Option<&'static dyn Agent> {
 
 pub fn of(source: Source) -> Option<&'static dyn Agent> {
     named(source.name())
+}
+
+/// Whether a file in a folder that the user named is worth opening, going by its name.
+pub fn may_be_transcript(path: &Path) -> bool {
+    path.file_name().and_then(|name| name.to_str()).is_some_and(|name| reading::listing::is_json_lines(&[name]))
 }

@@ -1,5 +1,6 @@
 //! What an agent's reader is given, and what it gives back.
 
+use std::fs::{self, Metadata};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -22,9 +23,13 @@ pub struct Transcript {
 impl Transcript {
     /// A file that holds one conversation, if it is there.
     pub fn in_file(file: PathBuf) -> Option<Self> {
-        let stamp = Stamp::of(&file)?;
-        let modified = stamp.modified().and_then(|time| time.try_into().ok());
-        Some(Self { file, part: String::new(), revision: stamp.revision(), modified })
+        let metadata = fs::metadata(&file).ok()?;
+        Some(Self::of(file, &metadata))
+    }
+
+    pub fn of(file: PathBuf, metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
+        Self { file, part: String::new(), revision: Stamp::from(metadata).revision(), modified }
     }
 }
 
@@ -106,4 +111,6 @@ pub struct Base {
 pub struct Progress {
     pub about: About,
     pub cursor: Cursor,
+    /// Where a last record begins that its writer has yet to finish.
+    pub unfinished_line: Option<u64>,
 }

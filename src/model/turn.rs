@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::correction::CorrectionId;
 use super::message::Arrival;
 
+/// Stands for what was pasted into a message.
+pub const PASTED: &str = "[pasted text]";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Turn {
     pub kind: TurnKind,
@@ -24,7 +27,7 @@ pub enum TurnKind {
     Typed { id: CorrectionId, arrival: Arrival },
     /// A program prompted the agent: a script, a timer, another agent.
     Prompt,
-    /// The agent's words, as Markdown.
+    /// The agent's words, as Markdown. `ends_turn` is false where the records do not say.
     Answer { ends_turn: bool },
     /// The text is its command, or the path that it names.
     Call(ToolCall),

@@ -1,11 +1,27 @@
 //! Claude Code.
 
+mod filed;
+mod queue;
+mod reader;
+mod records;
 mod setup;
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
+use self::reader::Reader;
 use super::agent::{Agent, Commands};
+use super::reading::lines;
+use super::reading::listing::{Layout, is_json_lines};
+use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use crate::files::cache::Files;
+use crate::files::jsonl::Reading;
 use crate::files::workspace::Homes;
+
+/// `<project>/<session>.jsonl`. What lies deeper is subagents' work and tool output.
+const LAYOUT: Layout = Layout { depths: 2..=2, is_transcript: is_json_lines, may_hold_some: |_| true };
+/// Where Claude Code cuts the name of a project's folder.
+const NAME_LIMIT: usize = 200;
 
 pub struct Claude;
 
@@ -30,4 +46,49 @@ impl Agent for Claude {
             r#"claude -p --no-session-persistence --safe-mode --tools '' --settings '{"env":{"CLAUDE_CODE_DISABLE_ATTACHMENTS":"1"}}'"#,
         )
     }
+
+    /// It asks before it reads a file outside the project, but not for one that the prompt attaches.
+    fn report_reference(&self, path: &Path) -> String {
+        format!("@\"{}\"", path.display())
+    }
+
+    fn places(&self, homes: &Homes) -> Vec<PathBuf> {
+        vec![self.home(homes).join("projects")]
+    }
+
+    fn transcripts_in(&self, changed: &Path, homes: &Homes, files: &Files) -> Vec<Transcript> {
+        LAYOUT.transcripts_in(changed, &self.places(homes), files)
+    }
+
+    fn origin(&self, transcript: &Transcript, _roots: &[PathBuf]) -> Origin {
+        let folder = lines::find::<Reader, _>(&transcript.file, |record| {
+            (!record.cwd.name().is_empty()).then(|| record.cwd.string().into_owned().into())
+        });
+        Origin { folder, ..Origin::default() }
+    }
+
+    /// `/cd` and entering a worktree move the file. The name is lossy, so only the records can confirm it.
+    fn is_filed_under(&self, transcript: &Transcript, roots: &[PathBuf]) -> bool {
+        let project = transcript.file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        roots.iter().any(|root| project.starts_with(&project_name(root)))
+    }
+
+    fn recognise(&self, file: &Path, files: &Files) -> Vec<Transcript> {
+        lines::recognise::<Reader>(file, files)
+    }
+
+    fn read(
+        &self,
+        transcript: &Transcript,
+        from: Option<&Cursor>,
+        reading: &mut Reading,
+        found: &mut dyn FnMut(Found),
+    ) -> io::Result<Progress> {
+        lines::read::<Reader>(transcript, from, reading, found)
+    }
+}
+
+fn project_name(folder: &Path) -> String {
+    let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
+    folder.to_string_lossy().encode_utf16().take(NAME_LIMIT).map(plain).collect()
 }

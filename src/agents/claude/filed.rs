@@ -1,0 +1,145 @@
+//! Telling, by its words alone, who wrote the text that Claude Code files as the user's.
+
+use std::borrow::Cow;
+
+use super::records::ResultDetails;
+use crate::agents::reading::{Field, between, replace_elements};
+use crate::model::turn::PASTED;
+
+pub const INTERRUPTION: &str = "[Request interrupted by user";
+const PLAN: &str = "Implement the following plan:";
+const CONTINUED: &str = "This session is being continued from a previous conversation";
+/// How the program's notices and the output of local commands begin.
+const NOTICES: [&str; 7] = [
+    "<local-command-",
+    "<task-notification",
+    "<bash-",
+    "[SYSTEM NOTIFICATION",
+    "Stop hook feedback",
+    "The user wants to clarify these questions",
+    CONTINUED,
+];
+const FROM_ANOTHER_AGENT: [&str; 3] = ["<teammate-message", "<cross-session-message", "<agent-message"];
+
+#[derive(Debug, PartialEq)]
+pub enum Filed {
+    Typed(String),
+    /// The arguments of a slash command.
+    Arguments(String),
+    /// The name of a command that prompts the model and was given no arguments.
+    BareCommand(String),
+    /// A timer or another agent wrote it.
+    Relayed(String),
+    /// The program's prompt to carry out the plan that starts at this offset in it.
+    Plan(String, usize),
+    Interruption,
+    Notice,
+}
+
+impl Filed {
+    pub fn of(filed: String) -> Self {
+        let elements =
+            [("system-reminder", ""), ("ide_opened_file", ""), ("ide_selection", ""), ("pasted_content", PASTED)];
+        let words =
+            elements.iter().fold(filed, |words, (name, replacement)| replace_elements(words, name, replacement));
+        let words = words.trim();
+        let starts_with_any = |openings: &[&str]| openings.iter().any(|opening| words.starts_with(opening));
+        let is_relayed = starts_with_any(&FROM_ANOTHER_AGENT)
+            || words.starts_with("<scheduled-task")
+            || words.starts_with("Another Claude session sent a message")
+                && FROM_ANOTHER_AGENT.iter().any(|tag| words.contains(tag));
+        let is_mistyped_command = ["Unknown skill: ", "Unknown slash command: "]
+            .iter()
+            .any(|opening| words.strip_prefix(opening).is_some_and(|name| !name.contains(char::is_whitespace)));
+        match words {
+            _ if words.is_empty() || is_mistyped_command || starts_with_any(&NOTICES) => Self::Notice,
+            _ if words.starts_with(INTERRUPTION) => Self::Interruption,
+            _ if words.starts_with(PLAN) => Self::Plan(words.to_owned(), PLAN.len()),
+            _ if is_relayed => Self::Relayed(words.to_owned()),
+            _ if starts_with_any(&["<command-name>", "<command-message>", "<command-args>"]) => Self::command(words),
+            _ => Self::Typed(words.to_owned()),
+        }
+    }
+
+    /// A built-in command's arguments are settings, with three exceptions.
+    fn command(words: &str) -> Self {
+        let name = between(words, "command-name").unwrap_or_default();
+        let prompts_the_model = words.starts_with("<command-message>");
+        match between(words, "command-args").unwrap_or_default() {
+            "" if prompts_the_model => Self::BareCommand(name.to_owned()),
+            "" => Self::Notice,
+            arguments if prompts_the_model || matches!(name, "/goal" | "/plan" | "/compact") => {
+                Self::Arguments(arguments.to_owned())
+            }
+            _ => Self::Notice,
+        }
+    }
+}
+
+/// What the desktop app sends after a break. The part before these words varies, and may be translated.
+pub fn is_notice_to_continue(words: &str) -> bool {
+    words
+        .strip_suffix("Please continue from where you left off.")
+        .is_some_and(|why| !why.is_empty() && !why.contains('\n'))
+}
+
+/// For the result of a call that the user refused: the reason that they gave, which may be empty.
+pub fn refusal(output: &str) -> Option<&str> {
+    let rest = output.strip_prefix("The user doesn't want to proceed")?;
+    let said = rest.split_once("the user said:\n").map_or("", |(_, said)| said);
+    said.split("\n\nNote: The user's next message").next()
+}
+
+/// A compaction's summary, without the model's notes before it and the program's advice after it.
+pub fn summary(filed: &str) -> &str {
+    let after_preamble = || filed.split_once('\n').filter(|_| filed.starts_with(CONTINUED));
+    let start = filed.split_once("\nSummary:").or_else(|| filed.split_once("Summary:")).or_else(after_preamble);
+    let summary = start.map_or(filed, |(_, summary)| summary);
+    let endings = [
+        "If you need specific details from before compaction",
+        "Please continue the conversation from where",
+        "Continue the conversation from where it left off",
+        "The messages after this summary are",
+    ];
+    &summary[..endings.iter().filter_map(|ending| summary.rfind(ending)).min().unwrap_or(summary.len())]
+}
+
+/// The answers to the agent's questions that are not among its options, and the notes on any answer.
+pub fn typed_answers<'a>(details: &ResultDetails<'a>) -> Vec<Cow<'a, str>> {
+    let options = details.questions.items().into_iter().flat_map(|question| question.get("options").items());
+    let labels: Vec<Cow<str>> = options.map(|option| option.get("label").text()).collect();
+    let mut typed: Vec<Cow<str>> = details
+        .answers
+        .members()
+        .into_iter()
+        .flat_map(|(_, answer)| answer.items())
+        .filter(|answer| !matches!(answer.name(), "" | "(notes only)"))
+        .map(Field::text)
+        .filter(|answer| !is_only_labels(answer, &labels))
+        .collect();
+    for (question, annotation) in details.annotations.members() {
+        // With no option chosen, the answer repeats the note.
+        let note = annotation.get("notes").text();
+        if note.trim() != details.answers.get(&question).text().trim() {
+            typed.push(note);
+        }
+    }
+    typed
+}
+
+/// One label, or several joined by commas, which a label may hold too.
+fn is_only_labels(answer: &str, labels: &[Cow<str>]) -> bool {
+    let mut rest = answer;
+    while let Some(after) = labels
+        .iter()
+        .filter_map(|label| rest.strip_prefix(&**label))
+        .filter(|after| after.is_empty() || after.starts_with(", "))
+        .min_by_key(|after| after.len())
+    {
+        match after.strip_prefix(", ") {
+            Some(next) => rest = next,
+            None => return true,
+        }
+    }
+    false
+}

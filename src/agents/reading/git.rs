@@ -1,0 +1,246 @@
+//! Reading commits, pull requests and branch switches from a command and its output.
+
+use std::path::{Component, Path};
+
+use serde::{Deserialize, Serialize};
+
+use super::shell::Script;
+use crate::model::turn::{CallStatus, Commit, Outcome};
+use crate::text;
+
+const SUBJECT_WIDTH: usize = 200;
+
+/// What a command sets out to do. Only then is its output worth decoding, or believing: `cat` can print anything.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GitIntent {
+    commits: bool,
+    /// A quiet commit prints nothing, but a `git log` after it may show one of these subjects with its id.
+    subjects: Vec<String>,
+    opens_pull_request: bool,
+    switch: Option<Switch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Switch {
+    /// The branch that the command names, where it names one for certain.
+    named: Option<String>,
+    is_quiet: bool,
+}
+
+impl GitIntent {
+    pub fn opening_a_pull_request() -> Self {
+        Self { opens_pull_request: true, ..Self::default() }
+    }
+
+    /// `command` starts in `folder`, where that is given. A switch outside `checkout` is another repository's.
+    pub fn of(command: &str, folder: Option<&str>, checkout: Option<&Path>) -> Option<Self> {
+        if !["git ", "gh ", "glab "].iter().any(|program| command.contains(program)) {
+            return None;
+        }
+        let script = Script::parse(command);
+        let mut intent = Self::default();
+        let mut is_here = folder.is_none_or(|folder| is_inside(folder, checkout));
+        for words in &script.commands {
+            let words: Vec<&str> = words.iter().map(String::as_str).skip_while(|word| is_prefix(word)).collect();
+            match words.as_slice() {
+                ["cd" | "pushd", to, ..] => is_here = is_inside(to, checkout) && (is_here || to.starts_with('/')),
+                ["gh", "pr", "create", ..] | ["glab", "mr", "create", ..] => intent.opens_pull_request = true,
+                ["gh", "pr", "checkout", ..] if is_here => {
+                    intent.switch = Some(Switch { named: None, is_quiet: false })
+                }
+                ["git", rest @ ..] => intent.git(rest, is_here, checkout),
+                _ => {}
+            }
+        }
+        if intent.commits {
+            intent.subjects.extend(script.document_openings.iter().map(|line| subject(line)));
+        }
+        (intent != Self::default()).then_some(intent)
+    }
+
+    fn git(&mut self, words: &[&str], is_here: bool, checkout: Option<&Path>) {
+        match words {
+            ["-C", folder, rest @ ..] => self.git(rest, is_here && is_inside(folder, checkout), checkout),
+            ["-c", _, rest @ ..] => self.git(rest, is_here, checkout),
+            [option, rest @ ..] if option.starts_with('-') => self.git(rest, is_here, checkout),
+            ["commit" | "cherry-pick" | "revert" | "merge" | "rebase", rest @ ..] => {
+                self.commits = true;
+                let is_message =
+                    |option: &str| option == "--message" || option.starts_with('-') && option.ends_with('m');
+                self.subjects.extend(rest.windows(2).find(|pair| is_message(pair[0])).map(|pair| subject(pair[1])));
+            }
+            [verb @ ("switch" | "checkout"), rest @ ..] if is_here && !rest.contains(&"--") => {
+                let is_quiet = rest.iter().any(|word| matches!(*word, "-q" | "--quiet" | "-qb" | "-qc"));
+                self.switch = Some(Switch { named: branch_named(verb, rest), is_quiet });
+            }
+            ["branch", "-m" | "-M", rest @ ..] if is_here => {
+                if let [name] = operands(rest)[..] {
+                    self.switch = Some(Switch { named: branch_name(name), is_quiet: true });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A call that failed may still have committed, in an earlier part of its command.
+    pub fn outcome(&self, status: CallStatus, output: &str) -> Outcome {
+        let output = text::clean(output);
+        let mut outcome = Outcome { status, ..Outcome::default() };
+        if self.commits {
+            for commit in output.lines().filter_map(|line| announced_commit(line).or_else(|| self.logged_commit(line)))
+            {
+                if outcome.commits.iter().all(|known| known.subject != commit.subject) {
+                    outcome.commits.push(commit);
+                }
+            }
+        }
+        if self.opens_pull_request {
+            let words = output.split(|c: char| c.is_whitespace() || "\"'<>(),".contains(c));
+            outcome.pull_requests = words.filter(|word| is_pull_request(word)).map(text::safe_line).collect();
+            outcome.pull_requests.dedup();
+        }
+        if let Some(switch) = &self.switch {
+            let announced = output.lines().rev().find_map(announced_branch);
+            let restored_files = output.lines().any(|line| line.starts_with("Updated ") && line.contains(" path"));
+            let was_refused = output.lines().any(|line| line.starts_with("fatal: ") || line.starts_with("error: "));
+            let named =
+                switch.named.clone().filter(|_| status == CallStatus::Succeeded && !restored_files && !was_refused);
+            outcome.branch = if switch.is_quiet { named.or(announced) } else { announced.or(named) };
+        }
+        outcome
+    }
+
+    /// A line of `git log --oneline`.
+    fn logged_commit(&self, line: &str) -> Option<Commit> {
+        let (id, rest) = line.split_once(' ').filter(|(id, _)| is_commit_id(id))?;
+        let undecorated = rest.strip_prefix('(').and_then(|rest| rest.split_once(") ")).map_or(rest, |(_, rest)| rest);
+        let subject = subject(undecorated);
+        self.subjects.contains(&subject).then(|| Commit { id: id.to_owned(), subject })
+    }
+}
+
+/// A word that may stand before a command's program.
+fn is_prefix(word: &str) -> bool {
+    word.contains('=') || matches!(word, "if" | "then" | "else" | "do" | "{" | "!" | "env" | "time" | "command" | "rtk")
+}
+
+fn is_inside(folder: &str, checkout: Option<&Path>) -> bool {
+    let path = Path::new(folder);
+    match path.has_root() {
+        true => checkout.is_none_or(|checkout| path.starts_with(checkout)),
+        false => !folder.starts_with(['~', '$', '-']) && path.components().all(|part| part != Component::ParentDir),
+    }
+}
+
+fn subject(message: &str) -> String {
+    text::safe_start(message.trim().lines().next().unwrap_or_default(), SUBJECT_WIDTH)
+}
+
+/// The words that are neither options nor redirections.
+fn operands<'a>(words: &[&'a str]) -> Vec<&'a str> {
+    words.iter().copied().take_while(|word| !word.contains('>')).filter(|word| !word.starts_with('-')).collect()
+}
+
+fn branch_named(verb: &str, words: &[&str]) -> Option<String> {
+    let creates = |word: &str| matches!(word, "-b" | "-B" | "-c" | "-C" | "-qb" | "-qc" | "--create" | "--orphan");
+    if let Some(pair) = words.windows(2).find(|pair| creates(pair[0])) {
+        return branch_name(pair[1]);
+    }
+    let [name] = operands(words)[..] else { return None };
+    let detaches = words.iter().any(|word| matches!(*word, "-d" | "--detach")) || name.starts_with("origin/");
+    // `checkout` also takes files, tags and commits.
+    let may_be_other = verb == "checkout" && (name.contains('.') || name.contains("HEAD") || is_commit_id(name));
+    branch_name(name).filter(|_| !detaches && !may_be_other)
+}
+
+fn branch_name(word: &str) -> Option<String> {
+    let is_literal = !word.is_empty() && !word.contains(['$', '`', '~', '^', '*', '{', ' ']) && !word.ends_with('/');
+    is_literal.then(|| text::safe_line(word))
+}
+
+fn announced_branch(line: &str) -> Option<String> {
+    let openings =
+        ["Switched to branch '", "Switched to a new branch '", "Switched to and reset branch '", "Already on '"];
+    branch_name(openings.iter().find_map(|opening| line.strip_prefix(opening))?.trim_end().strip_suffix('\'')?)
+}
+
+/// `[main 9f3c2ab] Keep two decimals`.
+fn announced_commit(line: &str) -> Option<Commit> {
+    let (place, rest) = line.strip_prefix('[')?.split_once("] ")?;
+    let (_, id) = place.rsplit_once(' ').filter(|(_, id)| is_commit_id(id))?;
+    Some(Commit { id: id.to_owned(), subject: subject(rest) })
+}
+
+fn is_commit_id(word: &str) -> bool {
+    (7..=64).contains(&word.len()) && word.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+fn is_pull_request(word: &str) -> bool {
+    let Some((rest, number)) = word.rsplit_once('/').filter(|_| word.starts_with("http")) else { return false };
+    (rest.ends_with("/pull") || rest.ends_with("/merge_requests")) && number.parse::<u64>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(command: &str, status: CallStatus, output: &str) -> Outcome {
+        let intent = GitIntent::of(command, None, Some(Path::new("/w/harbour")));
+        intent.map(|intent| intent.outcome(status, output)).unwrap_or_default()
+    }
+
+    fn commits(command: &str, output: &str) -> Vec<String> {
+        let commits = outcome(command, CallStatus::Failed, output).commits;
+        commits.iter().map(|commit| format!("{} {}", commit.id, commit.subject)).collect()
+    }
+
+    #[test]
+    fn a_commit_is_read_only_from_a_command_that_commits() {
+        let output = "[tides (root-commit) 9f3c2ab] Keep two decimals\n 1 file changed\nerror: failed to push";
+        assert_eq!(commits("git add . && git -c a=b commit -aF m && git push", output), ["9f3c2ab Keep two decimals"]);
+        assert!(commits("cat notes.txt", output).is_empty());
+        assert!(commits("grep 'git commit' notes.txt", output).is_empty());
+    }
+
+    #[test]
+    fn a_quiet_commit_is_found_in_the_log_that_follows() {
+        let log = "9f3c2ab (HEAD -> tides) Don't round\n1111111 An earlier one";
+        let from_document = "git commit -q -F - <<'EOF'\nDon't round\n\nWhy.\nEOF\ngit log --oneline -2";
+        assert_eq!(commits(from_document, log), ["9f3c2ab Don't round"]);
+        assert_eq!(commits("git commit -qm \"Don't round\"; git log --oneline", log), ["9f3c2ab Don't round"]);
+    }
+
+    #[test]
+    fn a_pull_request_is_the_address_that_creating_it_prints() {
+        let output = "remote: https://forge.example/o/r/pull/new/tides\nhttps://forge.example/o/r/pull/42\n";
+        let opened = |command| outcome(command, CallStatus::Succeeded, output).pull_requests;
+        assert_eq!(
+            opened("git push && gh pr create --body \"$(cat <<'EOF'\nA \" mark\nEOF\n)\""),
+            ["https://forge.example/o/r/pull/42"]
+        );
+        assert!(opened("gh pr view").is_empty());
+    }
+
+    #[test]
+    fn the_branch_follows_only_a_switch_in_this_checkout() {
+        for (command, output, branch) in [
+            ("git switch -c tides", "", Some("tides")),
+            ("git checkout main && git checkout -b fix/tides -q 2>&1", "Switched to branch 'main'", Some("fix/tides")),
+            ("# it's time\ngit checkout main -q", "", Some("main")),
+            ("gh pr checkout 4", "Switched to branch 'theirs'", Some("theirs")),
+            ("git checkout -", "Switched to branch 'before'", Some("before")),
+            ("cd /w/harbour/web; git branch -m renamed", "", Some("renamed")),
+            ("git checkout tides.rs", "", None),
+            ("git checkout Makefile", "Updated 1 path from the index", None),
+            ("git checkout main -- src", "", None),
+            ("git checkout 9f3c2ab", "", None),
+            ("git switch nowhere 2>&1 | tail -1", "fatal: invalid reference: nowhere", None),
+            ("cd /w/ferry && git switch main", "Switched to branch 'main'", None),
+            ("git -C ../ferry switch main", "", None),
+            ("git commit -F - <<EOF\nExplain\ngit switch main\nEOF", "", None),
+        ] {
+            assert_eq!(outcome(command, CallStatus::Succeeded, output).branch.as_deref(), branch, "{command}");
+        }
+        assert_eq!(outcome("git switch tides", CallStatus::Failed, "").branch, None);
+    }
+}

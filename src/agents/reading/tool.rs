@@ -1,0 +1,95 @@
+//! What a tool call is about, out of the arguments that agents give their tools.
+
+use std::borrow::Cow;
+
+use super::field::Field;
+use crate::model::turn::ToolAction;
+use crate::text;
+
+const COMMAND_KEYS: [&str; 2] = ["command", "cmd"];
+const FOLDER_KEYS: [&str; 4] = ["workdir", "working_directory", "dir_path", "cwd"];
+const FILE_KEYS: [&str; 6] = ["file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path"];
+const PATCH_KEYS: [&str; 3] = ["patchText", "patch", "input"];
+/// What says most about any other call, best first.
+const SUBJECT_KEYS: [&str; 17] = [
+    "command",
+    "file_path",
+    "filePath",
+    "notebook_path",
+    "pattern",
+    "url",
+    "query",
+    "absolute_path",
+    "target_file",
+    "path",
+    "dir_path",
+    "skill",
+    "subject",
+    "description",
+    "title",
+    "name",
+    "status",
+];
+
+pub struct Call<'a> {
+    /// What its result will name. Empty where none will come.
+    pub id: Cow<'a, str>,
+    pub tool: Cow<'a, str>,
+    pub action: ToolAction,
+    /// As [`ToolAction`] describes it, and not yet masked.
+    pub subject: Cow<'a, str>,
+    /// Where a command runs, if the call says.
+    pub folder: Option<Cow<'a, str>>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(id: Field<'a>, tool: &'a str, action: ToolAction, subject: impl Into<Cow<'a, str>>) -> Self {
+        Self { id: id.text(), tool: tool.into(), action, subject: subject.into(), folder: None }
+    }
+
+    /// A call whose subject is somewhere in `arguments`: an object, or the text of a patch.
+    pub fn with_arguments(id: Field<'a>, tool: Field<'a>, action: ToolAction, arguments: Field<'a>) -> Self {
+        let members = arguments.members();
+        let first = |keys: &[&str]| {
+            let value = |key: &&str| members.iter().find(|(name, value)| name == key && value.exists());
+            keys.iter().find_map(value).map(|(_, value)| *value)
+        };
+        let text_of = |keys: &[&str]| first(keys).unwrap_or_default().text();
+        let subject = match action {
+            ToolAction::Run => command(first(&COMMAND_KEYS).unwrap_or_default()),
+            ToolAction::Edit => match first(&FILE_KEYS) {
+                Some(file) => file.text(),
+                None => patched_files(&first(&PATCH_KEYS).unwrap_or(arguments).text()).into(),
+            },
+            ToolAction::Ask => {
+                let questions = first(&["questions"]).map_or_else(|| vec![arguments], Field::items);
+                let asked = |question: Field<'a>| question.get("question").or(question.get("prompt")).text();
+                text::join(questions.into_iter().map(asked), "\n").into()
+            }
+            ToolAction::Plan => heading(&text_of(&["plan", "summary"])).to_owned().into(),
+            ToolAction::Other => first(&SUBJECT_KEYS).filter(|value| !value.is_object()).unwrap_or_default().text(),
+        };
+        Self { id: id.text(), tool: tool.text(), action, subject, folder: first(&FOLDER_KEYS).map(Field::text) }
+    }
+}
+
+/// A command line, or the words of one. Of `["bash", "-lc", "make"]` only the last is of interest.
+pub fn command(written: Field<'_>) -> Cow<'_, str> {
+    match written.items()[..] {
+        [only] => only.text(),
+        [.., option, script] if matches!(option.name(), "-c" | "-lc" | "-Command" | "/c") => script.text(),
+        ref words => shell_words::join(words.iter().map(|word| word.text())).into(),
+    }
+}
+
+/// The files that a patch in `apply_patch` form names, one on each line.
+fn patched_files(patch: &str) -> String {
+    text::join(patch.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1)), "\n")
+}
+
+/// The first line of a plan, without its marks.
+pub fn heading(plan: &str) -> &str {
+    let line = plan.lines().map(|line| line.trim_start_matches(['#', ' ']).trim()).find(|line| !line.is_empty());
+    let line = line.unwrap_or_default();
+    line.strip_prefix("Plan: ").unwrap_or(line)
+}

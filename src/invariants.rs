@@ -30,7 +30,7 @@ impl Read for Trickle<'_> {
 
 pub(super) fn fold<F: Fold + Default>(bytes: &[u8], bytes_per_read: usize) -> (F, Reading, Position) {
     let (mut fold, mut position) = (F::default(), Position::START);
-    let mut reading = Reading::new(Path::new("trail.jsonl"), &TimeZone::UTC, F::SALVAGES);
+    let mut reading = Reading::of(Path::new("trail.jsonl"), &TimeZone::UTC);
     jsonl::read(Trickle(bytes, bytes_per_read), &mut position, &mut fold, &mut reading).expect("memory can be read");
     (fold, reading, position)
 }
@@ -88,7 +88,7 @@ pub fn splice(source: &str, words: &str) {
         assert_same_parts(Json(source.trim()), &parsed);
     }
     let lesson = Lesson {
-        category: "docs-gap".to_owned(),
+        category: "docs-gap".into(),
         seq: Some(3),
         section: None,
         finding: words.to_owned(),

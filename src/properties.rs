@@ -126,7 +126,7 @@ proptest! {
     #[test]
     fn a_file_read_as_it_grows_gives_what_it_gives_when_read_at_once(bytes in file(audit_record(), false), pause in any::<Index>()) {
         let folder = tempfile::tempdir().unwrap();
-        let (path, files) = (folder.path().join("trail.jsonl"), Files::new(jiff::tz::TimeZone::UTC, true));
+        let (path, files) = (folder.path().join("trail.jsonl"), Files::remembering(jiff::tz::TimeZone::UTC));
         let mut seen = Vec::new();
         for length in [pause.index(bytes.len() + 1), bytes.len()] {
             std::fs::write(&path, &bytes[..length]).unwrap();

@@ -1,6 +1,7 @@
 //! The Markdown that agents write beside a trail: session summaries, daily reports and reviews.
 
 use super::record::is_nothing;
+use crate::model::session::Weight;
 use crate::text::outline::{self, Element, Kind};
 
 /// An item's words, and its line.
@@ -72,9 +73,9 @@ fn under(report: &[Element], is_wanted: impl Fn(&str) -> bool) -> impl Iterator<
     })
 }
 
-/// A daily report's anomalies and to-dos that are not done, and whether each is critical.
+/// A daily report's anomalies and to-dos that are not done.
 /// Sections are told by their words, since the layouts number them differently.
-pub fn daily_issues(report: &[Element]) -> Vec<(Item, bool)> {
+pub fn daily_issues(report: &[Element]) -> Vec<(Item, Weight)> {
     let is_wanted = |heading: &str| {
         !names(heading, &["用户反馈", "feedback", "correction"])
             && names(
@@ -91,33 +92,39 @@ pub fn daily_issues(report: &[Element]) -> Vec<(Item, bool)> {
         Kind::Row { cells, .. }
             if !status_column.and_then(|at| cells.get(at)).is_some_and(|status| is_done(status)) =>
         {
-            Some(((cells.get(1).or(cells.first())?.clone(), element.line), cells[0].contains("CRITICAL")))
+            Some(((cells.get(1).or(cells.first())?.clone(), element.line), weight_of(&cells[0])))
         }
         Kind::Item { ticked: None | Some(false), .. } => {
-            Some(((element.text.clone(), element.line), element.text.contains("CRITICAL")))
+            Some(((element.text.clone(), element.line), weight_of(&element.text)))
         }
         _ => None,
     });
     issues.filter(|((words, _), _)| !is_nothing(words)).collect()
 }
 
-fn is_done(status: &str) -> bool {
-    let words = status.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let is_denied = names(status, &["未解决", "未完成", "unresolved", "not done"]);
-    !is_denied
-        && (status.contains('✅')
-            || ["已", "完成", "done", "resolved", "verified", "completed"].iter().any(|word| words.starts_with(word)))
+fn weight_of(words: &str) -> Weight {
+    if words.contains("CRITICAL") { Weight::Critical } else { Weight::Normal }
 }
 
-pub fn review_issues(review: &[Element]) -> Vec<(Item, bool)> {
-    let mut critical = false;
+/// 已 alone means only "already": 已识别 is "identified", and 已发现 is "found".
+fn is_done(status: &str) -> bool {
+    const DONE: [&str; 9] =
+        ["已完成", "已解决", "已修复", "已验证", "完成", "done", "resolved", "verified", "completed"];
+    const DENIALS: [&str; 8] =
+        ["未解决", "未完成", "未修复", "完成中", "unresolved", "not done", "not resolved", "partial"];
+    let words = status.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    !names(status, &DENIALS) && (status.contains('✅') || DONE.iter().any(|word| words.starts_with(word)))
+}
+
+pub fn review_issues(review: &[Element]) -> Vec<(Item, Weight)> {
+    let mut weight = Weight::Normal;
     let problems =
         under(review, |heading| names(heading, &["待解决", "open issue", "unresolved"])).filter_map(|element| {
             if let Kind::Heading(_) = element.kind {
-                critical = element.text.contains("CRITICAL");
+                weight = weight_of(&element.text);
             }
             (matches!(element.kind, Kind::Item { depth: 0, .. }) && !is_nothing(&element.text))
-                .then_some(((element.text, element.line), critical))
+                .then_some(((element.text, element.line), weight))
         });
     problems.collect()
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::days::{DatedReport, ReportKind};
 use super::documents;
-use super::folder::Run;
-use super::history::DatedReport;
+use super::run::Run;
 use super::trail::TrailFindings;
 use crate::files::cache::Files;
 use crate::files::place::Place;
@@ -23,12 +23,19 @@ pub(super) fn gather<'a>(
 ) {
     let mut gathered = Gathered { found, identities: HashSet::new() };
     for run in newest_first {
-        run.findings.iter().for_each(|findings| gathered.add(findings, Some(&run.session), false));
+        run.findings.iter().for_each(|findings| gathered.add(findings, Some(&run.session), Origin::Trail));
         add_summary(run, gathered.found);
     }
-    loose.for_each(|(findings, session)| gathered.add(findings, session, true));
+    loose.for_each(|(findings, session)| gathered.add(findings, session, Origin::Loose));
     add_anomalies(newest_first, found);
     add_report_issues(reports, files, found);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Trail,
+    /// A pending file or an index, which may repeat a trail's records and so adds only those not seen yet.
+    Loose,
 }
 
 struct Gathered<'a> {
@@ -37,13 +44,12 @@ struct Gathered<'a> {
 }
 
 impl Gathered<'_> {
-    /// A file that `may_repeat` a trail's records adds only those not seen yet.
-    fn add(&mut self, findings: &TrailFindings, session: Option<&Session>, may_repeat: bool) {
+    fn add(&mut self, findings: &TrailFindings, session: Option<&Session>, origin: Origin) {
         let (id, started) = (session.map(|session| &session.id), session.and_then(|session| session.started));
         for correction in &findings.corrections {
             let scope = if correction.has_own_id { "" } else { id.map_or("", |id| id) };
             if self.identities.insert(format!("{scope} {}", correction.identity))
-                || !(may_repeat || correction.has_own_id)
+                || origin == Origin::Trail && !correction.has_own_id
             {
                 let mut recorded = correction.recorded.clone();
                 (recorded.sighting.session, recorded.sighting.time) = (id.cloned(), recorded.sighting.time.or(started));
@@ -99,46 +105,38 @@ fn add_anomalies(newest_first: &[Run], found: &mut Findings) {
         let is_latest =
             std::ptr::eq(*latest.entry(run.about.skill.as_deref().unwrap_or(&run.session.id)).or_insert(run), run);
         for anomaly in run.anomalies.iter().filter(|_| is_latest).flat_map(|all| all.iter()) {
-            let (words, weight) = weighed(&anomaly.message, anomaly.critical);
-            found.open_issues.push(Note {
-                weight,
-                ..Note::of(&run.session, words, anomaly.time.or(run.session.last_active), anomaly.place.clone())
-            });
+            let (words, time) = (labelled(&anomaly.message, anomaly.weight), anomaly.time.or(run.session.last_active));
+            let note = Note::of(&run.session, words, time, anomaly.place.clone());
+            found.open_issues.push(Note { weight: anomaly.weight, ..note });
         }
     }
 }
 
-fn weighed(words: &str, critical: bool) -> (String, Weight) {
-    match critical {
-        true if words.contains("CRITICAL") => (words.to_owned(), Weight::Critical),
-        true => (format!("CRITICAL: {words}"), Weight::Critical),
-        false => (words.to_owned(), Weight::Normal),
-    }
+fn labelled(words: &str, weight: Weight) -> String {
+    let needs_label = weight == Weight::Critical && !words.contains("CRITICAL");
+    if needs_label { format!("CRITICAL: {words}") } else { words.to_owned() }
 }
 
 /// From the latest daily report, and from a morning review that is later still.
 fn add_report_issues(reports: &[DatedReport], files: &Files, found: &mut Findings) {
-    let latest =
-        |is_daily: bool| reports.iter().filter(|report| report.is_daily == is_daily).map(|report| report.date).max();
-    let (daily, review) = (latest(true), latest(false));
-    for report in reports
-        .iter()
-        .filter(|report| Some(report.date) == if report.is_daily { daily } else { review.filter(|_| review > daily) })
-    {
-        let elements = report.read(files);
+    let latest = |kind: ReportKind| reports.iter().filter(|report| report.kind == kind).map(|report| report.date).max();
+    let (daily, review) = (latest(ReportKind::Daily), latest(ReportKind::MorningReview));
+    for report in reports {
+        let issues = match report.kind {
+            ReportKind::Daily if Some(report.date) == daily => documents::daily_issues(&report.read(files)),
+            ReportKind::MorningReview if Some(report.date) == review && review > daily => {
+                documents::review_issues(&report.read(files))
+            }
+            _ => continue,
+        };
         let time = files.zone.to_timestamp(report.date.at(12, 0, 0, 0)).ok();
-        for ((words, line), critical) in
-            if report.is_daily { documents::daily_issues(&elements) } else { documents::review_issues(&elements) }
-        {
-            let (text, weight) = weighed(&words, critical);
-            found.open_issues.push(Note {
-                text,
-                source: Source::Audit,
-                session: None,
-                time,
-                place: Place::new(report.path.as_path(), line),
-                weight,
-            });
-        }
+        found.open_issues.extend(issues.into_iter().map(|((words, line), weight)| Note {
+            text: labelled(&words, weight),
+            source: Source::Audit,
+            session: None,
+            time,
+            place: Place::new(report.path.as_path(), line),
+            weight,
+        }));
     }
 }

@@ -2,12 +2,18 @@
 
 use std::borrow::Cow;
 
-use crate::files::json::Object;
+use crate::files::json::{Json, Object};
+use crate::files::jsonl::CUT_OFF;
 use crate::model::correction::CorrectionId;
 use crate::model::session::ActivityKind;
 use crate::text;
 
 const CORRECTION: &str = "user_correction";
+/// Where a record of no particular kind has its words, the likeliest first.
+const TEXT_KEYS: [&str; 8] =
+    ["summary", "description", "detail", "output", "conclusion", "conclusions", "action_type", "record_type"];
+/// What is nested deeper is shown as the JSON that it is.
+const DEEPEST_FIELD: usize = 4;
 
 /// The words of the correction that `record` is, exactly as written.
 pub fn correction<'a>(record: &Object<'a>) -> Option<Cow<'a, str>> {
@@ -62,15 +68,12 @@ pub fn is_nothing(words: &str) -> bool {
     ["", "无", "none", "n/a", "-"].contains(&words.trim().trim_end_matches(['.', '。']).to_lowercase().as_str())
 }
 
-/// The record in a line; `None` for a kind that we do not know.
-pub fn summary(record: &Object) -> Option<(String, ActivityKind)> {
+/// The record in a line, not yet safe to show; `None` for a kind that we do not know.
+pub fn headline(record: &Object) -> Option<(String, ActivityKind)> {
     let words = |key: &str| record.get(key).words();
     let first = |keys: &[&str]| record.first(keys).words();
     if let Some(original) = correction(record) {
-        return Some((
-            format!("Correction: {}", text::safe_line(&original)),
-            ActivityKind::Said(CorrectionId::of(&original)),
-        ));
+        return Some((format!("Correction: {original}"), ActivityKind::Said(CorrectionId::of(&original))));
     }
     let (line, kind) = if record.has("tool") {
         let what = if record.has("summary") || record.has("detail") {
@@ -80,27 +83,39 @@ pub fn summary(record: &Object) -> Option<(String, ActivityKind)> {
         };
         (text::join([words("tool"), what], ": "), ActivityKind::Tool)
     } else if record.has("record_id") {
-        (
-            text::join([text::join([words("action"), words("record_id")], " ").into(), words("reason")], ": "),
-            ActivityKind::Tool,
-        )
+        let what = text::join([words("action"), words("record_id")], " ");
+        (text::join([what.into(), words("reason")], ": "), ActivityKind::Tool)
     } else if record.has("action") {
         (text::join([words("action"), words("output")], " → "), ActivityKind::Remark)
     } else {
-        (
-            first(&[
-                "summary",
-                "description",
-                "detail",
-                "output",
-                "conclusion",
-                "conclusions",
-                "action_type",
-                "record_type",
-            ])
-            .into_owned(),
-            ActivityKind::Remark,
-        )
+        (first(&TEXT_KEYS).into_owned(), ActivityKind::Remark)
     };
-    Some((text::safe_line(&line), kind)).filter(|(line, _)| !line.is_empty())
+    (!line.trim().is_empty()).then_some((line, kind))
+}
+
+/// Each field that `headline` does not show, as `name: value`.
+pub fn other_fields(record: &Object, headline: &str) -> Vec<String> {
+    let is_shown = |key: &str, value: Json| {
+        let can_lead =
+            TEXT_KEYS.contains(&key) || ["tool", "action", "record_id", "reason", "correction"].contains(&key);
+        // The kind of a record leads only where it has nothing else to say.
+        let words = value.words();
+        can_lead
+            && !words.is_empty()
+            && if key.ends_with("_type") { headline == words } else { headline.contains(&*words) }
+    };
+    let others = record.0.iter().filter(|(key, value)| key != "timestamp" && key != CUT_OFF && !is_shown(key, *value));
+    others.map(|(key, value)| format!("{key}: {}", plain(*value, DEEPEST_FIELD))).collect()
+}
+
+/// A value without JSON's quotes and escapes.
+fn plain(value: Json<'_>, depth: usize) -> Cow<'_, str> {
+    if depth > 0 && value.is_array() {
+        format!("[{}]", text::join(value.items().into_iter().map(|item| plain(item, depth - 1)), ", ")).into()
+    } else if depth > 0 && value.is_object() {
+        let members = value.object().0.into_iter().map(|(key, inner)| format!("{key}: {}", plain(inner, depth - 1)));
+        format!("{{{}}}", text::join(members, ", ")).into()
+    } else {
+        value.str().filter(|words| !words.is_empty()).unwrap_or(value.0.into())
+    }
 }

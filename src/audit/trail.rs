@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use regex::bytes::Regex;
 
-use super::record;
+use super::{record, time};
 use crate::files::json::Object;
 use crate::files::jsonl::{CUT_OFF, Fold, Reading, Span};
 use crate::files::place::Place;
@@ -44,7 +44,7 @@ pub struct TrailFindings {
 
 impl TrailFindings {
     pub fn record(&mut self, record: &Object, line: u64, reading: &mut Reading) {
-        self.last_time = reading.time(record.get("timestamp"), line).or(self.last_time);
+        self.last_time = time::read(record.get("timestamp"), line, reading).or(self.last_time);
         let place = reading.place(line);
         self.conclusions
             .extend(record::conclusions(record).into_iter().map(|words| (words, self.last_time, place.clone())));
@@ -69,7 +69,7 @@ impl TrailFindings {
 
     fn pass_over(&mut self, skipped: Span, reading: &Reading) {
         self.last_time = skipped
-            .last(b"\"timestamp\"", reading, |record, aside| aside.time(record.get("timestamp"), 0))
+            .last(b"\"timestamp\"", reading, |record, aside| time::read(record.get("timestamp"), 0, aside))
             .or(self.last_time);
     }
 }
@@ -93,42 +93,63 @@ impl Fold for TrailFindings {
     }
 }
 
-/// A trail's records: all of them, or at least the last `MOST`.
+/// The most records that the commands which end a session leave in the automatic one after it.
+pub const STUB_RECORDS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fields {
+    Main,
+    All,
+}
+
+fn activity(record: &Object, fields: Fields, line: u64, reading: &mut Reading) -> Activity {
+    let known = record::headline(record);
+    reading.unknown += usize::from(known.is_none());
+    let (mut words, kind) = known.unwrap_or((String::new(), ActivityKind::Tool));
+    let written_time = record.get("timestamp");
+    let time = time::read(written_time, line, reading);
+    if fields == Fields::All || words.is_empty() {
+        let unread_time =
+            (time.is_none() && written_time.exists()).then(|| format!("timestamp: {}", written_time.words()));
+        let others = record::other_fields(record, &words);
+        words = text::join([words].into_iter().chain(others).chain(unread_time), " · ");
+    }
+    Activity { time, text: text::safe_line(&words).into(), place: reading.place(line), kind }
+}
+
+/// Every record of a trail, with every field.
 #[derive(Clone, Debug, Default)]
-pub struct Records<const MOST: usize>(pub Vec<Activity>);
+pub struct Whole(pub Vec<Activity>);
 
-pub type Whole = Records<{ usize::MAX }>;
-/// One more than a stub can have.
-pub type End = Records<6>;
-
-impl<const MOST: usize> Fold for Records<MOST> {
+impl Fold for Whole {
     const SALVAGES: bool = true;
 
     fn span(&mut self, span: &mut Span, reading: &mut Reading) {
-        let (mut start, mut found) = (if MOST == usize::MAX { 0 } else { span.bytes.len() }, 0);
-        while start > 0 && found < MOST {
+        span.records(reading, |record, line, reading| self.0.push(activity(record, Fields::All, line, reading)));
+    }
+
+    fn is_usable(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
+/// The last records of a trail: more than [`STUB_RECORDS`], if it has that many.
+#[derive(Clone, Debug, Default)]
+pub struct End(pub Vec<Activity>);
+
+impl Fold for End {
+    const SALVAGES: bool = true;
+
+    fn span(&mut self, span: &mut Span, reading: &mut Reading) {
+        let (mut start, mut found) = (span.bytes.len(), 0);
+        while start > 0 && found <= STUB_RECORDS {
             let end = start;
             start = span.block_start(end - 1);
             Span { bytes: &span.bytes[start..end], line: 0 }.records(&mut reading.aside(), |_, _, _| found += 1);
         }
-        self.0.drain(..self.0.len().saturating_sub(MOST));
-        span.split_at(start).1.records(reading, |record, line, reading| {
-            let (text, kind) = record::summary(record).unwrap_or_else(|| {
-                reading.unknown += 1;
-                let members = record
-                    .0
-                    .iter()
-                    .filter(|(key, _)| key != "timestamp" && key != CUT_OFF)
-                    .map(|(key, value)| format!("{key}: {}", value.words()));
-                (text::safe_line(&text::join(members, ", ")), ActivityKind::Tool)
-            });
-            self.0.push(Activity {
-                time: reading.time(record.get("timestamp"), line),
-                text: text.into(),
-                place: reading.place(line),
-                kind,
-            });
-        });
+        self.0.drain(..self.0.len().saturating_sub(STUB_RECORDS + 1));
+        let (_, end) = span.split_at(start);
+        end.records(reading, |record, line, reading| self.0.push(activity(record, Fields::Main, line, reading)));
     }
 
     fn is_usable(&self) -> bool {

@@ -7,7 +7,6 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
 use jiff::tz::TimeZone;
 
@@ -15,59 +14,13 @@ use super::encoding::{self, Encoding};
 use super::json::{self, Json};
 use super::jsonl::{self, Fold, Position, Reading};
 use super::place::{Place, Warning};
+pub use super::stamp::Stamp;
+pub use super::whole::{FILE_LIMIT, read_bytes as read_whole, read_text};
 use crate::text;
 use crate::text::hash::hash;
 
-/// For files that are read whole. Files of lines have no limit.
-pub const FILE_LIMIT: u64 = 64 * 1024 * 1024;
-const SEAM_BYTES: u64 = 512;
-
-/// Changes whenever the file or folder does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
-    pub is_folder: bool,
-    length: u64,
-    modified: Option<SystemTime>,
-    inode: u64,
-    /// Unlike `modified`, a program cannot set it back.
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().as_ref().map(Self::from)
-    }
-
-    /// The same, as text to store.
-    pub fn revision(&self) -> String {
-        let modified = self.modified.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-        let (seconds, nanoseconds) = self.changed;
-        format!("{} {} {} {seconds}.{nanoseconds}", self.length, self.inode, modified.unwrap_or_default().as_nanos())
-    }
-
-    pub fn modified(&self) -> Option<SystemTime> {
-        self.modified
-    }
-}
-
-impl From<&Metadata> for Stamp {
-    fn from(metadata: &Metadata) -> Self {
-        #[cfg(unix)]
-        let (inode, changed) = {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()))
-        };
-        #[cfg(not(unix))]
-        let (inode, changed) = (0, (0, 0));
-        Self {
-            is_folder: metadata.is_dir(),
-            length: metadata.len(),
-            modified: metadata.modified().ok(),
-            inode,
-            changed,
-        }
-    }
-}
+/// How much of a file, at each of two places, goes into a [`ResumeChecksum`].
+const CHECKED_BYTES: u64 = 512;
 
 /// What reading has met since [`Files::take_log`] was last called.
 #[derive(Debug, Default)]
@@ -83,8 +36,10 @@ struct Cached {
     stamp: Stamp,
     value: Arc<dyn Any + Send + Sync>,
     reading: Reading,
-    /// Set where reading can go on after an append.
-    resume: Option<(Position, ResumeChecksum)>,
+    /// How far a file of lines was read.
+    position: Position,
+    /// Set where reading can go on from there after an append.
+    checksum: Option<ResumeChecksum>,
     used: bool,
 }
 
@@ -94,7 +49,7 @@ struct ResumeChecksum(u64);
 
 impl ResumeChecksum {
     fn at(file: &mut File, offset: u64) -> io::Result<Self> {
-        let length = SEAM_BYTES.min(offset);
+        let length = CHECKED_BYTES.min(offset);
         let mut bytes = vec![0; 2 * length as usize];
         for (part, start) in bytes.chunks_mut(length.max(1) as usize).zip([0, offset - length]) {
             file.seek(SeekFrom::Start(start))?;
@@ -106,7 +61,6 @@ impl ResumeChecksum {
 
 pub struct Files {
     pub zone: TimeZone,
-    /// Off for a command, which reads each file once.
     remembers: bool,
     cache: Mutex<HashMap<(PathBuf, TypeId), Cached>>,
     log: Mutex<Log>,
@@ -117,8 +71,23 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Files {
+    /// For a command, which reads each file once.
+    pub fn once(zone: TimeZone) -> Self {
+        Self { zone, remembers: false, cache: Mutex::default(), log: Mutex::default() }
+    }
+
+    /// For the app, which reads again whatever changes.
+    pub fn remembering(zone: TimeZone) -> Self {
+        Self { remembers: true, ..Self::once(zone) }
+    }
+
     pub fn new(zone: TimeZone, remembers: bool) -> Self {
-        Self { zone, remembers, cache: Mutex::default(), log: Mutex::default() }
+        if remembers { Self::remembering(zone) } else { Self::once(zone) }
+    }
+
+    /// Of the same kind, with nothing read yet.
+    pub fn sibling(&self) -> Self {
+        Self { remembers: self.remembers, ..Self::once(self.zone.clone()) }
     }
 
     pub fn take_log(&self) -> Log {
@@ -148,6 +117,10 @@ impl Files {
 
     pub fn warn(&self, path: &Path, line: u64, message: impl Into<String>) {
         lock(&self.log).warnings.push(Warning { place: Place::new(path, line), message: message.into() });
+    }
+
+    pub fn remark(&self, path: &Path, line: u64, message: impl Into<String>) {
+        lock(&self.log).remarks.push(Warning { place: Place::new(path, line), message: message.into() });
     }
 
     fn metadata(&self, path: &Path) -> Option<Metadata> {
@@ -209,17 +182,14 @@ impl Files {
             Some(known) if known.stamp == stamp => known,
             stale => read(stamp, stale).map_err(|error| self.warn_unless_missing(path, &error)).ok()?,
         };
-        let mut log = lock(&self.log);
-        log.warnings.extend_from_slice(cached.reading.warnings());
-        let mut remark =
-            |line: u64, message: String| log.remarks.push(Warning { place: Place::new(path, line), message });
+        lock(&self.log).warnings.extend_from_slice(cached.reading.warnings());
         if cached.reading.unknown > 0 {
-            remark(0, format!("{} of an unknown kind, passed over", text::count(cached.reading.unknown, "record")));
+            let records = text::count(cached.reading.unknown, "record");
+            self.remark(path, 0, format!("{records} of an unknown kind, passed over"));
         }
-        if let Some((position, _)) = cached.resume.as_ref().filter(|(position, _)| position.pending) {
-            remark(position.line, "the last record is unfinished, and is read once it is complete".to_owned());
+        if cached.position.pending {
+            self.remark(path, cached.position.line, "the last record is unfinished, and is read once it is complete");
         }
-        drop(log);
         let value = cached.value.clone().downcast().ok();
         if self.remembers {
             cached.used = true;
@@ -235,9 +205,13 @@ impl Files {
         parse: impl FnOnce(&str, &mut Reading) -> T,
     ) -> Option<Arc<T>> {
         self.cached(path, |stamp, _| {
-            let mut reading = Reading::new(path, &self.zone, false);
-            let value = Arc::new(parse(&read_text(path)?, &mut reading));
-            Ok(Cached { stamp, value, reading, resume: None, used: true })
+            let mut reading = Reading::of(path, &self.zone);
+            let (source, broken_line) = encoding::decode_checked(&read_whole(path)?);
+            if let Some(line) = broken_line {
+                reading.warn(line, format!("{}, so some characters are lost; save it as UTF-8", encoding::NOT_TEXT));
+            }
+            let value = Arc::new(parse(&source, &mut reading));
+            Ok(Cached { stamp, value, reading, position: Position::START, checksum: None, used: true })
         })
     }
 
@@ -265,29 +239,24 @@ impl Files {
     ) -> Option<Arc<F>> {
         self.cached(path, |stamp, stale| {
             let mut file = File::open(path)?;
-            let appended = stale.and_then(|Cached { stamp: old, value, reading, resume, .. }| {
-                let (position, seam) = resume?;
-                let grew = old.inode == stamp.inode
-                    && old.length < stamp.length
-                    && ResumeChecksum::at(&mut file, position.offset).is_ok_and(|now| now == seam);
-                let fold = value.downcast::<F>().ok().filter(|fold| grew && fold.is_usable())?;
-                Some((Arc::unwrap_or_clone(fold), reading, position))
+            let appended = stale.and_then(|old| {
+                let is_append = stamp.has_grown_since(&old.stamp)
+                    && ResumeChecksum::at(&mut file, old.position.offset).ok()? == old.checksum?;
+                let fold = old.value.downcast::<F>().ok().filter(|fold| is_append && fold.is_usable())?;
+                Some((Arc::unwrap_or_clone(fold), old.reading, old.position))
             });
             let (mut fold, mut reading, mut position) =
-                appended.unwrap_or_else(|| (start(), Reading::new(path, &self.zone, F::SALVAGES), Position::START));
-            let (source, is_plain) = open_at(&mut file, &mut position)?;
+                appended.unwrap_or_else(|| (start(), Reading::of(path, &self.zone), Position::START));
+            let (source, is_plain) = open_at(path, &mut file, &mut position)?;
             if let Err(error) = jsonl::read(source, &mut position, &mut fold, &mut reading) {
                 reading.warn(position.line, format!("it cannot be read past here: {error}"));
             }
             if !fold.is_usable() && !position.pending && reading.warnings().is_empty() && !is_blank(path, stamp) {
                 reading.warn(0, "it holds no record of the format expected");
             }
-            let seam = if is_plain && self.remembers {
-                ResumeChecksum::at(&mut file, position.offset)?
-            } else {
-                ResumeChecksum(0)
-            };
-            Ok(Cached { stamp, value: Arc::new(fold), reading, resume: Some((position, seam)), used: true })
+            let can_resume = is_plain && self.remembers;
+            let checksum = can_resume.then(|| ResumeChecksum::at(&mut file, position.offset)).transpose()?;
+            Ok(Cached { stamp, value: Arc::new(fold), reading, position, checksum, used: true })
         })
     }
 
@@ -300,16 +269,17 @@ impl Files {
             return known.value.clone().downcast().ok();
         }
         let stamp = fs::metadata(path).ok().filter(Metadata::is_file).as_ref().map(Stamp::from)?;
-        let (mut reading, mut position) = (Reading::new(path, &self.zone, false), Position::START);
+        let (mut reading, mut position) = (Reading::of(path, &self.zone), Position::START);
         let _ = jsonl::read(
-            open_at(&mut File::open(path).ok()?, &mut position).ok()?.0.take(length),
+            open_at(path, &mut File::open(path).ok()?, &mut position).ok()?.0.take(length),
             &mut position,
             &mut fold,
             &mut reading,
         );
         let value = Arc::new(fold);
         if self.remembers && value.is_usable() {
-            lock(&self.cache).insert(key, Cached { stamp, value: value.clone(), reading, resume: None, used: true });
+            lock(&self.cache)
+                .insert(key, Cached { stamp, value: value.clone(), reading, position, checksum: None, used: true });
         }
         Some(value)
     }
@@ -327,36 +297,22 @@ fn is_blank(path: &Path, stamp: Stamp) -> bool {
 }
 
 /// The UTF-8 of a file from `position` on, and whether offsets in it are offsets in the file.
-fn open_at<'a>(file: &'a mut File, position: &mut Position) -> io::Result<(Box<dyn Read + 'a>, bool)> {
-    const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+fn open_at<'a>(path: &Path, file: &'a mut File, position: &mut Position) -> io::Result<(Box<dyn Read + 'a>, bool)> {
+    file.rewind()?;
+    if path.extension().is_some_and(|extension| extension == "zst") {
+        return Ok((Box::new(encoding::transcode(zstd::Decoder::new(file)?)), false));
+    }
     if position.offset == 0 {
-        let mut head = [0; 4];
-        file.rewind()?;
+        let mut head = [0; 3];
         let length = file.read(&mut head)?;
-        file.rewind()?;
         match Encoding::of(&head[..length]) {
-            _ if head == ZSTD_MAGIC => {
-                return Ok((Box::new(encoding::transcode(zstd::Decoder::new(file)?)), false));
+            Encoding::Utf16Le | Encoding::Utf16Be => {
+                file.rewind()?;
+                return Ok((Box::new(encoding::transcode(file)), false));
             }
-            Encoding::Utf16Le | Encoding::Utf16Be => return Ok((Box::new(encoding::transcode(file)), false)),
             utf8 => position.offset = utf8.mark().len() as u64,
         }
     }
     file.seek(SeekFrom::Start(position.offset))?;
     Ok((Box::new(file), true))
-}
-
-pub fn read_text(path: &Path) -> io::Result<String> {
-    read_whole(path).map(|bytes| encoding::decode(&bytes))
-}
-
-/// A regular file within the limit.
-pub fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
-    match fs::metadata(path)? {
-        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
-        metadata if metadata.len() > FILE_LIMIT => {
-            Err(io::Error::other("it is over the limit of 64 MiB for a file read whole"))
-        }
-        _ => fs::read(path),
-    }
 }

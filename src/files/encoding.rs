@@ -1,11 +1,15 @@
-//! Text files as people save them: UTF-8 or UTF-16, with or without a byte-order mark.
+//! Text files as people save them: UTF-8, or whatever their byte-order mark says.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+pub const NOT_TEXT: &str = "it is neither UTF-8, nor UTF-16 with a byte-order mark";
+
+/// What a file's byte-order mark says. We keep it to save the file as it was, which `encoding_rs` cannot do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     Utf8,
@@ -16,10 +20,12 @@ pub enum Encoding {
 
 impl Encoding {
     pub fn of(head: &[u8]) -> Self {
-        [Self::Utf8Marked, Self::Utf16Le, Self::Utf16Be]
-            .into_iter()
-            .find(|encoding| head.starts_with(encoding.mark()))
-            .unwrap_or(Self::Utf8)
+        match encoding_rs::Encoding::for_bom(head) {
+            None => Self::Utf8,
+            Some((marked, _)) if marked == UTF_16LE => Self::Utf16Le,
+            Some((marked, _)) if marked == UTF_16BE => Self::Utf16Be,
+            Some(_) => Self::Utf8Marked,
+        }
     }
 
     pub fn of_file(path: &Path) -> io::Result<Self> {
@@ -55,21 +61,23 @@ pub fn transcode(source: impl Read) -> impl Read {
 
 /// The text of `bytes`, with U+FFFD for what is broken.
 pub fn decode(bytes: &[u8]) -> String {
-    if Encoding::of(bytes) == Encoding::Utf8 {
-        return String::from_utf8_lossy(bytes).into_owned();
-    }
-    let mut utf8 = Vec::new();
-    transcode(bytes).read_to_end(&mut utf8).expect("reading from memory cannot fail");
-    String::from_utf8_lossy(&utf8).into_owned()
+    UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The text of `bytes`, and the first line on which something in them is not text.
+pub fn decode_checked(bytes: &[u8]) -> (String, Option<u64>) {
+    let (text, _, is_broken) = UTF_8.decode(bytes);
+    // UTF-16 without its mark is valid UTF-8 that is full of NULs.
+    let fault = if is_broken { text.find('\u{fffd}') } else { text.find('\0') };
+    let line = fault.map(|offset| line_at(&text, offset));
+    (text.into_owned(), line)
 }
 
 /// The text of `bytes`, provided that writing it back gives the same bytes; else the line that breaks.
 pub fn decode_exactly(bytes: &[u8]) -> Result<(String, Encoding), u64> {
-    let (text, encoding) = (decode(bytes), Encoding::of(bytes));
-    if encoding.encode(&text) == bytes {
-        Ok((text, encoding))
-    } else {
-        Err(line_at(&text, text.find('\u{fffd}').unwrap_or(0)))
+    match decode_checked(bytes) {
+        (text, None) => Ok((text, Encoding::of(bytes))),
+        (_, Some(line)) => Err(line),
     }
 }
 

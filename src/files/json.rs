@@ -73,24 +73,7 @@ impl<'a> Json<'a> {
 
     /// The members of an object; none for anything else.
     pub fn object(self) -> Object<'a> {
-        let mut parts = self.parts('{');
-        let mut members = Vec::with_capacity(if self.is_object() { 8 } else { 0 });
-        while let Some((key, value)) = parts.next().zip(parts.next()) {
-            members.push((key.words(), value));
-        }
-        Object(members)
-    }
-
-    /// The keys and values directly inside the bracket `opening`, if this starts with it.
-    /// The text is known to be well-formed, and cutting it is several times faster than parsing it again.
-    fn parts(self, opening: char) -> impl Iterator<Item = Self> {
-        let mut rest = self.0.strip_prefix(opening).unwrap_or_default();
-        std::iter::from_fn(move || {
-            let gap = rest.bytes().take_while(|byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b':')).count();
-            let part;
-            (part, rest) = rest[gap..].split_at(value_length(&rest.as_bytes()[gap..]));
-            (!part.is_empty()).then_some(Self(part))
-        })
+        self.is_object().then(|| serde_json::from_str(self.0).ok()).flatten().unwrap_or_default()
     }
 
     pub fn get(self, key: &str) -> Self {
@@ -99,7 +82,11 @@ impl<'a> Json<'a> {
 
     /// The elements of an array; any other value stands for an array of one.
     pub fn items(self) -> Vec<Self> {
-        if self.is_array() { self.parts('[').collect() } else { self.exists().then_some(self).into_iter().collect() }
+        if !self.is_array() {
+            return self.exists().then_some(self).into_iter().collect();
+        }
+        let items: Vec<&RawValue> = serde_json::from_str(self.0).unwrap_or_default();
+        items.into_iter().map(|item| Self(item.get())).collect()
     }
 
     pub fn strings(self) -> Vec<String> {
@@ -111,31 +98,6 @@ impl<'a> Json<'a> {
         let start = self.0.as_ptr().addr() - source.as_ptr().addr();
         start..start + self.0.len()
     }
-}
-
-/// How long the well-formed value at the start of `bytes` is; 0 at a closing bracket.
-fn value_length(bytes: &[u8]) -> usize {
-    let (mut at, mut depth) = (0, 0usize);
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'"' => {
-                let body = &bytes[at + 1..];
-                let is_unescaped = |&quote: &usize| {
-                    body[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count().is_multiple_of(2)
-                };
-                at += 1 + memchr::memchr_iter(b'"', body).find(is_unescaped).unwrap_or(body.len());
-            }
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' | b',' | b' ' | b'\t' | b'\r' | b'\n' if depth == 0 => break,
-            b'}' | b']' => depth -= 1,
-            _ => {}
-        }
-        at += 1;
-        if depth == 0 && matches!(byte, b'"' | b'}' | b']') {
-            break;
-        }
-    }
-    at.min(bytes.len())
 }
 
 impl<'a> Object<'a> {

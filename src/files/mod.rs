@@ -6,6 +6,8 @@ pub mod json;
 pub mod jsonl;
 pub mod place;
 pub mod save;
+pub mod stamp;
 pub mod state;
 pub mod time;
+pub mod whole;
 pub mod workspace;

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::cache::read_whole;
 use super::encoding::{self, Encoding};
+use super::whole;
+pub use super::whole::read_if_present;
 use super::workspace::resolved;
 use crate::text::hash::fingerprint;
 use crate::text::problem::{Problem, Result};
@@ -51,10 +52,11 @@ impl Target<'_> {
                 .as_deref()
                 .map(encoding::decode_exactly)
                 .transpose()
-                .map_err(|line| unreadable(self.path, line, "it is neither UTF-8 nor UTF-16 text"))?;
+                .map_err(|line| unreadable(self.path, line, encoding::NOT_TEXT))?;
             let (new, outcome) = change(decoded.as_ref().map(|(text, _)| text.as_str()))?;
             let new = new.map(|text| decoded.map_or(Encoding::Utf8, |(_, encoding)| encoding).encode(&text));
             let Some(new) = new.filter(|new| Some(new) != old.as_ref()) else { return Ok(outcome) };
+            whole::check_size(&real, &new).map_err(failed)?;
             if self.replace(&real, old.as_deref(), &new).map_err(failed)? {
                 return Ok(outcome);
             }
@@ -141,13 +143,6 @@ impl Target<'_> {
         // Not every system can sync a folder, and the new file is whole either way.
         let _ = File::open(folder).and_then(|folder| folder.sync_all());
         Ok(true)
-    }
-}
-
-pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match read_whole(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => read.map(Some),
     }
 }
 

@@ -88,7 +88,7 @@ fn open_issues_come_from_the_latest_run_and_the_latest_report() {
         );
     }
     sandbox.write(".claude/runs/daily/20260301_daily.md", "## Backlog\n- [ ] Yesterday's\n");
-    let daily = "## 四、用户反馈\n- Retold\n## 异常\n| 级别 | 内容 | 状态 |\n|-|-|-|\n| W | Fixed | 已解决 |\n| W | Found | 已发现，未解决 |\n## 5. Tomorrow\n- [x] Booked\n- [ ] Rename `__init__`\n- None\n";
+    let daily = "## 四、用户反馈\n- Retold\n## 异常\n| 级别 | 内容 | 状态 |\n|-|-|-|\n| W | Fixed | 已解决 |\n| W | Found | 🟡 已识别 |\n## 5. Tomorrow\n- [x] Booked\n- [ ] Rename `__init__`\n- None\n";
     sandbox.write(".claude/runs/daily/20260302_daily.md", daily);
     sandbox.write(
         ".claude/runs/daily/20260303_morning_review.md",
@@ -104,7 +104,7 @@ fn open_issues_come_from_the_latest_run_and_the_latest_report() {
         ["Wrapped over two lines", "CRITICAL: New alarm", "Later still", "Found", "Rename `__init__`"]
     );
     assert_eq!(column(&report["conclusions"], "text"), ["Tides lag"]);
-    assert_eq!(column(&report["days"], "date"), ["2026-03-01", "2026-03-02"]);
+    assert_eq!(column(&report["days"], "date"), ["2026-03-01", "2026-03-02", "2026-03-03"]);
     assert!(report["days"][1]["manifests"][0]["changes"][0].as_str().unwrap().ends_with("(+0.3)"));
 }
 
@@ -172,13 +172,84 @@ fn the_workspace_is_found_from_below_and_reading_changes_nothing() {
     sandbox.write("web/.claude/runs/audit_pending.jsonl", correction("On the way down"));
     sandbox.write("web/src/runs/notes.txt", "no trail");
     let before = files_under(sandbox.root.parent().unwrap());
-    assert_eq!(column(&sandbox.json("corrections"), "text"), ["From the root"]);
     assert_eq!(sandbox.json("-C web/src corrections").as_array().unwrap().len(), 2);
     std::fs::remove_dir(sandbox.path(".git")).unwrap();
     assert_eq!(column(&sandbox.json("-C web/src corrections"), "text"), ["On the way down"]);
     sandbox.ok("doctor");
     assert_eq!(files_under(sandbox.root.parent().unwrap()), before);
     sandbox.refuses("-C nowhere start", "cannot start in nowhere");
+}
+
+#[test]
+fn a_trail_in_a_subfolder_is_read_unless_it_is_another_projects() {
+    let sandbox = Sandbox::with_trail("");
+    sandbox.write("library/.git", "gitdir: elsewhere");
+    for folder in ["services/api", "library", "node_modules/tides", "tests/fixtures"] {
+        sandbox.write(&format!("{folder}/.claude/runs/auto_20260301_0905/audit_trail.jsonl"), correction(folder));
+    }
+    assert_eq!(column(&sandbox.json("corrections"), "text"), ["services/api"]);
+}
+
+#[test]
+fn level_three_has_every_field_once() {
+    let sandbox = Sandbox::with_trail(lines([
+        json!({ "record_type": "change", "description": "Kept decimals", "files": ["a.rs"], "after": { "rows": 2, "note": "" } }),
+        json!({ "tool": "Bash", "summary": "make", "api_key": "Vx93kd7Qa1", "timestamp": "unknown" }),
+    ]));
+    assert_eq!(column(&sandbox.json("recover 2")["activity"], "text"), ["Kept decimals", "Bash: make"]);
+    assert_eq!(
+        column(&sandbox.json("recover 3")["activity"], "text"),
+        [
+            "Kept decimals · record_type: change · files: [a.rs] · after: {rows: 2, note: \"\"}",
+            "Bash: make · api_key: [masked] · timestamp: unknown"
+        ]
+    );
+}
+
+#[test]
+fn level_four_has_the_days_that_no_report_covers() {
+    let sandbox = Sandbox::with_trail("");
+    sandbox.session("by-hand", json!({ "last_updated": "2026-03-04T09:00:00Z" }), "");
+    sandbox.write(".claude/runs/daily/20260302_daily.md", "# Daily Report\n");
+    assert_eq!(column(&sandbox.json("recover 4")["days"], "date"), ["2026-03-01", "2026-03-02", "2026-03-04"]);
+}
+
+#[test]
+fn the_command_that_wrote_a_correction_goes_with_it() {
+    let command = |line: &str| json!({ "tool": "Bash", "summary": line });
+    let sandbox = Sandbox::with_trail(lines([
+        command(r#"echo '{"action_type":"user_correction","original_claim":"Feet will do","corr"#),
+        command(r#"echo "{\"action_type\":\"user_correction\",\"correction\":\"Don't use feet, ev"#),
+        command(r#"echo '{"action":"user_correction: Don'\''t use feet","input":"x"}' >> audit_pending.jsonl"#),
+        json!({ "action_type": "user_correction", "original_claim": "Feet will do", "correction": "Don't use feet, ever" }),
+        json!({ "action": "user_correction: Don't use feet" }),
+    ]));
+    let corrections = sandbox.json("corrections");
+    let longer = corrections.as_array().unwrap().iter().find(|each| each["text"] == "Don't use feet, ever").unwrap();
+    sandbox.ok(&format!("corrections retire {}", longer["id"].as_str().unwrap()));
+    let records = column(&sandbox.json("recover 3")["activity"], "text");
+    let is_blanked: Vec<bool> = records.iter().map(|record| !record.contains("eet")).collect();
+    assert_eq!(is_blanked, [true, true, false, true, false]);
+}
+
+#[test]
+fn a_huge_report_is_refused_by_name_and_the_rest_is_read() {
+    let sandbox = Sandbox::with_trail(correction("Still read"));
+    sandbox.write(".claude/runs/daily/20260301_daily.md", "- a\n".repeat(2 << 20));
+    let outcome = sandbox.run_with("recover 4", "");
+    assert!(outcome.out.contains("Still read"));
+    assert!(
+        outcome.err.contains("20260301_daily.md: it cannot be read: it is over the limit of 4 MiB"),
+        "{}",
+        outcome.err
+    );
+}
+
+#[test]
+fn a_report_in_another_encoding_is_warned_about() {
+    let sandbox = Sandbox::with_trail("");
+    sandbox.write(".claude/runs/daily/20260301_daily.md", b"## Backlog\n- [ ] Caf\xe9\n");
+    assert!(sandbox.run_with("recover 2", "").err.contains("20260301_daily.md:2: it is neither UTF-8"));
 }
 
 #[test]

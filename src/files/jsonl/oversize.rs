@@ -1,9 +1,12 @@
 //! Reading a block that is too long to hold: an inline image, or a whole file as one array.
 //! Each object in it is passed on by itself, with its longest strings cut.
 
-use super::stream::{BLOCK_LIMIT, Position};
-use super::{Fold, Reading, Span};
+use super::fold::{Fold, Position};
+use super::reading::Reading;
+use super::span::Span;
 
+/// A longer block is read through [`Oversize`].
+pub const BLOCK_LIMIT: usize = 4 * 1024 * 1024;
 /// What is kept of a string while its record is small, and once it is half the limit.
 const STRING_LIMITS: [usize; 2] = [1024 * 1024, 4096];
 const LONGEST_ESCAPE: usize = 6;

@@ -2,27 +2,15 @@
 
 use std::io::{self, Read};
 
-use super::oversize::Oversize;
-use super::{Fold, Reading, Span, pieces};
+use super::fold::{Fold, Position};
+use super::oversize::{BLOCK_LIMIT, Oversize};
+use super::pieces;
+use super::reading::Reading;
+use super::span::Span;
 use crate::files::encoding::newlines;
 
 /// Small enough to stay in the processor's cache between the read and the search.
 const CHUNK: usize = 128 * 1024;
-/// A longer block is read through [`Oversize`].
-pub const BLOCK_LIMIT: usize = 4 * 1024 * 1024;
-
-/// How far a file has been read. It never lies inside a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
-    pub offset: u64,
-    pub line: u64,
-    /// An unfinished record follows, which is read once its writer completes it.
-    pub pending: bool,
-}
-
-impl Position {
-    pub const START: Self = Self { offset: 0, line: 1, pending: false };
-}
 
 /// Reads `source`, which starts at `position`, to its end. What was read before an error stands.
 pub fn read<F: Fold>(
@@ -31,6 +19,7 @@ pub fn read<F: Fold>(
     fold: &mut F,
     reading: &mut Reading,
 ) -> io::Result<()> {
+    reading.salvages = F::SALVAGES;
     let mut buffer = vec![0; CHUNK];
     let mut filled = 0;
     let mut oversize: Option<Oversize> = None;

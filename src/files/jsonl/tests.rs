@@ -1,4 +1,4 @@
-use super::stream::BLOCK_LIMIT;
+use super::oversize::BLOCK_LIMIT;
 use crate::audit::trail::Whole;
 use crate::invariants::fold;
 
@@ -6,11 +6,15 @@ fn record(words: &str) -> String {
     format!(r#"{{"action":"{words}"}}"#)
 }
 
-/// Each record's line and text, and the lines warned about.
+fn headline(words: &str) -> &str {
+    words.split(" · ").next().unwrap()
+}
+
+/// Each record's line and headline, and the lines warned about.
 fn read(source: impl AsRef<[u8]>) -> (Vec<String>, Vec<u64>) {
     let (records, reading, _) = fold::<Whole>(source.as_ref(), usize::MAX);
     (
-        records.0.iter().map(|record| format!("{} {}", record.place.line, record.text)).collect(),
+        records.0.iter().map(|record| format!("{} {}", record.place.line, headline(&record.text))).collect(),
         reading.warnings().iter().map(|warning| warning.place.line).collect(),
     )
 }
@@ -35,7 +39,7 @@ fn damage_hides_nothing_after_it() {
     assert_reads(format!("{}{b}\n", "\0".repeat(500)), &["1 b"], &[1]);
     assert_reads(format!("some prose\n{b}\n"), &["2 b"], &[1]);
     assert_reads(format!("{{\"action\":\"cut sho{b}\n"), &["1 cut sho", "1 b"], &[1]);
-    assert_reads(format!("[\n  {{\"action\": oops}},\n  {b}\n]"), &["2 action:", "3 b"], &[2]);
+    assert_reads(format!("[\n  {{\"action\": oops}},\n  {b}\n]"), &["2 action: null", "3 b"], &[2]);
     assert_reads(format!("{}\n{b}\n", "[".repeat(100_000)), &["2 b"], &[1]);
 }
 

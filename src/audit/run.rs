@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::documents::{self, Summary};
+use super::time;
 use super::trail::TrailFindings;
 use crate::files::cache::Files;
 use crate::files::encoding::line_counter;
@@ -15,12 +16,14 @@ use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::place::Place;
 use crate::model::history::Manifest;
-use crate::model::session::Session;
+use crate::model::session::{Session, Weight};
 use crate::model::source::Source;
 use crate::text;
 
 const TRAILS: [&str; 2] = ["audit_blocks.jsonl", "audit_trail.jsonl"];
+/// How far into a manifest its figures are looked for, and how many are compared.
 const MANIFEST_DEPTH: usize = 16;
+const MANIFEST_FIGURES: usize = 10_000;
 
 /// What an index entry, a `session.json` or a manifest says of its session.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +41,8 @@ impl About {
             reading.warn(1, "a session must be described by a JSON object, so this is ignored");
         }
         let object = value.object();
-        let times = ["start_time", "created", "last_updated", "end_time"].map(|key| reading.time(object.get(key), 0));
+        let times =
+            ["start_time", "created", "last_updated", "end_time"].map(|key| time::read(object.get(key), 0, reading));
         Self {
             task: object.get("task").safe_line(),
             skill: object.get("skill").safe_line(),
@@ -63,7 +67,7 @@ impl About {
 pub struct Anomaly {
     pub rule: String,
     pub message: String,
-    pub critical: bool,
+    pub weight: Weight,
     pub time: Option<Timestamp>,
     pub place: Place,
 }
@@ -118,7 +122,7 @@ impl Run {
         // With records split between roots, the copy that /start wrote is the one with the task.
         written.sort_by_key(|about| about.task.is_none());
         let manifest = named("manifest.json")
-            .find_map(|path| files.json(path, |root, reading| (About::read(root, reading), manifest(root))));
+            .find_map(|path| files.json(path, |root, reading| (About::read(root, reading), manifest(root, reading))));
         let mut about = About::default();
         written
             .iter()
@@ -154,11 +158,12 @@ fn anomalies(path: &Path, files: &Files) -> Option<Arc<Vec<Anomaly>>> {
         let anomaly = |item: Json| {
             let (rule, message) = (item.get("rule_id").safe_line(), item.get("message").safe_line());
             let place = reading.place(line_at(item.range_in(root.0).start));
+            let is_critical = item.get("level").words().trim().eq_ignore_ascii_case("critical");
             Some(Anomaly {
                 rule: rule.clone().or(message.clone())?,
                 message: message.or(rule)?,
-                critical: item.get("level").words().trim().eq_ignore_ascii_case("critical"),
-                time: reading.time(item.get("detected_at"), place.line),
+                weight: if is_critical { Weight::Critical } else { Weight::Normal },
+                time: time::read(item.get("detected_at"), place.line, reading),
                 place,
             })
         };
@@ -166,9 +171,12 @@ fn anomalies(path: &Path, files: &Files) -> Option<Arc<Vec<Anomaly>>> {
     })
 }
 
-fn manifest(root: Json) -> Manifest {
+fn manifest(root: Json, reading: &mut Reading) -> Manifest {
     let mut manifest = Manifest::default();
     numbers(root, "", MANIFEST_DEPTH, &mut manifest.numbers);
+    if manifest.numbers.len() >= MANIFEST_FIGURES {
+        reading.warn(1, format!("only its first {} figures are compared", text::thousands(MANIFEST_FIGURES)));
+    }
     let environment = root.get("environment").object();
     let maps = environment.0.iter().flat_map(|(_, map)| map.object().0);
     let single = [
@@ -198,6 +206,9 @@ fn numbers(value: Json, path: &str, depth: usize, found: &mut BTreeMap<String, f
     for (key, inner) in members
         .filter(|(key, _)| depth > 0 && !["start_time", "end_time", "snapshot_time", "batch_id"].contains(&&**key))
     {
+        if found.len() >= MANIFEST_FIGURES {
+            return;
+        }
         numbers(inner, &text::join([path, &key], "."), depth - 1, found);
     }
 }

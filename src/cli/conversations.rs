@@ -1,4 +1,4 @@
-//! `messages`.
+//! `messages`, `search` and `show`.
 
 use std::process::ExitCode;
 
@@ -6,9 +6,18 @@ use clap::Subcommand;
 
 use super::options::{Global, example};
 use super::output::{self, Printer};
-use crate::ops::conversations::{self, MessageOutput};
+use crate::index::{Conversation, Hit, Limit, Projects, Query};
+use crate::model::clock::Clock;
+use crate::model::turn::Role;
+use crate::ops::conversations::{self, HitOutput, MessageOutput, TurnKindOutput, TurnOutput};
 use crate::ops::library;
+use crate::ops::output::Reply;
+use crate::text::doc::Doc;
 use crate::text::problem::Result;
+use crate::text::{self, markdown};
+
+const TASK_WIDTH: usize = 80;
+const CALL_WIDTH: usize = 200;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
@@ -18,15 +27,154 @@ pub enum Command {
         /// Words that must all appear
         query: Vec<String>,
     },
+    /// Find messages, answers and tool calls in your conversations, best first
+    #[command(after_help = example!("search tide rounding", "search '\"two decimals\"' --all-projects --limit 10"))]
+    Search {
+        /// Words or their beginnings, and "quoted phrases", that must all appear; or an id, or a branch
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// Search the conversations of every project on this machine
+        #[arg(long)]
+        all_projects: bool,
+        /// The most hits to print
+        #[arg(long, value_name = "N", default_value_t = 50)]
+        limit: usize,
+    },
+    /// Print a whole conversation, as Markdown
+    #[command(after_help = example!("show 5e551009 | less"))]
+    Show {
+        /// Its id, or the start of it
+        session: String,
+    },
 }
 
-pub fn run(global: &Global, Command::Messages { query }: Command) -> Result<ExitCode> {
+pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     let printer = Printer::new(global)?;
+    match command {
+        Command::Messages { query } => messages(&printer, &query.join(" ")),
+        Command::Search { query, all_projects, limit } => {
+            search(&printer, &query.join(" "), if all_projects { Projects::All } else { Projects::This }, limit)
+        }
+        Command::Show { session } => show(&printer, &session, global),
+    }
+}
+
+fn messages(printer: &Printer, words: &str) -> Result<ExitCode> {
     let context = &printer.context;
     let row = |message: &MessageOutput| {
         let (time, source) = (context.clock.minute(message.sighting.time.0), message.sighting.source.name());
         [message.id.clone(), time, source.to_owned(), message.arrival.name().to_owned(), message.text.clone()]
     };
-    let reply = conversations::messages(context, &library::load_all(context).snapshot, &query.join(" "));
+    let reply = conversations::messages(context, &library::load_all(context).snapshot, words);
     printer.print(&reply, |messages| output::table(messages.iter().map(row), "No messages were found."))
+}
+
+fn search(printer: &Printer, typed: &str, projects: Projects, most: usize) -> Result<ExitCode> {
+    let context = &printer.context;
+    conversations::list(context, &library::load_all(context), projects, &|_, _| {});
+    let found =
+        conversations::search(context, projects, &Query::new(typed), Limit { hits: most, per_conversation: most });
+    let mut reply = Reply::new(context, found.hits);
+    if found.total > most {
+        let conversations = text::count(found.conversations, "conversation");
+        reply
+            .notes
+            .push(format!("these are the best {most} of {} hits in {conversations}; --limit gives more", found.total));
+    }
+    if found.total == 0 && projects == Projects::This {
+        reply
+            .notes
+            .push("nothing in this project's conversations matches; --all-projects searches the others too".to_owned());
+    } else if found.total == 0 {
+        reply.notes.push("nothing in any conversation matches".to_owned());
+    }
+    let as_json = |hits: &Vec<Hit>| hits.iter().map(HitOutput::from).collect::<Vec<_>>();
+    printer.print_as(&reply, as_json, |hits| grouped(hits, &context.clock))
+}
+
+/// Each conversation's hits under its name. The conversation with the best hit comes first.
+fn grouped(hits: &[Hit], clock: &Clock) -> String {
+    let mut groups: Vec<Vec<&Hit>> = Vec::new();
+    for hit in hits {
+        match groups.iter_mut().find(|group| std::sync::Arc::ptr_eq(&group[0].conversation, &hit.conversation)) {
+            Some(group) => group.push(hit),
+            None => groups.push(vec![hit]),
+        }
+    }
+    let group = |hits: &Vec<&Hit>| {
+        let Conversation { session, about, .. } = &*hits[0].conversation;
+        let task = text::shorten(session.task.as_deref().unwrap_or("no task"), TASK_WIDTH);
+        let facts =
+            [session.source.name(), about.branch.as_deref().unwrap_or_default(), &clock.day(session.last_active)];
+        let lines = hits.iter().map(|hit| {
+            let speaker = match hit.role {
+                Role::User => "you  ",
+                Role::Agent => "agent",
+                Role::Tool => "tool ",
+            };
+            format!("  {speaker}  {}\n", hit.passage)
+        });
+        format!("{}  {task} ({})\n{}", session.label(), text::join(facts, ", "), lines.collect::<String>())
+    };
+    text::join(groups.iter().map(group), "\n")
+}
+
+/// Prints page by page, so that the longest conversation needs no more memory than the shortest.
+fn show(printer: &Printer, wanted: &str, global: &Global) -> Result<ExitCode> {
+    let context = &printer.context;
+    let conversation = conversations::find(context, &library::load_all(context), wanted)?;
+    output::warnings(&context.files.warnings(), context.root());
+    let pages = conversations::pages(context, &conversation);
+    if global.json {
+        output::text("[")?;
+        for (at, turn) in pages.flatten().enumerate() {
+            let json = serde_json::to_string(&turn).expect("a turn can be written to memory");
+            output::text(&format!("{}\n  {json}", if at == 0 { "" } else { "," }))?;
+        }
+        output::text("\n]\n")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    output::text(&heading(&conversation, &context.clock))?;
+    let mut speaker = None;
+    for page in pages {
+        let mut doc = Doc::default();
+        page.iter().for_each(|turn| add_turn(&mut doc, turn, &mut speaker, &context.clock));
+        output::text(&format!("\n{}", markdown::render(&doc)))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn heading(Conversation { session, about, .. }: &Conversation, clock: &Clock) -> String {
+    let mut doc = Doc::default();
+    doc.field("Conversation", format!("{} {}", session.source.name(), session.id));
+    doc.field_if("Folder", session.folder.as_ref().map(|folder| text::safe_line(&folder.to_string_lossy())));
+    doc.field_if("Branch", about.branch.clone());
+    doc.field_if(
+        "Started",
+        session.started.map(|time| format!("{} ({})", clock.minute(Some(time)), clock.zone_name())),
+    );
+    markdown::titled(&text::shorten(session.task.as_deref().unwrap_or("No task"), CALL_WIDTH), &doc)
+}
+
+/// The agent's answers and calls stand under one heading until someone else speaks.
+fn add_turn(doc: &mut Doc, turn: &TurnOutput, last_speaker: &mut Option<(&str, bool)>, clock: &Clock) {
+    let speaker = match turn.kind {
+        TurnKindOutput::Message => "You",
+        TurnKindOutput::Prompt => "Prompt from a program",
+        TurnKindOutput::Answer | TurnKindOutput::Call => "Agent",
+        TurnKindOutput::Interruption => "Interrupted",
+        TurnKindOutput::Recap => "Recap",
+        TurnKindOutput::Compaction => "Compacted",
+    };
+    if last_speaker.replace((speaker, turn.abandoned)) != Some(("Agent", turn.abandoned)) || speaker != "Agent" {
+        let rewound = if turn.abandoned { "taken back" } else { "" };
+        doc.heading(speaker).meta(text::join([&clock.minute(turn.time.0), rewound], ", "));
+    }
+    match &turn.tool {
+        Some(tool) => {
+            let call = doc.bullet(text::join([tool, &text::shorten(&text::collapse(&turn.text), CALL_WIDTH)], ": "));
+            call.meta(if turn.failed { "failed" } else { "" });
+        }
+        None => _ = doc.markdown(turn.text.as_str()),
+    }
 }

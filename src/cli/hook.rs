@@ -15,6 +15,7 @@ use crate::ops::recover::hook;
 use crate::text::problem::{Problem, Result};
 
 const STDIN_PATIENCE: Duration = Duration::from_millis(250);
+const READING_DEADLINE: Duration = Duration::from_millis(450);
 /// By then, a report without the transcript is begun.
 const TRANSCRIPT_DEADLINE: Duration = Duration::from_millis(600);
 const DEADLINE: Duration = Duration::from_millis(900);
@@ -26,10 +27,7 @@ pub fn run(mut global: Global, _caller: Option<&'static dyn crate::agents::Agent
     global.directory = global.directory.or(path("cwd"));
     let after_compaction = event["source"] == "compact";
     let id = event["session_id"].as_str().filter(|id| !id.is_empty()).map(str::to_owned);
-    let coverage = match path("transcript_path") {
-        Some(own) if after_compaction && own.exists() => Coverage::Only(own),
-        file => Coverage::Latest { file, id, is_that_one: after_compaction },
-    };
+    let coverage = Coverage::Until { deadline: start + READING_DEADLINE, file: path("transcript_path"), id };
     let (answers, inbox) = mpsc::channel();
     let attempt = |coverage: Coverage, patience: Duration| {
         let (global, answers) = (global.clone(), answers.clone());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use directories::{BaseDirs, ProjectDirs};
 
-use super::cache::read_text;
+use super::whole::read_text;
 use crate::text::problem::{Problem, Result};
 
 /// What the environment says about where things are.
@@ -116,8 +116,8 @@ impl Workspace {
     pub fn worktrees(&self) -> Vec<PathBuf> {
         let linked = self.git.iter().flat_map(|git| fs::read_dir(git.join("worktrees"))).flatten().flatten();
         let linked = linked.filter_map(|entry| Some(resolved(pointer(&entry.path(), "gitdir")?.parent()?)));
-        let mut all: Vec<PathBuf> =
-            [self.root.clone(), self.main_checkout().to_owned()].into_iter().chain(linked).collect();
+        let main = self.git.as_deref().and_then(checkout_of);
+        let mut all: Vec<PathBuf> = [self.root.clone()].into_iter().chain(main).chain(linked).collect();
         all.sort();
         all.dedup();
         all
@@ -139,4 +139,32 @@ fn git_common_directory(folder: &Path) -> Option<PathBuf> {
     let dot_git = folder.join(".git");
     let own = if dot_git.is_dir() { dot_git } else { pointer(folder, ".git")? };
     Some(resolved(&pointer(&own, "commondir").unwrap_or(own)))
+}
+
+/// A submodule's git directory names its checkout. Any other lies in it, as `.git` or beside a `.git` that points to it.
+fn checkout_of(git: &Path) -> Option<PathBuf> {
+    let parent = git.parent()?;
+    if git.ends_with(".git") || git_common_directory(parent).is_some_and(|common| common == git) {
+        return Some(parent.to_owned());
+    }
+    let named = setting(git, "[core]", "worktree")?;
+    Some(resolved(&git.join(named)))
+}
+
+/// The address that the repository around `folder` was cloned from. The folder itself need not exist.
+pub fn remote(folder: &Path) -> Option<String> {
+    let git = folder.ancestors().find_map(git_common_directory)?;
+    setting(&git, "[remote \"origin\"]", "url").or_else(|| setting(&git, "[remote ", "url"))
+}
+
+/// The first value of `key` in a section of the repository's config whose header starts so.
+fn setting(git: &Path, header: &str, key: &str) -> Option<String> {
+    let (config, mut is_inside) = (read_text(&git.join("config")).ok()?, false);
+    config.lines().map(str::trim).find_map(|line| {
+        if line.starts_with('[') {
+            is_inside = line.starts_with(header);
+        }
+        let (name, value) = line.split_once('=').filter(|_| is_inside)?;
+        name.trim().eq_ignore_ascii_case(key).then(|| value.trim().trim_matches('"').to_owned())
+    })
 }

@@ -11,7 +11,9 @@ use crate::audit;
 use crate::files::cache::Files;
 use crate::files::state::State;
 use crate::files::workspace::{Homes, Workspace, resolved};
+use crate::index::{Detector, Index};
 use crate::model::clock::Clock;
+use crate::rules::detect;
 use crate::text::problem::{Problem, Result};
 
 /// Where to work.
@@ -37,6 +39,7 @@ pub struct Context {
     /// The time at which it was opened.
     pub clock: Clock,
     pub files: Files,
+    pub index: Index,
     /// Files and folders to read as transcripts, wherever they were recorded.
     pub named_transcripts: Vec<PathBuf>,
     /// Why `config` holds the defaults in place of the user's settings.
@@ -67,8 +70,13 @@ impl Context {
             ));
         }
         let config = config::load(&workspace.homes.config);
+        let detector = Detector { assess: detect::assess, fingerprint: detect::fingerprint().to_string() };
         Ok(Self {
-            files: Files::new(clock.zone.clone(), lifetime == Lifetime::App),
+            files: match lifetime {
+                Lifetime::Command => Files::once(clock.zone.clone()),
+                Lifetime::App => Files::remembering(clock.zone.clone()),
+            },
+            index: Index::new(workspace.homes.cache.clone(), &clock.zone, detector),
             config_mistake: config.as_ref().err().cloned(),
             config: config.unwrap_or_default(),
             start: resolved(start),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::files::place::Warning;
+use crate::index::Conversations;
 use crate::model::clock::WEEK;
 use crate::model::findings::Searched;
 use crate::model::message::Message;
@@ -24,7 +25,8 @@ pub struct Snapshot {
     /// In the order shown.
     pub corrections: Vec<Arc<Correction>>,
     /// Newest first.
-    pub messages: Vec<Arc<Message>>,
+    pub messages: Arc<[Arc<Message>]>,
+    pub conversations: Arc<Conversations>,
     pub conclusions: Vec<Note>,
     pub open_issues: Vec<Note>,
     /// Numbered plans by number, then the others by name.

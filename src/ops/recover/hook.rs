@@ -1,5 +1,6 @@
 //! What the hook gives an agent that is starting.
 
+use crate::model::session::Session;
 use crate::ops::context::Context;
 use crate::ops::library::{self, Coverage};
 use crate::ops::output::Reply;
@@ -21,7 +22,13 @@ pub fn answer(context: &Context, coverage: &Coverage, after_compaction: bool) ->
         return Ok(Reply::new(context, None));
     }
     // What compaction loses is this conversation, so the report has to cover it.
-    let own = snapshot.sessions.iter().find(|session| after_compaction && session.source.is_transcript());
+    let is_own = |session: &Session| match coverage {
+        Coverage::Until { file, id, .. } => {
+            id.as_deref() == Some(&*session.id) || file.as_ref().is_some_and(|file| session.trails.contains(file))
+        }
+        _ => false,
+    };
+    let own = snapshot.sessions.iter().find(|session| after_compaction && is_own(session));
     let uncovered = own.filter(|own| {
         !snapshot
             .current_session()

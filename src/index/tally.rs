@@ -1,0 +1,205 @@
+//! What is worked out from a transcript's turns as they are read, whichever agent wrote them.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::transcript::Found;
+use crate::files::place::Place;
+use crate::model::correction::Sighting;
+use crate::model::message::{Arrival, Message};
+use crate::model::source::Source;
+use crate::model::turn::{CallStatus, Outcome, ToolAction, Turn, TurnKind};
+use crate::text;
+use crate::text::hash::hash;
+
+/// Of what came before a message, and of the reply to it.
+const CONTEXT_WIDTH: usize = 200;
+/// Enough for that width in any script.
+const CONTEXT_BYTES: usize = 4 * CONTEXT_WIDTH;
+
+/// Stored with the cursor, so that reading can go on from there.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub turns: usize,
+    messages: usize,
+    /// The start of what the agent last said or did.
+    last_action: String,
+    /// The turn of the latest message, until the agent replies.
+    pub unanswered: Option<usize>,
+    pub has_answer: bool,
+    /// Holds until the agent or the user next speaks.
+    pub is_interrupted: bool,
+    /// The start of the first prompt that a program wrote.
+    pub prompt: Option<String>,
+    proposed_plan: Option<Plan>,
+    pub approved_plan: Option<Plan>,
+    pub trouble: Trouble,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    turn: usize,
+    pub heading: String,
+}
+
+/// What could not be read. It is kept, since a transcript that has not changed is not read again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trouble {
+    /// By line.
+    pub warnings: Vec<(u64, String)>,
+    pub unknown_records: usize,
+    pub unfinished_line: Option<u64>,
+}
+
+/// A message, as its transcript holds it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Typed {
+    pub turn: usize,
+    /// A message that shares any of these with an earlier one is a copy of it.
+    pub keys: Vec<u64>,
+    pub message: Arc<Message>,
+}
+
+/// Turns to store, and changes to those that were stored before.
+#[derive(Debug, Default)]
+pub struct Batch {
+    /// Nothing that was stored before still counts.
+    pub starts_over: bool,
+    /// The number of the first of `turns`.
+    pub first: usize,
+    pub turns: Vec<Turn>,
+    pub bytes: usize,
+    pub outcomes: Vec<(usize, Outcome)>,
+    pub abandoned: Vec<Range<usize>>,
+}
+
+/// One reading of a transcript, from its start or from its cursor.
+pub struct Pass {
+    source: Source,
+    file: Arc<Path>,
+    pub tally: Tally,
+    /// The messages that are new, after the one that was still unanswered.
+    pub typed: Vec<Typed>,
+    pub batch: Batch,
+}
+
+impl Pass {
+    pub fn from_start(source: Source, file: Arc<Path>) -> Self {
+        let batch = Batch { starts_over: true, ..Batch::default() };
+        Self { source, file, tally: Tally::default(), typed: Vec::new(), batch }
+    }
+
+    pub fn going_on(source: Source, file: Arc<Path>, tally: Tally, unanswered: Option<Typed>) -> Self {
+        let batch = Batch { first: tally.turns, ..Batch::default() };
+        Self { source, file, tally, typed: unanswered.into_iter().collect(), batch }
+    }
+
+    pub fn take_batch(&mut self) -> Batch {
+        std::mem::replace(&mut self.batch, Batch { first: self.tally.turns, ..Batch::default() })
+    }
+
+    pub fn add(&mut self, found: Found) {
+        match found {
+            Found::Restart => *self = Self::from_start(self.source, self.file.clone()),
+            Found::Turn { turn, copy_keys } => self.add_turn(turn, &copy_keys),
+            Found::Outcome { call, outcome } => self.add_outcome(call, outcome),
+            Found::Abandoned(turns) => self.abandon(turns),
+        }
+    }
+
+    fn add_turn(&mut self, mut turn: Turn, copy_keys: &[String]) {
+        let (number, tally) = (self.tally.turns, &mut self.tally);
+        let was_interrupted = std::mem::take(&mut tally.is_interrupted);
+        let start = &turn.text[..turn.text.floor_char_boundary(CONTEXT_BYTES)];
+        match &mut turn.kind {
+            TurnKind::Typed { id, arrival } => {
+                if was_interrupted && matches!(arrival, Arrival::Turn | Arrival::Queued) {
+                    *arrival = Arrival::Interruption;
+                }
+                let place = Some(Place::new(self.file.clone(), turn.line));
+                let message = Message {
+                    id: *id,
+                    text: turn.text.clone(),
+                    arrival: *arrival,
+                    sighting: Sighting { source: self.source, session: None, time: turn.time, place },
+                    position: tally.messages,
+                    after: (!tally.last_action.is_empty()).then(|| opening(&tally.last_action)),
+                    reply: None,
+                    abandoned: turn.abandoned,
+                    flag: None,
+                };
+                let keys = copy_keys.iter().map(|key| hash([self.source.name(), key].join(" ").as_bytes())).collect();
+                self.typed.push(Typed { turn: number, keys, message: Arc::new(message) });
+                (tally.messages, tally.unanswered) = (tally.messages + 1, Some(number));
+            }
+            TurnKind::Prompt => _ = tally.prompt.get_or_insert_with(|| start.to_owned()),
+            TurnKind::Answer { .. } => {
+                // Only the latest message is being replied to; earlier ones went unanswered.
+                if let Some(typed) = tally.unanswered.take().and(self.typed.last_mut()) {
+                    Arc::make_mut(&mut typed.message).reply = Some(opening(start));
+                }
+                tally.has_answer = true;
+                start.clone_into(&mut tally.last_action);
+            }
+            TurnKind::Call(call) => {
+                tally.last_action.clear();
+                tally.last_action.extend(match start {
+                    "" => ["Called", " ", &call.tool],
+                    subject => [&call.tool, ": ", subject],
+                });
+                if call.action == ToolAction::Plan && !start.is_empty() {
+                    tally.proposed_plan = Some(Plan { turn: number, heading: start.to_owned() });
+                    tally.settle_plan(number, &call.outcome);
+                }
+            }
+            TurnKind::Interruption => tally.is_interrupted = true,
+            TurnKind::Recap | TurnKind::Compaction => tally.is_interrupted = was_interrupted,
+        }
+        tally.turns += 1;
+        self.batch.bytes += turn.text.len() + size_of::<Turn>();
+        self.batch.turns.push(turn);
+    }
+
+    fn add_outcome(&mut self, number: usize, outcome: Outcome) {
+        self.tally.settle_plan(number, &outcome);
+        match number.checked_sub(self.batch.first).map(|at| self.batch.turns.get_mut(at)) {
+            Some(Some(Turn { kind: TurnKind::Call(call), .. })) => call.outcome = outcome,
+            Some(_) => {}
+            None => self.batch.outcomes.push((number, outcome)),
+        }
+    }
+
+    fn abandon(&mut self, turns: Range<usize>) {
+        let first = self.batch.first;
+        for turn in
+            self.batch.turns.iter_mut().take(turns.end.saturating_sub(first)).skip(turns.start.saturating_sub(first))
+        {
+            turn.abandoned = true;
+        }
+        let from = self.typed.partition_point(|typed| typed.turn < turns.start);
+        for typed in self.typed[from..].iter_mut().take_while(|typed| typed.turn < turns.end) {
+            Arc::make_mut(&mut typed.message).abandoned = true;
+        }
+        self.tally.approved_plan.take_if(|plan| turns.contains(&plan.turn));
+        if turns.start < first {
+            self.batch.abandoned.push(turns.start..turns.end.min(first));
+        }
+    }
+}
+
+impl Tally {
+    fn settle_plan(&mut self, call: usize, outcome: &Outcome) {
+        if let Some(plan) =
+            self.proposed_plan.take_if(|plan| plan.turn == call && outcome.status == CallStatus::Succeeded)
+        {
+            self.approved_plan = Some(plan);
+        }
+    }
+}
+
+fn opening(words: &str) -> String {
+    text::safe_start(words, CONTEXT_WIDTH).replace("**", "")
+}

@@ -1,0 +1,304 @@
+//! Reading all of a workspace's sources, and reading again only those that have changed.
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::part::{Part, Trace};
+use crate::agents;
+use crate::audit::{self, Audit};
+use crate::files::cache::Files;
+use crate::files::workspace::resolved;
+use crate::index::{Conversations, Hurry, Progress, Visit, Wanted};
+use crate::model::correction::Recorded;
+use crate::model::findings::Findings;
+use crate::model::source::Source;
+use crate::ops::context::Context;
+use crate::ops::drafts;
+use crate::plans::plan::Plan;
+use crate::plans::read as plan;
+use crate::report::snapshot::Snapshot;
+use crate::rules::instructions::block;
+use crate::rules::instructions::promote::RuleFiles;
+use crate::rules::ranking;
+use crate::rules::store::{self, WorkspaceState};
+
+/// Which transcripts to read.
+#[derive(Clone, Debug)]
+pub enum Coverage {
+    /// The workspace's, and those in these files and folders wherever they were recorded.
+    All {
+        named: Vec<PathBuf>,
+    },
+    /// As many as there is time for: first the conversation with this file or this id, then the newest.
+    Until {
+        deadline: Instant,
+        file: Option<PathBuf>,
+        id: Option<String>,
+    },
+    None,
+}
+
+/// What to read again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reload {
+    Everything,
+    /// Whatever lies at these paths, and the user's decisions if those do.
+    Paths(Vec<PathBuf>),
+    /// The user's decisions on corrections, and the instruction files.
+    Decisions,
+    /// The plans as well as the decisions.
+    Plans,
+}
+
+impl Reload {
+    /// One reload that does the work of both.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Paths(first), Self::Paths(second)) => Self::Paths([first, second].concat()),
+            (Self::Decisions, Self::Decisions) => Self::Decisions,
+            (Self::Decisions | Self::Plans, Self::Decisions | Self::Plans) => Self::Plans,
+            _ => Self::Everything,
+        }
+    }
+}
+
+/// What the user has decided, and what the instruction files hold.
+#[derive(PartialEq)]
+struct Kept {
+    state: WorkspaceState,
+    is_unreadable: bool,
+    promoted: Vec<Recorded>,
+    rule_files: RuleFiles,
+    wordings: std::collections::BTreeMap<String, String>,
+}
+
+#[derive(Clone)]
+struct Sources {
+    kept: Arc<Part<Kept>>,
+    audit: Arc<Part<(Audit, Findings)>>,
+    plans: Arc<Part<(Vec<Arc<Plan>>, Findings)>>,
+    /// Holds nothing where no transcripts were asked for.
+    transcripts: Arc<Part<Option<Wanted>>>,
+}
+
+/// A snapshot, with what is needed to go deeper into it and to bring it up to date.
+#[derive(Clone)]
+pub struct Loaded {
+    pub snapshot: Arc<Snapshot>,
+    pub conversations: Arc<Conversations>,
+    /// All the transcripts were asked for, and there was time for them.
+    pub has_transcripts: bool,
+    sources: Sources,
+}
+
+impl Loaded {
+    pub fn audit(&self) -> &Audit {
+        &self.sources.audit.content.0
+    }
+
+    /// Where its transcripts were looked for.
+    pub fn wanted(&self) -> Option<&Wanted> {
+        self.sources.transcripts.content.as_ref()
+    }
+
+    pub(super) fn traces(&self) -> [&Arc<Trace>; 4] {
+        self.sources.traces()
+    }
+}
+
+impl Sources {
+    fn traces(&self) -> [&Arc<Trace>; 4] {
+        [&self.kept.trace, &self.audit.trace, &self.plans.trace, &self.transcripts.trace]
+    }
+}
+
+/// All that there is. The process ends soon after, so freeing it piece by piece would only take time.
+pub fn load_all(context: &Context) -> ManuallyDrop<Loaded> {
+    ManuallyDrop::new(load(context, &Coverage::All { named: context.named_transcripts.clone() }, &|_, _| {}))
+}
+
+pub fn load(context: &Context, coverage: &Coverage, progress: Progress) -> Loaded {
+    let files = || Arc::new(context.files.sibling());
+    let kept = read_kept(context, files());
+    let (audit, plans) = (read_audit(context, files()), read_plans(context, files()));
+    let named = |named: Vec<PathBuf>| Some(wanted(context, &kept.content, named));
+    let (wanted, hurry) = match coverage {
+        Coverage::All { named: paths } => (named(paths.clone()), None),
+        Coverage::Until { deadline, file, id } => {
+            let own = file.iter().filter(|file| file.is_file()).map(|file| resolved(file));
+            let hurry = Hurry { deadline: *deadline, first: id.clone() };
+            (named(context.named_transcripts.iter().cloned().chain(own).collect()), Some(hurry))
+        }
+        Coverage::None => (None, None),
+    };
+    let (transcripts, conversations) = read_transcripts(context, files(), wanted, hurry.as_ref(), progress);
+    assemble(context, Sources { kept, audit, plans, transcripts }, conversations, None)
+}
+
+/// Where nothing has changed, the result has the very same snapshot.
+pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: Progress) -> Loaded {
+    let (mut sources, mut conversations) = (loaded.sources.clone(), loaded.conversations.clone());
+    let changed = |trace: &Trace| match what {
+        Reload::Paths(paths) => paths.iter().filter(|path| trace.is_changed_by(path)).cloned().collect(),
+        _ => Vec::new(),
+    };
+    let is_stale = |trace: &Trace| *what == Reload::Everything || !changed(trace).is_empty();
+    if matches!(what, Reload::Decisions | Reload::Plans) || is_stale(&sources.kept.trace) {
+        let kept = read_kept(context, sources.kept.files.clone());
+        // The watcher also tells of our own saves, which have been read already.
+        if kept.content != sources.kept.content || !kept.trace.is_like(&sources.kept.trace) {
+            sources.kept = kept;
+        }
+    }
+    if is_stale(&sources.audit.trace) {
+        sources.audit = read_audit(context, sources.audit.files.clone());
+    }
+    if *what == Reload::Plans || is_stale(&sources.plans.trace) {
+        sources.plans = read_plans(context, sources.plans.files.clone());
+    }
+
+    let now_wanted = wanted(context, &sources.kept.content, context.named_transcripts.clone());
+    let paths: Vec<PathBuf> = changed(&sources.transcripts.trace);
+    let has_moved = loaded.wanted().is_some_and(|before| before.former_paths != now_wanted.former_paths);
+    let needs_listing = *what == Reload::Everything || has_moved;
+    let files = sources.transcripts.files.clone();
+    let visit = Visit { workspace: &context.workspace, files: &files, hurry: None, progress };
+    let followed = match &paths[..] {
+        _ if needs_listing => None,
+        [] => Some(conversations),
+        paths => context.index.follow(paths, &visit),
+    };
+    match followed {
+        Some(followed) => conversations = followed,
+        None => {
+            (sources.transcripts, conversations) = read_transcripts(context, files, Some(now_wanted), None, progress)
+        }
+    }
+    assemble(context, sources, conversations, Some(loaded))
+}
+
+fn read_kept(context: &Context, files: Arc<Files>) -> Arc<Part<Kept>> {
+    Part::read(files, |files| {
+        let folder = context.state();
+        let state = store::decisions(&folder).follow(files);
+        let is_unreadable = !files.warnings().is_empty();
+        let (promoted, rule_files) = block::load(context.root(), files);
+        let wordings = drafts::wordings(&folder).follow(files).drafts;
+        (Kept { state, is_unreadable, promoted, rule_files, wordings }, Vec::new())
+    })
+}
+
+fn read_audit(context: &Context, files: Arc<Files>) -> Arc<Part<(Audit, Findings)>> {
+    read_source(context, Source::Audit, files, |files, found| audit::load(&context.workspace, files, found))
+}
+
+fn read_plans(context: &Context, files: Arc<Files>) -> Arc<Part<(Vec<Arc<Plan>>, Findings)>> {
+    read_source(context, Source::Plan, files, |files, found| plan::load(&context.workspace, files, found))
+}
+
+fn read_source<T: Default>(
+    context: &Context,
+    source: Source,
+    files: Arc<Files>,
+    read: impl FnOnce(&Files, &mut Findings) -> T,
+) -> Arc<Part<(T, Findings)>> {
+    Part::read(files, |files| {
+        let mut found = Findings::default();
+        let content = if context.config.sources.contains(&source) { read(files, &mut found) } else { T::default() };
+        // A folder that gave no session may be another program's, and of any size.
+        let trees = found.searched.iter().filter(|place| place.sessions > 0).map(|place| place.path.clone()).collect();
+        ((content, found), trees)
+    })
+}
+
+fn wanted(context: &Context, kept: &Kept, named: Vec<PathBuf>) -> Wanted {
+    Wanted {
+        agents: context.config.sources.iter().filter_map(|source| agents::of(*source)).collect(),
+        named,
+        former_paths: kept.state.former_paths.iter().cloned().collect(),
+        ..Wanted::default()
+    }
+}
+
+fn read_transcripts(
+    context: &Context,
+    files: Arc<Files>,
+    wanted: Option<Wanted>,
+    hurry: Option<&Hurry>,
+    progress: Progress,
+) -> (Arc<Part<Option<Wanted>>>, Arc<Conversations>) {
+    let mut conversations = Arc::default();
+    let part = Part::read(files, |files| {
+        let Some(wanted) = wanted else { return (None, Vec::new()) };
+        conversations =
+            context.index.refresh(&wanted, &Visit { workspace: &context.workspace, files, hurry, progress });
+        let places = wanted.places(&context.workspace).into_iter().map(|place| place.path);
+        let trees = places.chain(wanted.named.iter().cloned()).collect();
+        (Some(wanted), trees)
+    });
+    (part, conversations)
+}
+
+fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversations>, before: Option<&Loaded>) -> Loaded {
+    let same_records = before.filter(|before| {
+        let old = &before.sources;
+        Arc::ptr_eq(&old.kept, &sources.kept)
+            && Arc::ptr_eq(&old.audit, &sources.audit)
+            && Arc::ptr_eq(&old.plans, &sources.plans)
+    });
+    let is_unchanged = |before: &&Loaded| {
+        Arc::ptr_eq(&before.conversations, &conversations)
+            && Arc::ptr_eq(&before.sources.transcripts, &sources.transcripts)
+    };
+    if let Some(before) = same_records.filter(is_unchanged) {
+        return before.clone();
+    }
+    if before.is_some() {
+        context.files.take_log();
+        context.files.forget_unused();
+    }
+    tell_trouble(&context.files, &sources, &conversations);
+
+    let (kept, found) = (&sources.kept.content, [&sources.audit.content.1, &sources.plans.content.1]);
+    let mut sessions: Vec<_> = found.iter().flat_map(|found| &found.sessions).cloned().map(Arc::new).collect();
+    sessions.extend(conversations.sessions());
+    sessions.sort_by(|a, b| (b.last_active, &b.id).cmp(&(a.last_active, &a.id)));
+    let corrections =
+        match same_records.filter(|before| Arc::ptr_eq(&before.conversations.messages, &conversations.messages)) {
+            Some(before) => before.snapshot.corrections.clone(),
+            None => {
+                let recorded = found.iter().flat_map(|found| &found.recorded).chain(&kept.promoted).cloned().collect();
+                ranking::corrections(recorded, &conversations.messages, &kept.state.decisions, Path::exists)
+            }
+        };
+    let snapshot = Snapshot {
+        root: context.root().to_owned(),
+        sessions,
+        corrections,
+        messages: conversations.messages.clone(),
+        conversations: conversations.clone(),
+        conclusions: found.iter().flat_map(|found| &found.conclusions).cloned().collect(),
+        open_issues: found.iter().flat_map(|found| &found.open_issues).cloned().collect(),
+        searched: found.iter().flat_map(|found| &found.searched).chain(&conversations.searched).cloned().collect(),
+        plans: sources.plans.content.0.clone(),
+        rule_files: kept.rule_files.clone(),
+        wordings: kept.wordings.clone(),
+        lacks_decisions: kept.is_unreadable,
+        warnings: context.files.warnings(),
+    };
+    let has_transcripts = sources.transcripts.content.is_some() && conversations.unread == 0;
+    Loaded { snapshot: Arc::new(snapshot), conversations, has_transcripts, sources }
+}
+
+/// Puts the trouble of all the sources where every operation looks for it.
+fn tell_trouble(files: &Files, sources: &Sources, conversations: &Conversations) {
+    let traces = sources.traces();
+    for warning in traces.iter().flat_map(|trace| &trace.warnings).chain(&conversations.warnings) {
+        files.warn(&warning.place.file, warning.place.line, &warning.message);
+    }
+    for remark in traces.iter().flat_map(|trace| &trace.remarks).chain(&conversations.remarks) {
+        files.remark(&remark.place.file, remark.place.line, &remark.message);
+    }
+}

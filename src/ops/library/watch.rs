@@ -1,0 +1,169 @@
+//! Noticing that something which was read has changed, or that something which was missing has come.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode};
+use notify_debouncer_mini::{Config, DebounceEventResult, DebouncedEventBatch, Debouncer, new_debouncer_opt};
+
+use super::load::{Loaded, Reload};
+use super::part::Trace;
+use crate::files::workspace::resolved;
+use crate::text::problem::Problem;
+
+/// Lets a burst of writes end before it is read.
+const SETTLE: Duration = Duration::from_millis(250);
+
+/// A path that was read or looked for.
+#[derive(Debug)]
+struct Target {
+    /// As its reader spells it.
+    path: PathBuf,
+    /// As the system will report it.
+    real: PathBuf,
+    mode: RecursiveMode,
+}
+
+/// What the thread that gets the notifications needs to know.
+#[derive(Default)]
+struct Shared {
+    targets: Vec<Target>,
+    /// The targets, and folders on the way to them, that have come or gone since they were last watched.
+    moved: HashSet<PathBuf>,
+}
+
+type Tell = Arc<dyn Fn(Reload) + Send + Sync>;
+
+/// Watches for as long as it lives.
+pub struct Watch {
+    debouncer: Option<Debouncer<RecommendedWatcher>>,
+    shared: Arc<Mutex<Shared>>,
+    tell: Tell,
+    covered: Vec<Arc<Trace>>,
+    watched: BTreeMap<PathBuf, RecursiveMode>,
+    has_complained: bool,
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Watch {
+    /// `tell` is called, on any thread, with what should be read again.
+    pub fn new(tell: impl Fn(Reload) + Send + Sync + 'static) -> Self {
+        let (shared, tell) = (Arc::default(), Arc::new(tell));
+        Self { debouncer: None, shared, tell, covered: Vec::new(), watched: BTreeMap::new(), has_complained: false }
+    }
+
+    /// Watches what `loaded` was read from, in place of what was watched before. The first time that the system
+    /// refuses, it says why.
+    pub fn cover(&mut self, loaded: &Loaded) -> Option<Problem> {
+        let (traces, moved) = (loaded.traces(), std::mem::take(&mut lock(&self.shared).moved));
+        let is_covered = |trace: &&Arc<Trace>| self.covered.iter().any(|covered| covered.has_paths_of(trace));
+        let is_the_same = moved.is_empty() && traces.iter().all(is_covered);
+        self.covered = traces.into_iter().cloned().collect();
+        let error = if is_the_same { None } else { self.rewatch(&moved).err() }?;
+        let problem =
+            Problem::new(format!("changes to the files will not show by themselves: {error}"), "Reload by hand.");
+        (!std::mem::replace(&mut self.has_complained, true)).then_some(problem)
+    }
+
+    fn rewatch(&mut self, moved: &HashSet<PathBuf>) -> notify::Result<()> {
+        let watcher = match &mut self.debouncer {
+            Some(debouncer) => debouncer,
+            none => none.insert(start(self.shared.clone(), self.tell.clone())?),
+        }
+        .watcher();
+        let targets = targets(&self.covered);
+        let wanted = folders(&targets);
+        self.watched.retain(|folder, mode| {
+            let stays = wanted.get(folder) == Some(mode) && !folder.ancestors().any(|path| moved.contains(path));
+            if !stays {
+                // A folder that is gone has lost its watch already.
+                let _ = watcher.unwatch(folder);
+            }
+            stays
+        });
+        let new: Vec<_> = wanted.into_iter().filter(|(folder, _)| !self.watched.contains_key(folder)).collect();
+        // Whatever happened between the reading and the watching would otherwise be missed.
+        let is_in_new = |target: &&Target| new.iter().any(|(folder, _)| target.real.starts_with(folder));
+        let unseen: Vec<PathBuf> = targets.iter().filter(is_in_new).map(|target| target.path.clone()).collect();
+        lock(&self.shared).targets = targets;
+        let mut outcome = Ok(());
+        for (folder, mode) in new {
+            outcome = outcome
+                .and(watcher.watch(&folder, mode).or_else(|error| if folder.exists() { Err(error) } else { Ok(()) }));
+            self.watched.insert(folder, mode);
+        }
+        if !unseen.is_empty() {
+            (self.tell)(Reload::Paths(unseen));
+        }
+        outcome
+    }
+}
+
+fn start(shared: Arc<Mutex<Shared>>, tell: Tell) -> notify::Result<Debouncer<RecommendedWatcher>> {
+    // Reading a database can change the owner or times of its log, which must not bring another reading.
+    let kinds = notify::Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
+    let config = Config::default().with_timeout(SETTLE).with_notify_config(kinds);
+    new_debouncer_opt(config, move |batch: DebounceEventResult| match batch {
+        Ok(DebouncedEventBatch::Events(events)) => {
+            let paths: Vec<PathBuf> = events.iter().flat_map(|event| lock(&shared).changed_by(&event.path)).collect();
+            if !paths.is_empty() {
+                tell(Reload::Paths(paths));
+            }
+        }
+        // Some notifications were lost.
+        _ => tell(Reload::Everything),
+    })
+}
+
+impl Shared {
+    /// What a notification about `real` means for the readers, in their spelling.
+    fn changed_by(&mut self, real: &Path) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        for target in &self.targets {
+            if target.real.starts_with(real) {
+                self.moved.insert(real.to_owned());
+                paths.push(target.path.clone());
+            } else if let Ok(inside) = real.strip_prefix(&target.real)
+                && (target.mode == RecursiveMode::Recursive || inside.iter().count() == 1)
+            {
+                paths.push(target.path.join(inside));
+            }
+        }
+        paths
+    }
+}
+
+fn targets(traces: &[Arc<Trace>]) -> Vec<Target> {
+    let trees = traces.iter().flat_map(|trace| &trace.trees).map(|path| (path, RecursiveMode::Recursive));
+    let others = traces.iter().flat_map(|trace| trace.others()).map(|path| (path, RecursiveMode::NonRecursive));
+    let mut all = Vec::new();
+    for (path, mode) in trees.chain(others) {
+        let target = |real: PathBuf| Target { path: path.clone(), real, mode };
+        let existing = path.ancestors().skip(1).find(|folder| folder.is_dir());
+        all.extend(existing.and_then(|folder| Some(target(resolved(folder).join(path.strip_prefix(folder).ok()?)))));
+        // A link can change at either end.
+        all.extend(path.is_symlink().then(|| target(resolved(path))));
+    }
+    all
+}
+
+/// The folders to watch. For a file, or for something missing, that is the nearest folder above it.
+fn folders(targets: &[Target]) -> BTreeMap<PathBuf, RecursiveMode> {
+    let mut all = BTreeMap::new();
+    for target in targets {
+        if let Some(folder) = target.real.ancestors().find(|folder| folder.is_dir() && !folder.is_symlink()) {
+            let known = all.entry(folder.to_owned()).or_insert(RecursiveMode::NonRecursive);
+            if folder == target.real && target.mode == RecursiveMode::Recursive {
+                *known = target.mode;
+            }
+        }
+    }
+    let is_tree = |folder: &Path| all.get(folder) == Some(&RecursiveMode::Recursive);
+    let needed = all.iter().filter(|(folder, _)| !folder.ancestors().skip(1).any(is_tree));
+    needed.map(|(folder, mode)| (folder.clone(), *mode)).collect()
+}

@@ -52,26 +52,29 @@ impl Model {
 
     /// The verdict on a message of this `score`, once the rules have had their say.
     pub fn confidence(&self, score: f32, message: &Message, features: &Features) -> Option<Confidence> {
-        let explicit =
-            ["refuses", "forbids", "repeats", "wrong", "lasting"].iter().filter(|cue| features.has(cue)).count();
+        let count = |cues: &[&str]| cues.iter().filter(|cue| features.has(cue)).count();
+        let explicit = count(&["refuses", "forbids", "repeats", "wrong", "lasting"]);
+        let goes_further =
+            explicit >= 2 || count(&["forbids", "repeats", "lasting", "blames", "reverts", "contrasts"]) > 0;
+        if features.has("reassures") && !goes_further {
+            return None;
+        }
         let is_brief_reply = message.position > 0 && message.text.len() <= BRIEF_BYTES && !features.is_question;
-        // The fitted words are English, so in Chinese and Japanese the cues have to carry it.
-        let has_cjk_cue = features.is_cjk
-            && !features.is_question
-            && features.cues.iter().any(|cue| !cue.reason.is_empty() && cue.name != "hesitates");
+        // Alone, a refused call or an agent's "you're right" follows a mere question too often.
+        let is_borne_out = !message.text.contains(['?', '？'])
+            && (message.arrival == Arrival::Rejection || count(&["reply-concedes", "reply-apologises"]) > 0);
+        let is_sure =
+            explicit >= 2 && is_brief_reply || score >= self.high && (features.objections > 0 || is_borne_out);
+        if is_sure && !features.has("reassures") {
+            return Some(Confidence::High);
+        }
+        // The fitted words are English, so in Chinese, Japanese and Korean the cues have to carry it.
+        let has_cjk_cue = features.is_cjk && !features.is_question && features.cues.iter().any(|cue| cue.objects());
         let is_plain = has_cjk_cue
             || features.is_rule(message)
-            || is_brief_reply && ["refuses", "opens-forbidding", "repeats"].iter().any(|cue| features.has(cue));
-        let by_score = [(self.high, Confidence::High), (self.low, Confidence::Low)]
-            .into_iter()
-            .find(|(threshold, _)| score >= *threshold)
-            .map(|(_, confidence)| confidence);
-        match explicit {
-            ..2 if features.has("reassures") && !features.has("contrasts") => None,
-            2.. if is_brief_reply && !features.has("reassures") => Some(Confidence::High),
-            _ if is_plain => by_score.or(Some(Confidence::Low)),
-            _ => by_score,
-        }
+            || count(&["accident", "blames"]) == 2
+            || is_brief_reply && (features.objections >= 2 || count(&["refuses", "opens-forbidding", "repeats"]) > 0);
+        (is_plain || score >= self.low).then_some(Confidence::Low)
     }
 }
 

@@ -17,9 +17,10 @@ const FOLDS: usize = 10;
 /// A word counts as common once it is in this many conversations, and in the dictionary.
 const COMMON: usize = 8;
 /// How strongly weights are pulled to zero. Words are many and noisy, so they are pulled harder.
-const SHRINK_CUES: f32 = 0.7;
+const SHRINK_CUES: f32 = 1.5;
 const SHRINK_WORDS: f32 = 10.0;
-const HIGH_RECALL: f32 = 0.33;
+/// The share of corrections that `high` is set to find. Fewer would be surer.
+const HIGH_RECALL: f32 = 0.27;
 
 struct Example {
     message: Arc<Message>,
@@ -140,6 +141,27 @@ fn train(examples: &[&Example], dictionary: &HashSet<String>) -> Model {
     Model { weights: fit(examples, dictionary), low, high }
 }
 
+/// Prints how each fold fares with a model trained on the others, and gives the F1 of all candidates.
+fn cross_validate(
+    name: &str,
+    all: &[&Example],
+    dictionary: &HashSet<String>,
+    fold_of: impl Fn(&Example) -> usize,
+) -> f32 {
+    let mut outcomes = Vec::new();
+    for fold in all.iter().map(|example| fold_of(example)).collect::<BTreeSet<_>>() {
+        let (test, rest): (Vec<&Example>, Vec<&Example>) = all.iter().partition(|example| fold_of(example) == fold);
+        let model = train(&rest, dictionary);
+        let scored: Vec<_> = test.into_iter().map(|example| (example, model.score(&example.features))).collect();
+        outcomes.extend(verdicts(&model, &scored));
+    }
+    for least in [Confidence::Low, Confidence::High] {
+        let [precision, recall, f1] = figures(&outcomes, least);
+        println!("{name}, from {}: precision {precision:.3}, recall {recall:.3}, F1 {f1:.3}", least.name());
+    }
+    figures(&outcomes, Confidence::Low)[2]
+}
+
 #[test]
 #[ignore = "needs labelled transcripts, and rewrites assets/detector.tsv"]
 fn refit() {
@@ -151,21 +173,16 @@ fn refit() {
         .collect();
     let examples = examples();
     let all: Vec<&Example> = examples.iter().collect();
-    let mut outcomes = Vec::new();
-    for fold in 0..FOLDS {
-        let (test, rest): (Vec<&Example>, Vec<&Example>) =
-            all.iter().partition(|example| example.group % FOLDS == fold);
-        let model = train(&rest, &dictionary);
-        outcomes.extend(verdicts(
-            &model,
-            &test.into_iter().map(|example| (example, model.score(&example.features))).collect::<Vec<_>>(),
-        ));
+    let mut starts = HashMap::new();
+    for example in &examples {
+        let start = starts.entry(example.group).or_insert(example.message.sighting.time);
+        *start = example.message.sighting.time.min(*start);
     }
-    let ([precision, recall, f1], [high_precision, high_recall, _]) =
-        (figures(&outcomes, Confidence::Low), figures(&outcomes, Confidence::High));
-    println!(
-        "cross-validated: F1 {f1:.3} (precision {precision:.3}, recall {recall:.3}); high: precision {high_precision:.3}, recall {high_recall:.3}"
-    );
+    let mut times: Vec<_> = examples.iter().map(|example| starts[&example.group]).collect();
+    times.sort();
+    let half = |example: &Example| usize::from(starts[&example.group] > times[times.len() / 2]);
+    cross_validate("earlier against later", &all, &dictionary, half);
+    let f1 = cross_validate("ten folds", &all, &dictionary, |example| example.group % FOLDS);
     assert!(f1 >= 0.6, "the table was left as it is");
 
     let model = train(&all, &dictionary);

@@ -19,16 +19,20 @@ fn flag(words: &str, arrival: Arrival, reply: &str) -> Option<Flag> {
 }
 
 #[test]
-fn plain_corrections_are_found_in_three_languages() {
+fn plain_corrections_are_found_in_four_languages() {
     for words in [
         "No, sort by departure.",
         "Don't touch the lockfile",
+        "That's wrong, the fares are per vehicle",
         "I told you to use metres",
         "Always run the linter first",
         "不对，金额要保留两位小数",
         "不要修改配置文件",
         "設定は変えないで",
         "違います。税込みで表示して",
+        "아니, 요금은 차량 기준이야",
+        "설정 파일은 건드리지 마",
+        "npm 말고 pnpm 써",
     ] {
         assert!(flag(words, Arrival::Turn, "Done.").is_some(), "{words}");
     }
@@ -46,10 +50,45 @@ fn reassurances_requests_and_questions_are_not() {
         "这个函数是做什么的？",
         "不要紧，继续",
         "テストを追加してください",
+        "이미지 마지막에 제목을 추가해 줘",
+        "걱정하지 마, 계속해",
+        "Never mind, I found it",
+        "Oh never mind, I was wrong",
+        "No errors now, thanks",
+        "No failures this time?",
+        "No, is the build done? 🙂",
+        "No fares missing, 对吗？",
     ] {
         assert_eq!(flag(words, Arrival::Turn, "Done."), None, "{words}");
     }
-    assert_eq!(flag("Sorry, I pressed Esc by accident", Arrival::Interruption, "Going on."), None);
+}
+
+#[test]
+fn a_reassurance_or_a_question_does_not_hide_a_correction_beside_it() {
+    for words in [
+        "Never mind the tests. Never push to main",
+        "No, sort by departure. Is that clear?",
+        "No, can you use metres instead?",
+    ] {
+        assert!(flag(words, Arrival::Turn, "Done.").is_some(), "{words}");
+    }
+}
+
+#[test]
+fn only_the_persons_own_accident_is_excused() {
+    for words in ["Sorry, I pressed Esc by accident", "I stopped you by mistake", "No, I accidentally cancelled that"] {
+        assert_eq!(flag(words, Arrival::Interruption, "Going on."), None, "{words}");
+    }
+    for words in ["No, you dropped the header by accident", "I think you accidentally wiped my notes"] {
+        assert!(flag(words, Arrival::Turn, "Done.").is_some(), "{words}");
+    }
+}
+
+#[test]
+fn a_question_is_never_sure_on_the_agents_word_alone() {
+    let confidence =
+        flag("which branch do we start from?", Arrival::Rejection, "You're right.").map(|flag| flag.confidence);
+    assert_eq!(confidence, Some(Confidence::Low));
 }
 
 #[test]

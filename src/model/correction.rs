@@ -57,6 +57,36 @@ impl From<CorrectionId> for String {
     }
 }
 
+/// Where a rule holds.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "scope")]
+pub enum Scope {
+    /// In this project.
+    #[default]
+    Project,
+    /// In all of the user's projects.
+    User,
+}
+
+impl Scope {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Project => "project",
+            Self::User => "user",
+        }
+    }
+
+    pub fn other(self) -> Self {
+        match self {
+            Self::Project => Self::User,
+            Self::User => Self::Project,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sighting {
     pub source: Source,

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::files::place::Place;
-use crate::model::correction::{CorrectionId, Sighting};
+use crate::model::correction::{CorrectionId, Scope, Sighting};
 use crate::model::flag::{Confidence, Flag};
 use crate::model::source::Source;
 use crate::text;
@@ -49,6 +49,9 @@ pub struct Correction {
     pub claim: Option<String>,
     pub principle: Option<String>,
     pub status: Status,
+    pub scope: Scope,
+    /// When it began to stand, where it stands and that is known.
+    pub since: Option<Timestamp>,
     /// Oldest first, and never empty.
     pub sightings: Vec<Sighting>,
     pub flag: Option<Flag>,
@@ -73,6 +76,8 @@ impl Correction {
             text,
             status,
             sightings,
+            scope: Scope::Project,
+            since: None,
             original: None,
             claim: None,
             principle: None,

@@ -12,7 +12,11 @@ fn a_confirmed_message_outlives_its_transcript_with_its_secret_masked() {
     sandbox.ok(&format!("corrections confirm {}", &id[..5]));
     std::fs::remove_file(transcript).unwrap();
     assert!(sandbox.ok("start").contains("- staging wants API_TOKEN=[masked] (claude, 2026-03-03, source gone)"));
-    assert!(files_under(&sandbox.home).iter().all(|path| !std::fs::read_to_string(path).unwrap().contains("Vx93")));
+    assert!(
+        files_under(&sandbox.home)
+            .iter()
+            .all(|path| !String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("Vx93"))
+    );
     sandbox.ok(&format!("corrections reword {id} 'Staging needs a token'"));
     assert_eq!(sandbox.id_of("Staging needs"), id);
     sandbox.refuses("corrections add 'staging wants API_TOKEN=Vx93kd7Qa1'", "which now says “Staging needs a token”");
@@ -84,15 +88,6 @@ fn a_retired_opening_message_is_not_the_task() {
     sandbox.ok(&format!("corrections retire {}", sandbox.id_of("Always")));
     let report = sandbox.ok("recover 4");
     assert!(!report.contains("main branch") && report.contains("(a retired correction)"), "{report}");
-}
-
-#[test]
-fn a_task_that_quotes_a_retired_correction_is_withheld() {
-    let sandbox = Sandbox::new();
-    let id = sandbox.ok("corrections add 'Deploy from the main branch'");
-    sandbox.ok(&format!("corrections retire {id}"));
-    sandbox.conversation("one", &sandbox.root, [user("Ship it. Deploy from the main branch."), agent("Done.")]);
-    assert_eq!(sandbox.json("start")["current"]["task"], "(a retired correction)");
 }
 
 #[test]

@@ -87,7 +87,7 @@ pub fn list(printer: &Printer, all: bool) -> Result<ExitCode> {
             .flag
             .iter()
             .filter(|_| correction.confidence().is_some())
-            .flat_map(|flag| flag.reasons.iter().copied());
+            .flat_map(|flag| flag.reasons.iter().map(|reason| &reason[..]));
         let repeats = if times > 1 { format!("×{times}") } else { String::new() };
         let notes = text::join([repeats.as_str()].into_iter().chain(correction.marks()).chain(reasons), "; ");
         let status = text::join(

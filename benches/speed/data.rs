@@ -1,12 +1,19 @@
 //! The workspaces that the benchmark measures.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 const WORDS: [&str; 12] =
-    ["ferry", "harbour", "parse", "retry", "column", "total", "cache", "index", "build", "test", "schema", "tide"];
+    ["ferry", "harbour", "parse", "retry", "column", "total", "cache", "checkpoint", "build", "test", "schema", "tide"];
+/// How many rarer words there are besides.
+const RARE_WORDS: u64 = 20_000;
+/// What must differ between the copies of a transcript, for each to be a conversation of its own.
+const IDS: [&str; 7] = ["tool_use_id", "sessionId", "uuid", "parentUuid", "leafUuid", "turn_id", "id"];
 
 pub struct Workspace {
     _folder: tempfile::TempDir,
@@ -14,24 +21,52 @@ pub struct Workspace {
     pub home: PathBuf,
 }
 
+/// Half of its words are common, and half are made of letters that stand for a number.
 fn phrase(seed: usize, words: usize) -> String {
-    (0..words)
-        .map(|at| {
-            WORDS[((seed * 31 + at) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(17) as usize % WORDS.len()]
-        })
-        .collect::<Vec<_>>()
-        .join(" ")
+    let word = |at: usize| {
+        let mut hasher = DefaultHasher::new();
+        (seed, at).hash(&mut hasher);
+        let (choice, number) = (hasher.finish() % 2, hasher.finish() / 2);
+        match choice {
+            0 => WORDS[number as usize % WORDS.len()].to_owned(),
+            _ => (number % RARE_WORDS).to_string().bytes().map(|digit| char::from(digit - b'0' + b'k')).collect(),
+        }
+    };
+    (0..words).map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn answer(seed: usize, items: usize) -> Value {
+    let item = |at: usize| format!("- **{}**: {}\n", phrase(seed + at, 2), phrase(seed * 31 + at, 12));
+    json!([{ "type": "text", "text": format!("## Done\n\n{}", (0..items).map(item).collect::<String>()) }])
+}
+
+/// A line of a Claude Code transcript.
+pub fn record(workspace: &Workspace, session: &str, number: usize, role: &str, content: Value) -> String {
+    let minutes: i64 = session.trim_start_matches(char::is_alphabetic).parse().unwrap_or(0);
+    let time = Timestamp::from_second(1_772_000_000 + 60 * minutes + number as i64).expect("it is in 2026");
+    let record = json!({
+        "type": role, "message": { "role": role, "content": content }, "uuid": format!("{session}-{number}"),
+        "timestamp": time, "cwd": workspace.root, "sessionId": session,
+    });
+    format!("{record}\n")
+}
+
+pub fn bytes_in(folder: &Path) -> u64 {
+    let size = |entry: fs::DirEntry| {
+        if entry.path().is_dir() { bytes_in(&entry.path()) } else { entry.metadata().map_or(0, |file| file.len()) }
+    };
+    folder.read_dir().into_iter().flatten().flatten().map(size).sum()
 }
 
 fn lines(records: impl Iterator<Item = Value>) -> String {
     records.map(|record| format!("{record}\n")).collect()
 }
 
-pub fn correction(words: &str) -> String {
+fn correction(words: &str) -> String {
     format!("{}\n", json!({ "action_type": "user_correction", "correction": words }))
 }
 
-fn write(path: &Path, content: &str) {
+fn write(path: &Path, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().expect("a file has a folder"))
         .and_then(|()| fs::write(path, content))
         .expect("the scratch folder has room");
@@ -71,66 +106,115 @@ impl Workspace {
         self
     }
 
-    pub fn add_session(&self, id: &str, started: &str, trail: &str) {
+    fn add_session(&self, id: &str, started: &str, trail: &str) {
         let folder = self.root.join(".claude/runs").join(id);
         let about = json!({ "task": "Tidy the export", "start_time": started, "status": "in_progress" });
-        write(&folder.join("session.json"), &about.to_string());
+        write(&folder.join("session.json"), about.to_string());
         write(&folder.join("audit_trail.jsonl"), trail);
     }
 
-    /// Each conversation is about 1.35 MB: 300 tool calls and 20 typed messages, one a correction.
-    pub fn with_conversations(self, conversations: usize) -> Self {
+    pub fn cache(&self) -> PathBuf {
+        self.home.join(if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" })
+    }
+
+    pub fn transcript(&self, session: &str) -> PathBuf {
         let project = self.root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let turn = |call: usize| {
-            let typed = if call == 150 {
-                "no, that's wrong, never touch file §".to_owned()
-            } else {
-                format!("now add part §.{call}")
+        self.home.join(format!("claude/projects/{project}/{session}.jsonl"))
+    }
+
+    fn conversation(&self, session: &str, turns: impl Iterator<Item = (&'static str, Value)>) -> String {
+        turns.enumerate().map(|(number, (role, content))| record(self, session, number, role, content)).collect()
+    }
+
+    /// Each has the proportions of a real one: 10 messages, 40 answers and 90 calls, whose output fills 1.1 MB.
+    /// They lie in a folder of their own, which is given back.
+    pub fn add_long_conversations(&self, count: usize) -> PathBuf {
+        let (folder, output) = (self.home.join("generated"), phrase(0, 2000).replace(" test ", "\n"));
+        for n in 0..count {
+            let step = |at: usize| {
+                let seed = 90 * n + at;
+                let call = json!({ "type": "tool_use", "id": format!("t{at}"), "name": "Bash", "input": { "command": phrase(seed, 16) } });
+                let result = json!({ "type": "tool_result", "tool_use_id": format!("t{at}"), "content": output });
+                let typed = at.is_multiple_of(9).then(|| ("user", json!(phrase(seed, 30))));
+                let said = (at % 9 < 4).then(|| ("assistant", answer(seed, 4)));
+                typed.into_iter().chain(said).chain([("assistant", json!([call])), ("user", json!([result]))])
             };
-            let output = phrase(call, 330).replace(" test ", "\n");
-            let dialogue = [
-                ("user", json!(typed), None),
-                ("assistant", json!([{ "type": "text", "text": "Looking at it." }]), None),
-            ];
-            let tool = [
-                (
-                    "assistant",
-                    json!([{ "type": "tool_use", "id": "t", "name": "Bash", "input": { "command": "make" } }]),
-                    None,
-                ),
-                (
-                    "user",
-                    json!([{ "tool_use_id": "t", "type": "tool_result", "content": output }]),
-                    Some(json!({ "stdout": output })),
-                ),
-            ];
-            dialogue.into_iter().filter(move |_| call.is_multiple_of(15)).chain(tool)
-        };
-        let template = lines((0..300).flat_map(turn).enumerate().map(|(at, (role, content, details))| {
-            json!({ "type": role, "message": { "role": role, "content": content }, "toolUseResult": details, "uuid": format!("§-{at}"), "timestamp": "2026-03-01T09:00:00Z", "cwd": self.root, "sessionId": "s§" })
-        }));
-        for n in 0..conversations {
             write(
-                &self.home.join(format!("claude/projects/{project}/s{n}.jsonl")),
-                &template.replace('§', &n.to_string()),
+                &folder.join(format!("talk{n}.jsonl")),
+                self.conversation(&format!("talk{n}"), (0..90).flat_map(step)),
             );
+        }
+        folder
+    }
+
+    /// A folder with so many copies of each transcript in `originals`.
+    pub fn add_copies(&self, originals: &Path, copies: usize) -> PathBuf {
+        let (folder, openings) = (self.home.join("copies"), IDS.map(|key| format!("\"{key}\":\"")));
+        let finder = AhoCorasick::new(&openings).expect("the keys are few");
+        for file in originals.read_dir().expect("it is a folder").flatten() {
+            let content = fs::read(file.path()).expect("it holds only files");
+            for copy in 0..copies {
+                let marked: Vec<String> = openings.iter().map(|opening| format!("{opening}{copy}")).collect();
+                write(
+                    &folder.join(format!("{copy}{}", file.file_name().display())),
+                    finder.replace_all_bytes(&content, &marked),
+                );
+            }
+        }
+        folder
+    }
+
+    /// Each has five messages with their answers, and one in ten has a correction.
+    pub fn with_short_conversations(self, count: usize) -> Self {
+        for n in 0..count {
+            let exchange = |at: usize| {
+                let typed = match at {
+                    3 if n % 10 == 9 => format!("No, that is wrong, never touch {}", phrase(n, 3)),
+                    _ => format!("now {}", phrase(5 * n + at, 14)),
+                };
+                [("user", json!(typed)), ("assistant", answer(5 * n + at, 12))]
+            };
+            let session = format!("talk{n}");
+            write(&self.transcript(&session), self.conversation(&session, (0..5).flat_map(exchange)));
         }
         self
     }
 
-    pub fn with_friction(self, events: usize) -> Self {
-        let plan = self.root.join(".dwp/plans/PLAN_001_long_work");
-        write(&plan.join("manifest.json"), r#"{"schema":"https://deepworkplan.com/schema/plan-manifest/v7.json"}"#);
-        write(
-            &plan.join("contract.json"),
-            &json!({ "plan": "PLAN_001_long_work", "contract_id": "a".repeat(64) }).to_string(),
-        );
-        write(
-            &plan.join("journal.ndjson"),
-            &lines((1..=events).map(
-                |seq| json!({ "seq": seq, "ts": "2026-03-01T09:00:00Z", "type": "refusal", "reason": phrase(seq, 10) }),
-            )),
-        );
+    /// The worst case for its size: all of it is answers, which the index keeps.
+    pub fn with_wordy_conversation(self, bytes: usize) -> Self {
+        const EXCHANGE_BYTES: usize = 20_000;
+        let exchange = |n: usize| [("user", json!(phrase(n, 14))), ("assistant", answer(n, 196))];
+        write(&self.transcript("wordy"), self.conversation("wordy", (0..bytes / EXCHANGE_BYTES).flat_map(exchange)));
+        self
+    }
+
+    /// A third of the events are friction, and each plan meets some of the friction of those before it.
+    pub fn with_plans(self, plans: usize, events: usize) -> Self {
+        for n in 1..=plans {
+            let name = format!("PLAN_{n:03}_long_work");
+            let folder = self.root.join(".dwp/plans").join(&name);
+            let task = |at: usize| json!({ "id": format!("T-{at}"), "title": phrase(at, 4), "gate_intent": [{ "criterion": format!("AC-{at}") }] });
+            let contract = json!({ "plan": name, "revision": 1, "contract_id": "a".repeat(64), "tasks": Vec::from_iter((0..20).map(task)) });
+            let event = |seq: usize| {
+                let gate = |code: u8| json!({ "type": "gate_run", "criterion": format!("AC-{}", seq % 20), "command": format!("make {}", phrase(seq + n, 2)), "exit_code": code, "trust": "observed" });
+                let mut event = match seq % 6 {
+                    0 => json!({ "type": "refusal", "reason": phrase(seq + 6 * n, 10) }),
+                    1 => gate(1),
+                    2 | 3 => gate(0),
+                    _ => json!({ "type": "observation", "statement": phrase(seq, 10), "trust": "observed" }),
+                };
+                let time = Timestamp::from_second((1_772_000_000 + n * events + seq) as i64).expect("it is in 2026");
+                (event["seq"], event["ts"], event["task"]) =
+                    (json!(seq), json!(time), json!(format!("T-{}", seq % 20)));
+                event
+            };
+            write(
+                &folder.join("manifest.json"),
+                r#"{"schema":"https://deepworkplan.com/schema/plan-manifest/v7.json"}"#,
+            );
+            write(&folder.join("contract.json"), contract.to_string());
+            write(&folder.join("journal.ndjson"), lines((1..=events).map(event)));
+        }
         self
     }
 }

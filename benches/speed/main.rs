@@ -1,7 +1,12 @@
-//! Speed and memory of the release binary, beside ripgrep and jq on the same files.
+//! Speed and memory of the release binary, as the Markdown tables of `docs/performance.md`.
 //!
-//! `cargo bench` needs `rg`, `jq` and GNU `time`. `cargo bench --bench speed -- 10` makes every input ten times as large.
+//! `cargo bench` needs `rg`, `python3` and GNU `time`. `TRANSCRIPTS` names a folder of real transcripts to use in
+//! place of generated ones, and `cargo bench --bench speed -- app` runs only the groups named.
 
+#[cfg(unix)]
+mod app;
+#[cfg(unix)]
+mod commands;
 #[cfg(unix)]
 mod data;
 #[cfg(unix)]
@@ -13,7 +18,17 @@ mod pty;
 
 #[cfg(unix)]
 fn main() {
-    measure::all(std::env::args().find_map(|word| word.parse().ok()).unwrap_or(1));
+    let groups: [(&str, fn()); 5] = [
+        ("transcripts", commands::transcripts),
+        ("trails", commands::trails),
+        ("plans", commands::plans),
+        ("app", app::long_history),
+        ("large", app::large_items),
+    ];
+    let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (_, run) in groups.iter().filter(|(group, _)| named.is_empty() || named.iter().any(|name| name == group)) {
+        run();
+    }
 }
 
 #[cfg(not(unix))]

@@ -71,10 +71,13 @@ fn messages(printer: &Printer, words: &str) -> Result<ExitCode> {
 
 fn search(printer: &Printer, typed: &str, projects: Projects, most: usize) -> Result<ExitCode> {
     let context = &printer.context;
-    conversations::list(context, &library::load_all(context), projects, &|_, _| {});
+    let searched = conversations::list(context, &library::load_all(context), projects, &|_, _| {});
     let found =
         conversations::search(context, projects, &Query::new(typed), Limit { hits: most, per_conversation: most });
     let mut reply = Reply::new(context, found.hits);
+    reply.warnings.extend_from_slice(&searched.warnings);
+    reply.warnings.sort();
+    reply.warnings.dedup();
     if found.total > most {
         let conversations = text::count(found.conversations, "conversation");
         reply

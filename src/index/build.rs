@@ -139,8 +139,7 @@ pub fn read(
         has_erased |= writer.finish()?;
         transaction.commit()?;
     }
-    // Appends to one busy conversation are left to SQLite, which empties the log when it has grown.
-    if has_erased || done.len() > MOST_THREADS {
+    if has_erased {
         database::empty_log(db)?;
     }
     Ok(done)

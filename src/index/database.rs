@@ -16,18 +16,26 @@ pub const PATIENCE: Duration = Duration::from_secs(3);
 
 /// `origins` has a row for every transcript that was seen, and `transcripts` for those that were read.
 /// The id of a turn, and of the message typed in it, is its transcript's id followed by its number.
+/// SQLite notices damage to its own structures, and `checksum` shows damage to the text inside them.
 const LAYOUT: &str = "
     CREATE TABLE origins (file TEXT, part TEXT, revision TEXT, folder TEXT, repository TEXT, is_subagent INTEGER,
-        agent TEXT, PRIMARY KEY (file, part)) WITHOUT ROWID;
+        agent TEXT, checksum INTEGER, PRIMARY KEY (file, part)) WITHOUT ROWID;
     CREATE TABLE transcripts (id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT, part TEXT, revision TEXT,
-        about TEXT, tally TEXT, UNIQUE (file, part));
-    CREATE TABLE cursors (id INTEGER PRIMARY KEY, cursor TEXT);
-    CREATE TABLE turns (id INTEGER PRIMARY KEY, line INTEGER, time INTEGER, abandoned INTEGER, kind TEXT, text TEXT);
+        about TEXT, tally TEXT, checksum INTEGER, UNIQUE (file, part));
+    CREATE TABLE cursors (id INTEGER PRIMARY KEY, cursor TEXT, checksum INTEGER);
+    CREATE TABLE turns (id INTEGER PRIMARY KEY, line INTEGER, time INTEGER, abandoned INTEGER, kind TEXT, text TEXT,
+        checksum INTEGER);
     CREATE TABLE messages (id INTEGER PRIMARY KEY, line INTEGER, time INTEGER, abandoned INTEGER, kind TEXT,
-        position INTEGER, keys BLOB, flag TEXT, after TEXT, reply TEXT, text TEXT);
+        position INTEGER, keys BLOB, flag TEXT, after TEXT, reply TEXT, text TEXT, checksum INTEGER);
     CREATE VIRTUAL TABLE words USING fts5 (text, content = '', columnsize = 0, tokenize = 'ascii');
     INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
     CREATE TABLE results (key TEXT PRIMARY KEY, input TEXT, result TEXT);
+";
+
+/// Deleted text is overwritten. Most pages are read once, so a small cache is quicker than a large one.
+const SETTINGS: &str = "
+    PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;
+    PRAGMA cache_size = 100; PRAGMA journal_size_limit = 4194304;
 ";
 
 /// What to try next, after the database in use has failed.
@@ -78,7 +86,9 @@ pub fn open(folder: &Path, attempt: Attempt, detector: &str, patience: Duration)
     }
     private().create_new(true).open(&path).map_err(cannot_open)?;
     let db = connect(&path, patience)?;
-    db.execute_batch(&format!("PRAGMA journal_mode = WAL; BEGIN; {LAYOUT} PRAGMA user_version = {build}; COMMIT;"))?;
+    db.execute_batch(&format!(
+        "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN; {LAYOUT} PRAGMA user_version = {build}; COMMIT;"
+    ))?;
     Ok(db)
 }
 
@@ -92,7 +102,7 @@ fn connect(path: &Path, patience: Duration) -> Result<Connection> {
     let db = Connection::open(path)?;
     db.busy_timeout(patience)?;
     db.set_prepared_statement_cache_capacity(32);
-    db.execute_batch("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;")?;
+    db.execute_batch(SETTINGS)?;
     Ok(db)
 }
 

@@ -86,16 +86,6 @@ impl Wanted {
     pub(super) fn finds_nothing(&self, workspace: &Workspace, files: &Files) -> bool {
         self.named.is_empty() && self.list(workspace, &workspace.worktrees(), files, &|_| None).is_empty()
     }
-
-    /// The transcripts that a change to the file `changed` concerns.
-    pub(super) fn list_in(&self, changed: &Path, workspace: &Workspace, files: &Files) -> Vec<Listed> {
-        let mut all = Vec::new();
-        for &agent in &self.agents {
-            let found = agent.transcripts_in(changed, &workspace.homes, files);
-            all.extend(found.into_iter().map(|transcript| self.listed(agent, transcript)));
-        }
-        all
-    }
 }
 
 fn recognise(file: &Path, files: &Files, recall: Recall) -> Vec<Listed> {

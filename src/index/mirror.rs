@@ -15,7 +15,8 @@ use super::listing::Wanted;
 use super::owner::Owner;
 use super::stored::{self, Name, Stored};
 use super::write::Writer;
-use crate::agents::{self, transcript::Transcript};
+use crate::agents::transcript::Transcript;
+use crate::agents::{self, Agent};
 use crate::files::cache::Files;
 use crate::files::place::{Place, Warning};
 use crate::files::workspace::Workspace;
@@ -120,8 +121,8 @@ impl Mirror {
         self.settle(db, visit.hurry, visit.progress)
     }
 
-    /// Looks only at these files, and says whether that was enough. It is not where a folder has come or gone,
-    /// which may hold any number of transcripts, or where the change is to something other than an agent's places.
+    /// Looks only at these files, and says whether that was enough. It is enough only where known transcripts have
+    /// changed: a new one may come with a new worktree, and a folder may hold any number of them.
     pub fn follow(&mut self, db: &Connection, changed: &[PathBuf], visit: &Visit) -> Result<bool> {
         let mut gone = Vec::new();
         for path in changed {
@@ -132,15 +133,19 @@ impl Mirror {
             {
                 return Ok(false);
             }
-            let found = self.wanted.list_in(path, visit.workspace, visit.files);
-            if let Some(shared) = found.iter().find(|listed| !listed.transcript.part.is_empty()) {
-                let file = Name::of(&shared.transcript).file;
-                let parts: HashSet<&String> = found.iter().map(|listed| &listed.transcript.part).collect();
+            let of_agent = |agent: &&dyn Agent| agent.transcripts_in(path, &visit.workspace.homes, visit.files);
+            let found: Vec<Transcript> = self.wanted.agents.iter().flat_map(of_agent).collect();
+            if found.iter().any(|transcript| !self.listed.contains_key(&Name::of(transcript))) {
+                return Ok(false);
+            }
+            if let Some(shared) = found.iter().find(|transcript| !transcript.part.is_empty()) {
+                let file = Name::of(shared).file;
+                let parts: HashSet<&String> = found.iter().map(|transcript| &transcript.part).collect();
                 gone.extend(
                     self.listed.keys().filter(|name| name.file == file && !parts.contains(&name.part)).cloned(),
                 );
             }
-            found.into_iter().for_each(|listed| self.note(listed));
+            found.into_iter().for_each(|transcript| self.note(transcript));
         }
         for name in &gone {
             self.listed.remove(name);
@@ -151,13 +156,12 @@ impl Mirror {
         self.settle(db, visit.hurry, visit.progress).map(|()| true)
     }
 
-    fn note(&mut self, mut listed: Listed) {
-        let name = Name::of(&listed.transcript);
-        let known = self.listed.get(&name);
-        if known.is_none_or(|known| known.transcript.revision != listed.transcript.revision) {
-            listed.interest = known.map_or(listed.interest, |known| known.interest);
-            self.unsettled.insert(name.clone());
-            self.listed.insert(name, listed);
+    fn note(&mut self, transcript: Transcript) {
+        let name = Name::of(&transcript);
+        if let Some(known) = self.listed.get_mut(&name).filter(|known| known.transcript.revision != transcript.revision)
+        {
+            (known.transcript, known.origin) = (transcript, None);
+            self.unsettled.insert(name);
         }
     }
 

@@ -1,17 +1,19 @@
 //! Finding turns by their words, best first.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use rusqlite::{Connection, Result, params};
 
 use super::conversation::Conversation;
 use super::conversations::Conversations;
 use super::stored::{self, END, turn_id};
 use super::words::{self, Query};
-use crate::model::turn::Role;
+use crate::model::turn::{Role, Turn};
 use crate::text;
 
 // A hit's score is its turn's weight, from 0 to 7, and then these.
@@ -111,9 +113,9 @@ pub fn search(db: &Connection, conversations: &Conversations, query: &Query, lim
     for mut scored in best {
         let conversation = conversations.all[scored.conversation].clone();
         let Some(read) = conversation.turns(db, scored.turn..scored.turn + 1)?.pop() else { continue };
-        let occurrences = query.occurrences(&read.text);
-        scored.score += (occurrences.len() as f32).ln_1p() - (read.text.len() as f32).ln_1p() / 4.0;
-        let passage = passage(&read.text, &occurrences);
+        let (words, occurrences) = readable(&read, query);
+        scored.score += (occurrences.len() as f32).ln_1p() - (words.len() as f32).ln_1p() / 4.0;
+        let passage = passage(&words, &occurrences);
         let (matching_turns, turn, highlights) = (counts[scored.conversation], scored.turn, query.highlights(&passage));
         hits.push((
             scored,
@@ -189,6 +191,31 @@ pub fn matching_turns(db: &Connection, conversation: &Conversation, query: &Quer
         numbers.extend(turns.filter_map(|turn| conversation.number_of(stretch.transcript.id, turn)));
     }
     Ok(numbers)
+}
+
+/// A turn's words and where the query is in them. The agent's lose their Markdown, unless the match goes with it.
+fn readable<'a>(turn: &'a Turn, query: &Query) -> (Cow<'a, str>, Vec<(Range<usize>, usize)>) {
+    if turn.role() == Role::Agent {
+        let mut plain = String::with_capacity(turn.text.len());
+        for event in Parser::new_ext(&turn.text, Options::ENABLE_TABLES) {
+            match event {
+                Event::Text(words) | Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                    plain.push_str(&words)
+                }
+                Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+                Event::End(TagEnd::TableCell) | Event::SoftBreak => plain.push(' '),
+                Event::End(_) | Event::HardBreak | Event::Start(Tag::List(_) | Tag::CodeBlock(_)) => plain.push('\n'),
+                _ => {}
+            }
+        }
+        // Markdown can spell a control character as an entity.
+        let plain = if turn.text.contains('&') { text::clean(&plain).into_owned() } else { plain };
+        let occurrences = query.occurrences(&plain);
+        if !occurrences.is_empty() {
+            return (plain.into(), occurrences);
+        }
+    }
+    (turn.text.as_str().into(), query.occurrences(&turn.text))
 }
 
 /// The part of `whole` that holds the most of the query, cut between words.

@@ -1,13 +1,14 @@
 //! Reading back what the index holds of a transcript.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use rusqlite::types::Type;
-use rusqlite::{Connection, Error, OptionalExtension, Result, Row, params};
+use rusqlite::{Connection, Error, OptionalExtension, Result, Row, ffi, params};
 use serde::de::DeserializeOwned;
 
 use super::tally::{Tally, Typed};
@@ -31,6 +32,22 @@ pub fn turn_id(transcript: i64, number: usize) -> i64 {
 /// The transcript and the number of a turn.
 pub fn split(turn_id: i64) -> (i64, usize) {
     (turn_id >> NUMBER_BITS, turn_id as usize % END)
+}
+
+pub fn checksum(content: impl Hash) -> i32 {
+    let mut hasher = DefaultHasher::new();
+    content.hash(&mut hasher);
+    hasher.finish() as i32
+}
+
+/// Fails unless `content` is what the row's last column says that it was.
+fn verify(row: &Row, content: impl Hash) -> Result<()> {
+    let last = row.as_ref().column_count() - 1;
+    if row.get::<_, i32>(last)? == checksum(content) { Ok(()) } else { Err(damage()) }
+}
+
+fn damage() -> Error {
+    Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), None)
 }
 
 /// What a transcript is stored under. Unlike its id, this outlasts a rebuild.
@@ -72,8 +89,12 @@ impl Stored {
 
     pub fn without_messages(db: &Connection, source: Source, transcript: &Transcript) -> Result<Option<Self>> {
         let name = Name::of(transcript);
-        db.prepare_cached("SELECT id, revision, about, tally FROM transcripts WHERE file = ? AND part = ?")?
-            .query_row([&name.file, &name.part], |row| Ok((row.get(0)?, row.get(1)?, json(row, 2)?, json(row, 3)?)))
+        let read = |row: &Row| {
+            verify(row, (row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_str()?))?;
+            Ok((row.get(0)?, row.get(1)?, json(row, 2)?, json(row, 3)?))
+        };
+        db.prepare_cached("SELECT id, revision, about, tally, checksum FROM transcripts WHERE file = ? AND part = ?")?
+            .query_row([&name.file, &name.part], read)
             .optional()
             .map(|row| {
                 let ((id, revision, about, tally), file) = (row?, transcript.file.as_path().into());
@@ -84,7 +105,7 @@ impl Stored {
     pub fn messages(&self, db: &Connection, turns: Range<usize>) -> Result<Vec<Typed>> {
         let session = SessionId::from(self.about.id.as_str());
         let read = |row: &Row| {
-            let TurnKind::Typed { id, arrival } = json(row, 4)? else { return Err(Error::InvalidQuery) };
+            let TurnKind::Typed { id, arrival } = json(row, 4)? else { return Err(damage()) };
             let place = Some(Place::new(self.file.clone(), row.get::<_, i64>(1)? as u64));
             let message = Message {
                 id,
@@ -98,7 +119,8 @@ impl Stored {
                 flag: json(row, 7)?,
             };
             let keys = row.get_ref(6)?.as_bytes()?.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-            Ok(Typed { turn: split(row.get(0)?).1, keys, message: Arc::new(message) })
+            let typed = Typed { turn: split(row.get(0)?).1, keys, message: Arc::new(message) };
+            verify(row, typed.content()).map(|()| typed)
         };
         db.prepare_cached("SELECT * FROM messages WHERE id >= ? AND id < ?")?
             .query_map([turn_id(self.id, turns.start), turn_id(self.id, turns.end)], read)?
@@ -106,8 +128,8 @@ impl Stored {
     }
 
     pub fn cursor(&self, db: &Connection) -> Result<Option<Cursor>> {
-        db.prepare_cached("SELECT cursor FROM cursors WHERE id = ?")?
-            .query_row([self.id], |row| row.get(0).map(Cursor))
+        db.prepare_cached("SELECT cursor, checksum FROM cursors WHERE id = ?")?
+            .query_row([self.id], |row| verify(row, row.get_ref(0)?.as_str()?).and_then(|()| row.get(0).map(Cursor)))
             .optional()
     }
 
@@ -141,8 +163,9 @@ pub fn transcript_id(db: &Connection, name: &Name) -> Result<Option<i64>> {
 
 pub fn turns(db: &Connection, transcript: i64, numbers: Range<usize>) -> Result<Vec<Turn>> {
     let read = |row: &Row| {
-        let line = row.get::<_, i64>(1)? as u64;
-        Ok(Turn { line, time: time(row, 2)?, abandoned: row.get(3)?, kind: json(row, 4)?, text: row.get(5)? })
+        let (line, time, text): (_, _, String) = (row.get::<_, i64>(1)? as u64, time(row, 2)?, row.get(5)?);
+        verify(row, (line, time.map(Timestamp::as_microsecond), row.get_ref(4)?.as_str()?, &text))?;
+        Ok(Turn { line, time, abandoned: row.get(3)?, kind: json(row, 4)?, text })
     };
     db.prepare_cached("SELECT * FROM turns WHERE id >= ? AND id < ?")?
         .query_map([turn_id(transcript, numbers.start), turn_id(transcript, numbers.end)], read)?
@@ -171,8 +194,9 @@ pub fn origin(db: &Connection, name: &Name, revision: &str) -> Result<Option<Ori
 }
 
 fn origin_in(row: &Row) -> Result<Origin> {
-    let folder = row.get::<_, Option<String>>(3)?.map(PathBuf::from);
-    Ok(Origin { folder, repository: row.get(4)?, is_subagent: row.get(5)? })
+    let (folder, repository): (Option<String>, Option<String>) = (row.get(3)?, row.get(4)?);
+    verify(row, (folder.as_deref(), &repository))?;
+    Ok(Origin { folder: folder.map(PathBuf::from), repository, is_subagent: row.get(5)? })
 }
 
 fn time(row: &Row, column: usize) -> Result<Option<Timestamp>> {

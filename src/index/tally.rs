@@ -1,9 +1,11 @@
 //! What is worked out from a transcript's turns as they are read, whichever agent wrote them.
 
+use std::hash::Hash;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::transcript::Found;
@@ -61,6 +63,14 @@ pub struct Typed {
     /// A message that shares any of these with an earlier one is a copy of it.
     pub keys: Vec<u64>,
     pub message: Arc<Message>,
+}
+
+impl Typed {
+    /// What its checksum covers.
+    pub fn content(&self) -> impl Hash {
+        let Message { id, text, sighting, after, reply, .. } = &*self.message;
+        (id, text, sighting.time.map(Timestamp::as_microsecond), after, reply, &self.keys)
+    }
 }
 
 /// Turns to store, and changes to those that were stored before.

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Error, Result, params};
 use serde::Serialize;
 
-use super::stored::{self, END, Name, Seen, turn_id};
+use super::stored::{self, END, Name, Seen, checksum, turn_id};
 use super::tally::{Batch, Tally, Typed};
 use super::words;
 use crate::agents::transcript::{About, Cursor};
@@ -43,9 +43,10 @@ impl<'a> Writer<'a> {
     pub fn set_origin(&self, name: &Name, seen: &Seen) -> Result<()> {
         let Seen { agent, revision, origin } = seen;
         let folder = origin.folder.as_ref().map(|folder| folder.to_string_lossy());
+        let sum = checksum((folder.as_deref(), &origin.repository));
         self.execute(
-            "INSERT OR REPLACE INTO origins VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![name.file, name.part, revision, folder, origin.repository, origin.is_subagent, agent],
+            "INSERT OR REPLACE INTO origins VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            params![name.file, name.part, revision, folder, origin.repository, origin.is_subagent, agent, sum],
         )
     }
 
@@ -68,12 +69,11 @@ impl<'a> Writer<'a> {
             self.put(turn_id(id, batch.first + at), turn, old.get(at))?;
         }
         for (number, outcome) in batch.outcomes {
-            if let Some(Turn { kind: TurnKind::Call(mut call), .. }) =
-                stored::turns(self.db, id, number..number + 1)?.pop()
+            if let Some(mut turn) = stored::turns(self.db, id, number..number + 1)?.pop()
+                && let TurnKind::Call(call) = &mut turn.kind
             {
                 call.outcome = outcome;
-                let kind = json(&TurnKind::Call(call))?;
-                self.execute("UPDATE turns SET kind = ? WHERE id = ?", params![kind, turn_id(id, number)])?;
+                self.put_row(turn_id(id, number), &turn)?;
             }
         }
         for turns in batch.abandoned {
@@ -93,20 +93,26 @@ impl<'a> Writer<'a> {
             old.map(|old| self.erase_words(id, old)).transpose()?;
             self.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", params![row, words::spaced(&turn.text)])?;
         }
+        self.put_row(id, turn)
+    }
+
+    fn put_row(&self, id: i64, turn: &Turn) -> Result<()> {
+        let (time, kind) = (microseconds(turn.time), json(&turn.kind)?);
+        let sum = checksum((turn.line, time, &kind, &turn.text));
         self.execute(
-            "INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?)",
-            params![id, turn.line as i64, microseconds(turn.time), turn.abandoned, json(&turn.kind)?, turn.text],
+            "INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![id, turn.line as i64, time, turn.abandoned, kind, turn.text, sum],
         )
     }
 
     pub fn end(&mut self, id: i64, ending: &Ending) -> Result<()> {
         self.erase_from(id, ending.tally.turns)?;
-        for Typed { turn, keys, message } in &ending.typed {
+        for typed @ Typed { turn, keys, message } in &ending.typed {
             let line = message.sighting.place.as_ref().map_or(0, |place| place.line as i64);
             let kind = json(&TurnKind::Typed { id: message.id, arrival: message.arrival })?;
             let keys: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
             self.execute(
-                "INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     turn_id(id, *turn),
                     line,
@@ -118,20 +124,22 @@ impl<'a> Writer<'a> {
                     json(&message.flag)?,
                     message.after,
                     message.reply,
-                    message.text
+                    message.text,
+                    checksum(typed.content())
                 ],
             )?;
         }
         if let Some(Cursor(cursor)) = &ending.cursor {
-            self.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?)", params![id, cursor])?;
+            self.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", params![id, cursor, checksum(cursor)])?;
         }
         self.describe(id, &ending.revision, &ending.about, &ending.tally)
     }
 
     fn describe(&self, id: i64, revision: &str, about: &About, tally: &Tally) -> Result<()> {
+        let (about, tally) = (json(about)?, json(tally)?);
         self.execute(
-            "UPDATE transcripts SET revision = ?, about = ?, tally = ? WHERE id = ?",
-            params![revision, json(about)?, json(tally)?, id],
+            "UPDATE transcripts SET revision = ?, about = ?, tally = ?, checksum = ? WHERE id = ?",
+            params![revision, about, tally, checksum((&about, &tally)), id],
         )
     }
 

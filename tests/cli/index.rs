@@ -92,7 +92,9 @@ fn damaged_or_unwritable_it_gives_the_same() {
     let whole = fs::read(database(&sandbox)).unwrap();
     let page_overwritten = |page: usize| [&whole[..page * 4096], &[b'x'; 4096], &whole[(page + 1) * 4096..]].concat();
     let cut = [whole[..whole.len() / 2].to_vec(), Vec::new()];
-    for damaged in cut.into_iter().chain((0..whole.len() / 4096).map(page_overwritten)) {
+    let mut misspelt = whole.clone();
+    memchr::memmem::find_iter(&whole, b"I rounded").for_each(|at| misspelt[at + 2] = b'p');
+    for damaged in cut.into_iter().chain([misspelt]).chain((0..whole.len() / 4096).map(page_overwritten)) {
         fs::write(database(&sandbox), damaged).unwrap();
         assert_eq!([sandbox.ok("search heights --json"), sandbox.ok("show one")], first[3..]);
     }

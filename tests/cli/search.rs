@@ -28,11 +28,18 @@ fn messages_answers_and_commands_are_searched_and_output_is_not() {
     sandbox.conversation(
         "one",
         &sandbox.root,
-        [user(TASK), command("cargo test spring_tides"), output, agent("Now migrate.")],
+        [
+            user(TASK),
+            command("cargo test spring_tides"),
+            output,
+            agent("Now **migrate**, as [this](https://example.org/ebb) says."),
+        ],
     );
     for (query, role) in [("harbour", "user"), ("migrate", "agent"), ("spring_tides", "tool")] {
         assert_eq!([found(&sandbox, query, "role"), found(&sandbox, query, "task")], [[role], [TASK]], "{query}");
     }
+    assert_eq!(found(&sandbox, "migrate", "text"), ["Now migrate, as this says."]);
+    assert!(found(&sandbox, "ebb", "text")[0].contains("example.org/ebb"));
     assert!(found(&sandbox, "neap", "text").is_empty());
 }
 

@@ -1,8 +1,29 @@
-//! The app.
+//! The app. Each screen owns its state, actions and drawing; `screen` says what they have in common.
 
 mod app;
+mod bars;
+mod corrections;
+mod dialogs;
+mod drafts;
+mod effect;
+mod evidence;
+mod help;
+mod keys;
+mod learning_form;
+mod learnings;
+mod plan_picker;
+mod reading;
+mod recover;
 mod runtime;
-mod view;
+mod screen;
+mod stack;
+mod tabs;
+#[cfg(test)]
+mod tests;
+mod triage;
+mod undo;
+mod widgets;
+mod wording_form;
 
-pub use self::app::keys::key_reference;
 pub use self::runtime::{is_available, open, prepare_for_failure};
+pub use self::tabs::key_reference;

@@ -6,7 +6,7 @@ use portable_pty::{PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::pty::{self, PATIENCE, Pty};
-use crate::sandbox::{LEARNINGS, PROGRAM, Sandbox, TRAIL, correction, files_under, user};
+use crate::sandbox::{CONFIG, LEARNINGS, PROGRAM, Sandbox, TRAIL, correction, files_under, user};
 
 const TO_FINDING: &str = "\ta\t\t\t";
 
@@ -117,7 +117,6 @@ fn it_ends_when_the_terminal_goes_even_without_a_signal() {
 
 #[test]
 fn changes_appear_by_themselves_and_idle_draws_nothing() {
-    // With few files it polls; with many it is notified.
     for sessions in [0, 200] {
         let sandbox = Sandbox::with_trail(correction("First rule"));
         (0..sessions).for_each(|n| sandbox.session(&format!("auto_20260101_{n:04}"), serde_json::json!({}), ""));
@@ -164,7 +163,7 @@ fn only_our_own_controls_reach_the_terminal() {
     pty.press("3\r").shows("Around it");
     assert!(!["\x1b[41m", "\x1b]", "\u{202e}", "\x1b[?1000h"].iter().any(|part| pty.has_sent(part)));
     pty.press("qy")
-        .shows("sent to the terminal")
+        .shows("sent to the clipboard")
         .until("the copy", |pty| pty.has_sent("\x1b]52;c;IyBSZWNvdmVyeSByZXBvcn"));
 }
 
@@ -201,4 +200,48 @@ fn a_closed_pipe_is_quiet() {
     let output = sandbox.command("sh").args(["-c", "{ \"$0\"; echo $? >&2; } | head -1", PROGRAM]).output().unwrap();
     assert!(output.stdout.starts_with(b"# Recovery report"));
     assert_eq!(output.stderr, b"0\n");
+}
+
+#[test]
+fn a_mistake_in_keys_stops_only_the_app_and_is_named_by_line() {
+    let sandbox = with_plan();
+    let mistakes = [
+        ("[keys]\nfly = 'f'", "2: `fly` is not an action"),
+        ("[keys]\nquit = 'hyper-q'", "2: `hyper-q` is not a key"),
+        ("[keys]\nquit = 'Q'\nundo = 'Q'", "3: Q is also your key for `quit`"),
+        ("[keys]\nsave = 's'", "2: s types text"),
+        ("[keys]\nclose = []", "2: `close` needs a key"),
+        ("[keys]\n\nlevel = ['a', 'b']", "3: `level` takes 5 keys"),
+        ("[keys]\nquit = 'ctrl-z'", "2: ctrl-z cannot be rebound"),
+        ("[keys]\nquit = 7", "2: give a key"),
+    ];
+    for (config, because) in mistakes {
+        sandbox.write(CONFIG, config);
+        assert!(sandbox.ok("start").contains("First rule"));
+        let mut pty = Pty::start(pty::command(&[PROGRAM], &sandbox.root, &sandbox.environment()));
+        pty.until(because, |pty| pty.has_sent(&format!("config.toml:{because}")));
+        assert_eq!(pty.child.wait().unwrap().exit_code(), 1);
+    }
+}
+
+#[test]
+fn an_editor_that_returns_at_once_gets_a_hint() {
+    let sandbox = with_plan();
+    open(&sandbox, &[("EDITOR", "true")]).press(TO_FINDING).press("kept\x0f").shows("--wait").shows("kept");
+}
+
+#[test]
+fn copying_uses_the_local_clipboard_too_except_over_ssh() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = with_plan();
+    let clipboard = sandbox.write("clipboard", "");
+    let program = sandbox.write("bin/pbcopy", format!("#!/bin/sh\n/bin/cat >> '{}'\n", clipboard.display()));
+    std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let path = ("PATH", program.parent().unwrap().to_str().unwrap());
+    let mut remote = open(&sandbox, &[path, ("SSH_TTY", "/dev/pts/9")]);
+    remote.press("1y").shows("L1 report was sent");
+    open(&sandbox, &[path]).press("y").until("the copy", |_| sandbox.read("clipboard").contains("First rule"));
+    assert_eq!(sandbox.read("clipboard").matches("# Recovery report").count(), 1);
+    assert!(sandbox.read("clipboard").lines().next().unwrap().contains("Recovery report"));
 }

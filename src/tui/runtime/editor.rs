@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use crate::files::cache::read_text;
 use crate::files::place::Place;
 use crate::text::problem::{Problem, Result};
 
 const FALLBACK: &str = if cfg!(windows) { "notepad" } else { "vi" };
+/// An editor that ends sooner than this has handed the file to a window, and left.
+const AT_ONCE: Duration = Duration::from_millis(1500);
 
 pub fn open(place: &Place) -> Result<()> {
     run(&place.file, place.line)
@@ -23,10 +26,18 @@ pub fn edit(text: &str) -> Result<String> {
     let folder = crate::files::save::private_temporary_folder("dwp-tui-edit-").map_err(failed)?;
     let file = folder.path().join("text.md");
     std::fs::write(&file, text).map_err(failed)?;
+    let start = Instant::now();
     let ending = run(&file, 0);
     let edited = read_text(&file).map_err(failed)?;
-    // Some editors end in failure after any slip, though the file was saved.
-    if edited == text { ending.map(|()| edited) } else { Ok(edited) }
+    match ending {
+        // Some editors end in failure after any slip, though the file was saved.
+        _ if edited != text => Ok(edited),
+        Ok(()) if start.elapsed() < AT_ONCE => Err(Problem::new(
+            "the editor returned at once, with the text unchanged",
+            "If it opens a window of its own, make it wait, as in EDITOR='code --wait'.",
+        )),
+        ending => ending.map(|()| edited),
+    }
 }
 
 fn run(file: &Path, line: u64) -> Result<()> {

@@ -1,10 +1,13 @@
 //! The event loop: it feeds the app messages, draws it, and carries out the effects it asks for.
 
+mod clipboard;
 mod editor;
-mod reader;
+pub mod loader;
+mod modes;
+mod reads;
 mod signals;
-mod terminal;
-mod watcher;
+pub mod terminal;
+mod wake;
 mod writer;
 
 use std::io::{self, Write};
@@ -15,37 +18,23 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use color_eyre::config::HookBuilder;
 use jiff::Timestamp;
 
-use self::reader::Job;
+use self::loader::Job;
+use self::reads::Reads;
 use self::terminal::Console;
 pub use self::terminal::is_available;
+use self::wake::{Ending, Wake};
 use self::writer::Writer;
-use super::app::keys::Keymap;
-use super::app::{App, Effect, Msg, Setup, update};
-use super::view::{self, Theme};
+use super::app::App;
+use super::effect::{Effect, Msg};
+use super::keys::Keymap;
+use super::screen::Setup;
+use super::tabs;
+use super::widgets::theme;
 use crate::ops::context::Context;
-use crate::ops::recover::resume::Launch;
+use crate::ops::library::Reload;
+use crate::ops::recover::resume;
 use crate::text;
 use crate::text::problem::{Problem, Result};
-
-/// Everything that wakes the loop.
-#[cfg_attr(not(unix), expect(dead_code, reason = "only signals suspend and redraw"))]
-enum Wake {
-    Msg(Msg),
-    Suspend,
-    /// The screen may have been written over.
-    Redraw,
-    End(Ending),
-}
-
-#[derive(Debug)]
-pub enum Ending {
-    Quit,
-    /// With the signal's number.
-    Signal(i32),
-    Launch(Launch),
-    /// A thread panicked, and has said why.
-    Crashed,
-}
 
 pub fn open(context: Context) -> Result<ExitCode> {
     let context = Arc::new(context);
@@ -53,16 +42,17 @@ pub fn open(context: Context) -> Result<ExitCode> {
         Ending::Quit => Ok(ExitCode::SUCCESS),
         Ending::Signal(number) => Ok(ExitCode::from(128 + number as u8)),
         Ending::Crashed => Ok(ExitCode::from(101)),
-        Ending::Launch(launch) => crate::ops::recover::resume::start(&context, &launch),
+        Ending::Launch(launch) => resume::start(&context, &launch),
     }
 }
 
-fn setup(context: &Context) -> Result<Setup> {
+pub fn setup(context: &Context) -> Result<Setup> {
     Ok(Setup {
-        keymap: Keymap::with(&context.config.keys.clone()?)?,
+        keymap: Keymap::new(tabs::KEYS, &context.config.keys.clone()?)?,
         config: context.config.clone(),
         private_names: context.workspace.homes.private_names.clone(),
         reports_folder: context.state().reports_folder(),
+        has_plan_folder: context.root().join(".dwp/plans").is_dir(),
         is_demo: context.is_demo(),
     })
 }
@@ -71,13 +61,12 @@ fn run(context: &Arc<Context>) -> Result<Ending> {
     let setup = setup(context)?;
     let (wakes, inbox) = mpsc::channel();
     signals::forward(&wakes).map_err(terminal_problem)?;
-    let (jobs, job_inbox) = mpsc::channel();
+    let jobs = loader::start(context.clone(), wakes.clone());
     let writer = Writer::start(context.clone(), wakes.clone(), jobs.clone());
-    let console = Console::enter(wakes.clone()).map_err(terminal_problem)?;
+    let reads = Reads::start(context.clone(), wakes.clone());
+    let console = Console::enter(wakes).map_err(terminal_problem)?;
     let mut app = App::new(setup, context.clock.clone(), console.area().map_err(terminal_problem)?);
-    reader::start(reader::Reader::new(context.clone(), app.recover.request.clone()), job_inbox, &jobs, wakes.clone());
-    let theme = Theme { has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) };
-    let ending = Loop { console, app: &mut app, theme, writer: &writer, jobs }.run(&inbox);
+    let ending = Loop { console, app: &mut app, writer: &writer, reads, jobs }.run(&inbox);
     // Drafts are flushed after the terminal is given back.
     drop(writer);
     print_unsaved_drafts(&mut app, &inbox);
@@ -87,11 +76,11 @@ fn run(context: &Arc<Context>) -> Result<Ending> {
 /// Where the disk would not take a draft, the terminal is the last place to leave it.
 fn print_unsaved_drafts(app: &mut App, inbox: &Receiver<Wake>) {
     for event in inbox.try_iter() {
-        if let Wake::Msg(outcome @ Msg::Applied(..)) = event {
-            update(app, outcome);
+        if let Wake::Msg(outcome @ Msg::Written(..)) = event {
+            app.update(outcome);
         }
     }
-    for (words, problem) in app.drafts.unsaved() {
+    for (words, problem) in app.ui.drafts.unsaved() {
         let notice = format!("warning: this draft could not be kept: {}\n\n{words}", problem.cause);
         let _ = writeln!(io::stderr(), "{}", text::safe(&notice));
     }
@@ -100,7 +89,7 @@ fn print_unsaved_drafts(app: &mut App, inbox: &Receiver<Wake>) {
 /// Makes a panic give the terminal back before it says anything.
 pub fn prepare_for_failure() {
     std::panic::set_hook(Box::new(|panic| {
-        terminal::restore();
+        modes::restore();
         let hooks = HookBuilder::new().theme(color_eyre::config::Theme::new());
         let (report, _) = hooks.panic_section("This is a bug in dwp-tui. Your drafts are kept.").into_hooks();
         let _ = writeln!(io::stderr(), "{}", text::safe(&report.panic_report(panic).to_string()));
@@ -115,36 +104,32 @@ fn terminal_problem(error: io::Error) -> Problem {
     )
 }
 
-/// Runs `work` on a thread whose panic ends the app, rather than leaving it half alive.
-fn spawn(wakes: &Sender<Wake>, work: impl FnOnce() + Send + 'static) -> std::thread::JoinHandle<()> {
-    let wakes = wakes.clone();
-    std::thread::spawn(move || {
-        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).is_err() {
-            let _ = wakes.send(Wake::End(Ending::Crashed));
-        }
-    })
-}
-
 struct Loop<'a> {
     console: Console,
     app: &'a mut App,
-    theme: Theme,
     writer: &'a Writer,
+    reads: Reads,
     jobs: Sender<Job>,
 }
 
 impl Loop<'_> {
     /// Draws once for each batch of events, and not at all while there are none.
     fn run(mut self, inbox: &Receiver<Wake>) -> io::Result<Ending> {
+        let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         loop {
-            self.console.draw(|frame| view::draw(frame, self.app, self.theme))?;
+            self.console.draw(|frame| {
+                self.app.draw(frame);
+                if !has_colour {
+                    theme::remove_colour(frame.buffer_mut());
+                }
+            })?;
             let first = inbox.recv().map_err(io::Error::other)?;
-            if !self.app.setup.is_demo {
-                update(self.app, Msg::Now(Timestamp::now()));
+            if !self.app.ui.setup.is_demo {
+                self.app.update(Msg::Now(Timestamp::now()));
             }
             for event in std::iter::once(first).chain(inbox.try_iter()) {
                 let effects = match event {
-                    Wake::Msg(msg) => update(self.app, msg),
+                    Wake::Msg(msg) => self.app.update(msg),
                     Wake::Suspend => vec![Effect::Suspend],
                     Wake::Redraw => self.console.reclaim().map(|()| Vec::new())?,
                     Wake::End(ending) => return Ok(ending),
@@ -163,11 +148,16 @@ impl Loop<'_> {
     fn carry_out(&mut self, effect: Effect) -> io::Result<Option<Ending>> {
         let mut reply = None;
         match effect {
-            Effect::Report(request) => drop(self.jobs.send(Job::Report(request))),
-            Effect::Around(correction) => drop(self.jobs.send(Job::Around(correction))),
-            Effect::Log(wanted) => drop(self.jobs.send(Job::Log(wanted))),
-            Effect::Apply(purpose, request) => self.writer.submit(purpose, request, self.app.snapshot.clone()),
-            Effect::Copy(text) => self.console.copy(&text)?,
+            Effect::Read(read) => self.reads.submit(read),
+            Effect::Write(write) => self.writer.submit(write, self.app.ui.snapshot.clone()),
+            Effect::Reload => {
+                let _ = self.jobs.send(Job::Reload(Reload::Everything));
+                self.console.reclaim()?;
+            }
+            Effect::Copy(text) => {
+                self.console.copy(&text)?;
+                std::thread::spawn(move || clipboard::copy(&text));
+            }
             Effect::Open(place) => reply = self.console.lend(|| editor::open(&place))?.err().map(Msg::Failed),
             Effect::Edit(text) => {
                 reply = Some(self.console.lend(|| editor::edit(&text))?.map_or_else(Msg::Failed, Msg::Edited))
@@ -177,10 +167,7 @@ impl Loop<'_> {
             Effect::Quit => return Ok(Some(Ending::Quit)),
         }
         // At once, since keys typed ahead could close the form that the reply is for.
-        let effects = reply.map(|msg| update(self.app, msg)).unwrap_or_default();
+        let effects = reply.map(|msg| self.app.update(msg)).unwrap_or_default();
         self.carry_out_all(effects)
     }
 }
-
-#[cfg(test)]
-pub mod tests;

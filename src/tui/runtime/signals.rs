@@ -14,7 +14,8 @@ mod system {
     use rustix::event::{PollFd, PollFlags, poll};
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP};
 
-    use crate::tui::runtime::{Ending, Wake, terminal};
+    use crate::tui::runtime::modes;
+    use crate::tui::runtime::wake::{Ending, Wake};
 
     /// How long the loop has to end by itself, drafts flushed, before it is ended.
     const GRACE: Duration = Duration::from_millis(1500);
@@ -22,15 +23,15 @@ mod system {
     static RESUMED: AtomicBool = AtomicBool::new(false);
     static ENDING: AtomicBool = AtomicBool::new(false);
 
-    pub(in crate::tui::runtime) fn forward(wakes: &Sender<Wake>) -> io::Result<()> {
+    pub fn forward(wakes: &Sender<Wake>) -> io::Result<()> {
         let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP, SIGCONT])?;
         let (on_signal, on_hang_up) = (wakes.clone(), wakes.clone());
         std::thread::spawn(move || {
             for signal in signals.forever() {
                 match signal {
                     // While an editor has the terminal, its keys signal us too, and are meant for it.
-                    SIGINT | SIGQUIT | SIGCONT if !terminal::is_taken() => {}
-                    SIGTSTP if !terminal::is_taken() => {
+                    SIGINT | SIGQUIT | SIGCONT if !modes::is_taken() => {}
+                    SIGTSTP if !modes::is_taken() => {
                         let _ = signal_hook::low_level::raise(SIGSTOP);
                         RESUMED.store(true, Ordering::SeqCst);
                     }
@@ -61,7 +62,7 @@ mod system {
         ENDING.store(true, Ordering::SeqCst);
         let _ = wakes.send(Wake::End(Ending::Signal(signal)));
         std::thread::sleep(GRACE);
-        terminal::restore();
+        modes::restore();
         std::process::exit(128 + signal);
     }
 
@@ -88,9 +89,7 @@ mod system {
 
 #[cfg(not(unix))]
 mod system {
-    pub(in crate::tui::runtime) fn forward(
-        _events: &std::sync::mpsc::Sender<crate::tui::runtime::Wake>,
-    ) -> std::io::Result<()> {
+    pub fn forward(_events: &std::sync::mpsc::Sender<crate::tui::runtime::wake::Wake>) -> std::io::Result<()> {
         Ok(())
     }
 

@@ -1,28 +1,25 @@
 //! Taking the terminal, reading it, lending it out and giving it back.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crossterm::clipboard::CopyToClipboard;
-use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
-use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
-use crossterm::{cursor, execute};
+use crossterm::{event, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Rect;
 use ratatui::{Frame, Terminal};
 
-use super::{Ending, Wake, signals};
-use crate::tui::app::Msg;
+use super::modes::{is_taken, restore, take};
+use super::signals;
+use super::wake::{Ending, Wake, spawn};
+use crate::tui::effect::Msg;
 
 /// How long the input thread waits for a key before it looks whether it should stand aside.
 const POLL: Duration = Duration::from_millis(100);
 const FRAME_BYTES: usize = 64 * 1024;
 
-/// Whether the terminal is in our modes. Whoever clears it restores them, once.
-static TAKEN: AtomicBool = AtomicBool::new(false);
 /// Held by the input thread while it may be reading.
 static READING: Mutex<()> = Mutex::new(());
 
@@ -31,29 +28,7 @@ pub fn is_available() -> bool {
     io::stdout().is_terminal() && has_keyboard && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
-pub(super) fn is_taken() -> bool {
-    TAKEN.load(Ordering::SeqCst)
-}
-
-/// Safe to call at any time and from any thread. A terminal that is gone cannot be helped.
-pub fn restore() {
-    if TAKEN.swap(false, Ordering::SeqCst) {
-        let _ = execute!(io::stdout(), DisableBracketedPaste);
-        let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
-        let _ = terminal::disable_raw_mode();
-    }
-}
-
-fn take() -> io::Result<()> {
-    terminal::enable_raw_mode()?;
-    TAKEN.store(true, Ordering::SeqCst);
-    execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All))?;
-    // Old Windows consoles lack it; there a paste arrives as keys, which the forms allow for.
-    let _ = execute!(io::stdout(), EnableBracketedPaste);
-    Ok(())
-}
-
-pub(super) struct Console {
+pub struct Console {
     /// Never dropped: it would print to a terminal that may be gone. [`restore`] does its work.
     terminal: &'static mut Terminal<CrosstermBackend<BufWriter<Stdout>>>,
     wakes: Sender<Wake>,
@@ -69,7 +44,7 @@ impl Console {
         if signals::wait_for_foreground() {
             take()?;
         }
-        crate::tui::runtime::spawn(&screen.wakes, move || read_input(&wakes));
+        spawn(&screen.wakes, move || read_input(&wakes));
         Ok(screen)
     }
 

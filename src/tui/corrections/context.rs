@@ -1,0 +1,72 @@
+//! A correction among the records around it.
+
+use std::sync::Arc;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+
+use super::decide::{self, Decide};
+use crate::model::session::Activity;
+use crate::ops::library;
+use crate::rules::context;
+use crate::rules::correction::Correction;
+use crate::tui::dialogs::draw_page;
+use crate::tui::keys::{Actions, Command, Dialog, Group, Moving};
+use crate::tui::reading::Reading;
+use crate::tui::screen::{Offer, Parts, Screen, Ui};
+use crate::tui::widgets::pane::Pane;
+
+pub struct InContext {
+    correction: Arc<Correction>,
+    around: Reading<Arc<Correction>, Vec<Activity>>,
+    pane: Pane,
+}
+
+impl InContext {
+    pub fn new(correction: Arc<Correction>) -> Self {
+        let around = Reading::new(|context, loaded, correction: &Arc<Correction>| {
+            library::around(context, &loaded.snapshot, correction)
+        });
+        Self { correction, around, pane: Pane::default() }
+    }
+}
+
+impl Screen for InContext {
+    fn keys(&self) -> &'static [Group] {
+        &[Decide::GROUP, Dialog::GROUP, Moving::GROUP]
+    }
+
+    fn offer(&self, command: Command, ui: &Ui) -> Offer {
+        match command.of() {
+            Some(action @ (Decide::Confirm | Decide::SetAside)) => decide::offer(action, Some(&self.correction), ui),
+            Some(_) => Offer::Absent,
+            None if command.is(Dialog::Accept) => Offer::As(""),
+            None => Offer::Yes,
+        }
+    }
+
+    fn act(&mut self, command: Command, ui: &mut Ui) {
+        ui.close();
+        if let Some(action) = command.of() {
+            decide::act(action, Some(&self.correction), ui);
+        }
+    }
+
+    fn refresh(&mut self, ui: &mut Ui) {
+        self.around.ask(ui, self.correction.clone());
+        let around = self.around.latest().map_or(&[][..], Vec::as_slice);
+        self.pane.show("In its context", context::describe(&self.correction, around, &ui.clock, &ui.snapshot.root));
+    }
+
+    fn parts(&mut self) -> Parts<'_> {
+        Parts { pane: Some(&mut self.pane), ..Parts::default() }
+    }
+
+    fn is_dialog(&self) -> bool {
+        true
+    }
+
+    fn draw(&mut self, frame: &mut Frame, body: Rect, _: &Ui) {
+        draw_page(frame, body, &mut self.pane);
+    }
+}

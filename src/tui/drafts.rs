@@ -1,0 +1,102 @@
+//! The drafts of both forms: those on disk, and those on their way there.
+
+use std::collections::BTreeMap;
+
+use crate::ops::drafts::{Request, Stored};
+use crate::plans::learning::Draft;
+use crate::text;
+use crate::text::problem::Problem;
+
+/// A draft's plan, which a wording lacks, and its origin.
+pub type Name = (Option<String>, String);
+
+pub fn name(change: &Request) -> Name {
+    match change {
+        Request::Learning { plan_key, origin, .. } => (Some(plan_key.clone()), origin.clone()),
+        Request::Wording { origin, .. } => (None, origin.clone()),
+    }
+}
+
+#[derive(Default)]
+pub struct Drafts {
+    stored: Stored,
+    /// The latest change to each draft, until a reload has caught up with it.
+    ahead: BTreeMap<Name, Request>,
+    /// Why the latest write failed.
+    failures: BTreeMap<Name, Problem>,
+}
+
+impl Drafts {
+    pub fn learning(&self, plan_key: &str, origin: &str) -> Option<&Draft> {
+        match self.ahead.get(&(Some(plan_key.to_owned()), origin.to_owned())) {
+            Some(Request::Learning { draft, .. }) => draft.as_ref(),
+            _ => self.stored.learnings.get(plan_key)?.get(origin),
+        }
+    }
+
+    pub fn wording(&self, origin: &str) -> Option<&String> {
+        match self.ahead.get(&(None, origin.to_owned())) {
+            Some(Request::Wording { text, .. }) => text.as_ref(),
+            _ => self.stored.wordings.get(origin),
+        }
+    }
+
+    /// The plan's key and the origin of each draft of a learning.
+    pub fn learnings(&self) -> impl Iterator<Item = (&str, &str)> {
+        let stored = self.stored.learnings.iter().flat_map(|(plan, drafts)| drafts.keys().map(move |at| (plan, at)));
+        let ahead = self.ahead.keys().filter_map(|(plan, origin)| Some((plan.as_ref()?, origin)));
+        let all = stored.chain(ahead).map(|(plan, origin)| (plan.as_str(), origin.as_str()));
+        all.filter(|(plan, origin)| self.learning(plan, origin).is_some())
+    }
+
+    /// Whether the form that `change` is for has a draft now.
+    pub fn has_one_for(&self, change: &Request) -> bool {
+        match change {
+            Request::Learning { plan_key, origin, .. } => self.learning(plan_key, origin).is_some(),
+            Request::Wording { origin, .. } => self.wording(origin).is_some(),
+        }
+    }
+
+    pub fn note(&mut self, change: &Request) {
+        self.ahead.insert(name(change), change.clone());
+    }
+
+    pub fn note_outcome(&mut self, change: &Request, failure: Option<Problem>) {
+        match failure {
+            Some(problem) => self.failures.insert(name(change), problem),
+            None => self.failures.remove(&name(change)),
+        };
+    }
+
+    pub fn catch_up(&mut self, stored: Stored) {
+        self.ahead.retain(|_, change| match change {
+            Request::Learning { plan_key, origin, draft } => {
+                stored.learnings.get(plan_key).and_then(|drafts| drafts.get(origin)) != draft.as_ref()
+            }
+            Request::Wording { origin, text } => stored.wordings.get(origin) != text.as_ref(),
+        });
+        self.stored = stored;
+    }
+
+    pub fn failure(&self, change: &Request) -> Option<&Problem> {
+        self.failures.get(&name(change))
+    }
+
+    pub fn unreadable(&self) -> &[Problem] {
+        &self.stored.problems
+    }
+
+    /// The words that would go with the app, each with why they are not on disk.
+    pub fn unsaved(&self) -> impl Iterator<Item = (String, &Problem)> {
+        self.failures.iter().filter_map(|(name, problem)| {
+            let words = match self.ahead.get(name)? {
+                Request::Learning { draft: Some(draft), .. } => {
+                    text::join([&draft.section, &draft.finding, &draft.proposal], "\n\n")
+                }
+                Request::Wording { text: Some(text), .. } => text.clone(),
+                _ => return None,
+            };
+            Some((words, problem))
+        })
+    }
+}

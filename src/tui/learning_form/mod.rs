@@ -1,0 +1,310 @@
+//! The form for a learning: what is said about its fields as the user types, its draft, and saving it.
+
+mod fields;
+mod origin;
+mod view;
+
+use std::sync::Arc;
+
+use crossterm::event::KeyCode;
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use self::fields::{Fields, Stop, Way};
+pub use self::origin::Origin;
+use self::view::View;
+use super::effect::{Effect, Write};
+use super::evidence::Evidence;
+use super::keys::{Actions, Command, Form, Group, Moving, actions};
+use super::screen::{Event, Offer, Parts, Screen, Ui};
+use super::widgets::layout;
+use super::widgets::paint::Focus;
+use crate::ops::drafts;
+use crate::ops::plans::{self, learnings};
+use crate::ops::request::Request;
+use crate::plans::digest;
+use crate::plans::learning::{self, Draft};
+use crate::plans::plan::Plan;
+use crate::plans::validate::{Fault, Field, validate};
+use crate::rules::context;
+use crate::text;
+use crate::text::doc::{Doc, Tone};
+
+actions! {
+    enum Category "The category picker" {
+        Pick "category"      "1 2 3 4 5 6 7" "pick" 1 "pick that category";
+        Next "next-category" "down right"    ""     0 "next category";
+        Last "last-category" "up left"       ""     0 "previous category";
+    }
+}
+
+pub const KEYS: &[Group] = &[Category::GROUP, Form::GROUP];
+
+struct LearningForm {
+    plan: Arc<Plan>,
+    origin: Origin,
+    fields: Fields,
+    /// What the form held before anything was typed. Only a difference from it is a draft.
+    blank: Draft,
+    likely_category: Option<String>,
+    faults: Vec<Fault>,
+    /// Blank fields are not called faults until a save is tried.
+    has_tried_to_save: bool,
+    has_asked_about_anchor: bool,
+    failure: Option<String>,
+    /// The finding that `similar` was looked up for.
+    compared: String,
+    similar: Option<String>,
+    evidence: Evidence,
+}
+
+pub fn open(plan: Arc<Plan>, origin: Origin, ui: &mut Ui) {
+    if let Err(problem) = plan.writable() {
+        return ui.refuse(&problem);
+    }
+    let likely_category = match &origin {
+        Origin::Event(seq) => plan.event(*seq).map(|event| learning::suggested_category(event).to_owned()),
+        _ => None,
+    };
+    let category = likely_category.clone().unwrap_or_default();
+    let blank = match &origin {
+        Origin::Entry(entry) => entry.lesson.masked().to_draft(),
+        Origin::Event(seq) => Draft { category, seq: seq.to_string(), ..Draft::default() },
+        _ => Draft::default(),
+    };
+    let kept = ui.drafts.learning(&plan.state_key, &origin.key()).cloned();
+    if kept.is_some() {
+        ui.tell(Tone::Good, "Your draft is back.");
+    }
+    ui.open(LearningForm {
+        fields: Fields::new(kept.map_or_else(|| blank.clone(), |kept| kept.rebased(blank.clone()))),
+        plan,
+        origin,
+        blank,
+        likely_category,
+        faults: Vec::new(),
+        has_tried_to_save: false,
+        has_asked_about_anchor: false,
+        failure: None,
+        compared: String::new(),
+        similar: None,
+        evidence: Evidence::default(),
+    });
+}
+
+impl LearningForm {
+    fn keeping(&self, draft: Option<Draft>) -> drafts::Request {
+        let base = matches!(self.origin, Origin::Entry(_)).then(|| Box::new(self.blank.clone()));
+        let draft = draft.map(|draft| Draft { base, ..draft });
+        drafts::Request::Learning { plan_key: self.plan.state_key.clone(), origin: self.origin.key(), draft }
+    }
+
+    fn changed_draft(&self) -> Option<Draft> {
+        Some(self.fields.draft()).filter(|draft| *draft != self.blank)
+    }
+
+    /// Runs `edit`, and keeps the draft if that changed it.
+    fn edit(&mut self, ui: &mut Ui, edit: impl FnOnce(&mut Fields)) {
+        let before = self.fields.draft();
+        edit(&mut self.fields);
+        if self.fields.draft() != before {
+            (self.has_asked_about_anchor, self.failure) = (false, None);
+            ui.keep_draft(self.keeping(self.changed_draft()));
+        }
+    }
+
+    fn save(&mut self, ui: &mut Ui) {
+        self.has_tried_to_save = true;
+        let draft = self.fields.draft();
+        let lesson = match validate(&draft, Some(&self.plan), &ui.setup.private_names) {
+            Ok(lesson) => lesson,
+            Err(faults) => return self.fields.focus = Stop::Field(faults[0].field),
+        };
+        let was_unanchored = matches!(&self.origin, Origin::Entry(entry) if !entry.lesson.is_anchored());
+        if !lesson.is_anchored() && !was_unanchored && !std::mem::replace(&mut self.has_asked_about_anchor, true) {
+            return;
+        }
+        let plan = Some(self.plan.folder.display().to_string());
+        let fields = learnings::Fields { is_unanchored: !lesson.is_anchored(), ..draft.clone().into() };
+        let request = match &self.origin {
+            Origin::Entry(entry) => {
+                plans::Request::Edit { plan, id: entry.id.clone(), seen: Some(entry.lesson.clone()), fields }
+            }
+            _ => plans::Request::Add { plan, fields },
+        };
+        ui.write(Write { draft: Some(self.keeping(Some(draft))), ..Write::new(Request::Plans(request)) });
+    }
+
+    fn discard(&self, ui: &mut Ui) {
+        let (cleared, draft) = (self.keeping(None), Some(self.keeping(Some(self.fields.draft()))));
+        ui.drafts.note(&cleared);
+        ui.write(Write { draft, ..Write::saying(Request::Draft(cleared), "Discarded the draft") });
+        ui.close();
+    }
+
+    /// Checks the fields against the plan as it now is.
+    fn judge(&mut self, ui: &Ui) {
+        if let Some(fresh) = ui.snapshot.fresh(&self.plan) {
+            self.plan = fresh.clone();
+        }
+        if let Origin::Entry(entry) = &self.origin
+            && self.plan.lacks_entry(&entry.id)
+        {
+            let id = text::safe_line(&entry.id);
+            self.failure = Some(format!("{id} has been removed. Saving adds this as a new entry."));
+            self.origin = Origin::Removed(entry.id.clone());
+        }
+        let draft = self.fields.draft();
+        self.faults = validate(&draft, Some(&self.plan), &ui.setup.private_names).err().unwrap_or_default();
+        if draft.finding != self.compared {
+            let is_itself = |other: &digest::Learning| {
+                other.plan.folder == self.plan.folder
+                    && matches!(&self.origin, Origin::Entry(entry) if entry.id == other.entry.id)
+            };
+            let closest = digest::similar(&ui.snapshot.plans, &draft.finding).into_iter().find(|like| !is_itself(like));
+            self.similar =
+                closest.map(|like| format!("Like {}: {}", like.label(), text::shorten(&like.finding(), 110)));
+            self.compared = draft.finding;
+        }
+    }
+
+    /// The correction that the form is about, else the event that Seq names.
+    fn show_evidence(&mut self, ui: &mut Ui) {
+        let opened_on = if let Origin::Event(seq) = self.origin { self.plan.event(seq) } else { None };
+        match (&self.origin, self.fields.event(&self.plan).or(opened_on)) {
+            (Origin::Correction(correction), _) => {
+                let doc = context::describe(correction, &[], &ui.clock, &ui.snapshot.root);
+                self.evidence.pane.show("The correction · say it in your own words in the form", doc);
+            }
+            (_, Some(event)) => self.evidence.show(&self.plan, &self.plan.row_of(event), ui),
+            (_, None) => {
+                let mut doc = Doc::default();
+                doc.remark("Name an event in Seq to see it here. A learning may also have only a section, or no anchor at all.");
+                self.evidence.pane.show("No event", doc);
+            }
+        }
+    }
+
+    fn shown_faults(&self) -> impl Iterator<Item = &Fault> {
+        self.faults.iter().filter(|fault| self.has_tried_to_save || !self.fields.is_blank(fault.field))
+    }
+
+    fn notices(&self, ui: &Ui) -> Vec<(String, Tone)> {
+        // Seq and Section have their faults beside them.
+        let faults = self.shown_faults().filter_map(|fault| match fault.field {
+            Field::Seq | Field::Section => None,
+            Field::Category => Some("Category: pick one of the seven".to_owned()),
+            field => Some(format!("{}: {}", field.label(), fault.message)),
+        });
+        let unanchored = self.has_asked_about_anchor.then(|| {
+            format!("No seq and no section. Press {} or Save again to save it unanchored.", ui.key(Form::Save))
+        });
+        let pressing = self.failure.clone().into_iter().chain(faults).map(|words| (format!("✗ {words}"), Tone::Bad));
+        let cautions = unanchored.into_iter().chain(self.similar.clone()).chain(self.plan.notices());
+        pressing.chain(cautions.map(|words| (words, Tone::Caution))).collect()
+    }
+
+    fn title(&self) -> String {
+        let what = match &self.origin {
+            Origin::Entry(entry) => format!("Edit {}", text::safe_line(&entry.id)),
+            _ => format!(
+                "New learning {}",
+                learning::next_id(&self.plan.entries, self.plan.highest_removed_id).unwrap_or_default()
+            ),
+        };
+        format!("{} · {}", what.trim_end(), self.plan.name)
+    }
+}
+
+impl Screen for LearningForm {
+    fn keys(&self) -> &'static [Group] {
+        if self.fields.focus == Stop::Field(Field::Category) { KEYS } else { &[Form::GROUP] }
+    }
+
+    fn offer(&self, command: Command, _: &Ui) -> Offer {
+        let is_in_text = matches!(self.fields.focus, Stop::Field(field) if field != Field::Category);
+        if command.is(Form::Editor) && !is_in_text { Offer::Absent } else { Offer::Yes }
+    }
+
+    fn act(&mut self, command: Command, ui: &mut Ui) {
+        match (command.of(), command.of()) {
+            (Some(Category::Pick), _) => self.edit(ui, |fields| fields.pick_category(command.choice)),
+            (Some(Category::Next), _) => self.edit(ui, |fields| fields.step_category(Way::Forward)),
+            (Some(Category::Last), _) => self.edit(ui, |fields| fields.step_category(Way::Back)),
+            (_, Some(Form::NextField)) => self.fields.move_focus(Way::Forward),
+            (_, Some(Form::LastField)) => self.fields.move_focus(Way::Back),
+            (_, Some(Form::Save)) => self.save(ui),
+            (_, Some(Form::Editor)) => {
+                self.fields.focused().into_iter().for_each(|own| ui.emit(Effect::Edit(own.text())))
+            }
+            (_, Some(Form::EvidenceDown)) => self.evidence.pane.scroll(Moving::PageDown),
+            (_, Some(Form::EvidenceUp)) => self.evidence.pane.scroll(Moving::PageUp),
+            (_, Some(Form::KeepDraft)) => {
+                ui.close();
+                if self.changed_draft().is_some() {
+                    ui.tell_draft_kept(&self.keeping(None));
+                }
+            }
+            (None, None) => {}
+        }
+    }
+
+    fn hear(&mut self, event: &Event, ui: &mut Ui) {
+        match (event, self.fields.focus) {
+            (Event::Key(key), Stop::Save) if key.code == KeyCode::Enter => self.save(ui),
+            (Event::Key(key), Stop::Discard) if key.code == KeyCode::Enter => self.discard(ui),
+            (Event::Key(key), _) => {
+                let (plan, snapshot) = (self.plan.clone(), ui.snapshot.clone());
+                self.edit(ui, |fields| fields.key(*key, &plan, &snapshot.plans));
+            }
+            (Event::Paste(words), _) => self.edit(ui, |all| all.focused().into_iter().for_each(|own| own.paste(words))),
+            (Event::Edited(words), _) => {
+                self.edit(ui, |all| all.focused().into_iter().for_each(|own| own.replace(words)));
+            }
+            (Event::Written(_, Ok(_)), _) => {
+                ui.keep_draft(self.keeping(None));
+                ui.close();
+            }
+            (Event::Written(_, Err(problem)), _) => {
+                self.failure = Some(format!("Not saved; your text is kept. {}", ui.explain(problem)));
+                ui.notice.clear();
+            }
+            (Event::Undone(_), _) => {}
+        }
+    }
+
+    fn refresh(&mut self, ui: &mut Ui) {
+        self.judge(ui);
+        self.show_evidence(ui);
+    }
+
+    fn parts(&mut self) -> Parts<'_> {
+        let hints: &[(&str, &str)] = match self.fields.focus {
+            Stop::Field(Field::Seq) => &[("↑↓", "event")],
+            Stop::Field(Field::Section) => &[("↑↓", "choose"), ("→", "complete")],
+            Stop::Save | Stop::Discard => &[("enter", "press")],
+            Stop::Field(_) => &[],
+        };
+        Parts { hints, ..Parts::default() }
+    }
+
+    fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
+        let [evidence, form] = if body.width >= layout::WIDE {
+            Layout::horizontal([Fill(1), Length((body.width / 2).min(layout::PROSE_WIDTH))]).areas(body)
+        } else {
+            Layout::vertical([Fill(1), Length((body.height / 2).clamp(14, 24))]).areas(body)
+        };
+        self.evidence.pane.draw(frame, evidence, Focus::Elsewhere);
+        let view = View {
+            title: self.title(),
+            plan: &self.plan,
+            fields: &self.fields,
+            faults: self.shown_faults().collect(),
+            notices: self.notices(ui),
+            completions: self.fields.completions(&self.plan, &ui.snapshot.plans),
+            likely_category: self.likely_category.as_deref(),
+        };
+        view.draw(frame, form);
+    }
+}

@@ -1,0 +1,229 @@
+//! The Learnings screen: the curated entries of all plans, and their digest.
+
+use std::sync::Arc;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+
+use super::dialogs::Question;
+use super::effect::Write;
+use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
+use super::learning_form::{self, Origin};
+use super::reading::Reading;
+use super::screen::{Destination, Loading, Offer, Parts, Screen, Tab, Ui};
+use super::triage;
+use super::widgets::layout;
+use super::widgets::list::{Identity, Item, List, Row};
+use super::widgets::paint::{self, Focus};
+use super::widgets::pane::Pane;
+use super::widgets::theme::span;
+use crate::files::place::Place;
+use crate::ops::plans;
+use crate::ops::request::Request;
+use crate::plans::digest::{Digest, Learning};
+use crate::plans::learning::{self, Entry};
+use crate::plans::plan::{self, LearningsFile, Plan};
+use crate::text;
+use crate::text::doc::{Doc, Tone};
+use crate::text::markdown;
+use crate::text::query::Query;
+
+actions! {
+    enum Action "Learnings" {
+        GoToAnchor "go-to-anchor"  "enter" "anchor" 3 "go to the event that the entry is anchored to";
+        Edit       "edit-entry"    "e"     "edit"   1 "edit the entry";
+        Delete     "delete-entry"  "D"     "delete" 3 "delete the entry, after asking";
+        Digest     "digest"        "d"     "digest" 1 "show the digest of all plans, or the entry again";
+        Copy       "copy-learning" "y"     "copy"   4 "copy the entry or the digest, as Markdown";
+    }
+}
+
+pub const KEYS: &[Group] = &[Action::GROUP, Everywhere::GROUP, Moving::GROUP];
+
+struct Listed {
+    plan: Arc<Plan>,
+    position: usize,
+    /// Its id is another entry's too.
+    is_duplicated: bool,
+}
+
+impl Item for Listed {
+    fn identity(&self) -> Identity {
+        Identity::of((&self.plan.folder, &self.entry().id, self.is_duplicated.then_some(self.position)))
+    }
+}
+
+impl Listed {
+    fn entry(&self) -> &Entry {
+        &self.plan.entries[self.position]
+    }
+
+    fn learning(&self) -> Learning<'_> {
+        Learning { plan: &self.plan, entry: self.entry() }
+    }
+
+    fn matches(&self, query: &Query) -> bool {
+        let Entry { id, lesson, .. } = self.entry();
+        let section = lesson.section.as_deref().unwrap_or("");
+        query.matches(&[&self.plan.name, id, &lesson.category, section, &lesson.finding, &lesson.proposal])
+    }
+
+    fn row(&self, width: u16, ui: &Ui) -> Row {
+        let entry = self.entry();
+        let mark = match Origin::Entry(entry.clone()).has_draft(&self.plan, ui) {
+            _ if self.is_duplicated => ("✗", Tone::Bad),
+            true => ("✎", Tone::Caution),
+            false => ("", Tone::Plain),
+        };
+        let (number, slug) = plan::name_parts(&self.plan.name);
+        let plan = number.map_or_else(|| text::shorten(slug, 10), |number| format!("{number:03}"));
+        let category = format!("{:<19}", text::safe_start(&entry.lesson.category, 19));
+        Row {
+            mark,
+            lead: vec![
+                span(if ui.snapshot.plans.len() > 1 { plan + " " } else { String::new() }, Tone::Dim),
+                span(format!("{} ", text::safe_start(&entry.id, 7)), Tone::Accent),
+            ],
+            text: (text::safe_start(&entry.lesson.finding, 200), Tone::Plain),
+            meta: span(if width >= 70 { category } else { String::new() }, Tone::Dim).into(),
+        }
+    }
+}
+
+pub struct Learnings {
+    list: List<Listed>,
+    pane: Pane,
+    shows_digest: bool,
+    digest: Reading<(), Arc<Doc>>,
+}
+
+impl Default for Learnings {
+    fn default() -> Self {
+        let digest = Reading::new(|_, loaded, ()| Arc::new(Digest::of(&loaded.snapshot.plans).describe()));
+        Self { list: List::default(), pane: Pane::default(), shows_digest: false, digest }
+    }
+}
+
+impl Learnings {
+    fn list_entries(&mut self, ui: &Ui) {
+        let query = Query::new(&self.list.cursor.filter);
+        let all = ui.snapshot.plans.iter().rev().flat_map(|plan| {
+            plan.entries.iter().enumerate().map(|(position, entry)| Listed {
+                plan: plan.clone(),
+                position,
+                is_duplicated: learning::is_duplicated(&plan.entries, &entry.id),
+            })
+        });
+        self.list.fill(all.filter(|listed| listed.matches(&query)).collect());
+    }
+
+    fn shown(&self) -> (String, Arc<Doc>) {
+        match self.list.selected() {
+            _ if self.shows_digest => ("Digest".to_owned(), self.digest.latest().cloned().unwrap_or_default()),
+            Some(listed) => (listed.learning().label(), Arc::new(listed.learning().describe())),
+            None => ("Entry".to_owned(), Arc::default()),
+        }
+    }
+
+    fn why_empty(&self, ui: &Ui) -> String {
+        let filter = &self.list.cursor.filter;
+        if ui.loading == Loading::Starting {
+            "Reading the workspace…".to_owned()
+        } else if !filter.is_empty() {
+            format!("Nothing matches “{filter}”. Press {} to clear the filter.", ui.key(Everywhere::Clear))
+        } else if ui.snapshot.plans.iter().any(|plan| matches!(plan.learnings_file, LearningsFile::Broken(_))) {
+            format!("A learnings file cannot be read. Press {} to see why.", ui.key(Everywhere::Warnings))
+        } else {
+            format!("None yet. Press {} on an event in Triage to make one.", ui.key(triage::Action::Curate))
+        }
+    }
+}
+
+fn act_on_entry(action: Action, listed: &Listed, ui: &mut Ui) {
+    let (plan, entry) = (listed.plan.clone(), listed.entry());
+    match (action, learning::find(&plan.entries, &entry.id)) {
+        (Action::GoToAnchor, _) => match entry.lesson.seq.filter(|&seq| plan.event(seq).is_some()) {
+            Some(seq) => ui.go_to(Destination::Event(plan, seq)),
+            None => ui.tell(Tone::Caution, "This entry is not anchored to an event of the journal."),
+        },
+        (_, Err(problem)) => ui.refuse(&problem),
+        (Action::Edit, _) => learning_form::open(plan, Origin::Entry(entry.clone()), ui),
+        (Action::Delete, _) => {
+            let (plan, seen) = (Some(plan.folder.display().to_string()), Some(entry.lesson.clone()));
+            let request = Request::Plans(plans::Request::Remove { plan, id: entry.id.clone(), seen });
+            let id = text::safe_line(&entry.id);
+            let write = Write::saying(request, format!("Deleted {id}"));
+            ui.open(Question::new(format!("Delete {id}?"), listed.learning().describe(), write));
+        }
+        _ => {}
+    }
+}
+
+impl Screen for Learnings {
+    fn keys(&self) -> &'static [Group] {
+        KEYS
+    }
+
+    fn offer(&self, command: Command, _: &Ui) -> Offer {
+        match command.of() {
+            Some(Action::Digest) if self.shows_digest => Offer::As("entry"),
+            Some(Action::Digest) | None => Offer::Yes,
+            Some(_) => Offer::unless(self.list.selected().is_none(), "No entry is selected."),
+        }
+    }
+
+    fn act(&mut self, command: Command, ui: &mut Ui) {
+        match (command.of(), self.list.selected()) {
+            (Some(Action::Digest), _) => self.shows_digest ^= true,
+            (Some(Action::Copy), _) => {
+                let (title, doc) = self.shown();
+                let (what, command) =
+                    if self.shows_digest { ("digest", "learn digest") } else { ("entry", "learn list") };
+                ui.copy(markdown::titled(&title, &doc), what, command);
+            }
+            (Some(action), Some(listed)) => act_on_entry(action, listed, ui),
+            _ => {}
+        }
+    }
+
+    fn refresh(&mut self, ui: &mut Ui) {
+        if self.list.is_stale(ui.revision) {
+            self.list_entries(ui);
+        }
+        if self.shows_digest {
+            self.digest.follow(ui, ());
+        }
+        let (title, doc) = self.shown();
+        self.pane.show(title, doc);
+    }
+
+    fn parts(&mut self) -> Parts<'_> {
+        let source = self.list.selected().map(|listed| Place::new(listed.plan.learnings_path(), listed.entry().line));
+        Parts { cursor: Some(&mut self.list.cursor), pane: Some(&mut self.pane), source, hints: &[] }
+    }
+
+    fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
+        let [list, pane] = layout::list_and_pane(body, self.list.height());
+        self.list.draw_box(frame, list, "Learnings");
+        if self.list.items().is_empty() {
+            paint::wrapped(frame, &self.why_empty(ui), Tone::Plain, layout::inside(list));
+        }
+        self.list.draw(frame, layout::rows_inside(list), |listed| listed.row(list.width, ui));
+        self.pane.draw(frame, pane, Focus::Elsewhere);
+    }
+}
+
+impl Tab for Learnings {
+    fn name(&self) -> &'static str {
+        "Learnings"
+    }
+
+    fn badge(&self, ui: &Ui) -> (String, Tone) {
+        let entries: usize = ui.snapshot.plans.iter().map(|plan| plan.entries.len()).sum();
+        (if entries == 0 { String::new() } else { entries.to_string() }, Tone::Dim)
+    }
+
+    fn is_shown(&self, ui: &Ui) -> bool {
+        ui.setup.has_plan_folder || !ui.snapshot.plans.is_empty()
+    }
+}

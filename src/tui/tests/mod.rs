@@ -1,0 +1,8 @@
+//! The app on a virtual terminal: real keys, the real operations on a copy of the demo, and no threads.
+
+mod curating;
+mod harness;
+mod keys;
+mod pictures;
+mod recovering;
+mod terminal;

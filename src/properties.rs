@@ -27,8 +27,6 @@ fn words() -> impl Strategy<Value = String> {
         "结论：",
         "text",
         "\"text\":",
-        "tool_use_id",
-        "thinking",
         "never do that",
     ];
     vec(select(pieces), 1..5).prop_map(|pieces| pieces.concat())
@@ -47,18 +45,35 @@ fn audit_record() -> impl Strategy<Value = Value> {
     })
 }
 
-/// Records as they are found: compact or pretty, glued, and now and then cut short if `cuts`.
-fn file(record: impl Strategy<Value = Value>, cuts: bool) -> impl Strategy<Value = Vec<u8>> {
+#[derive(Clone, Copy, PartialEq)]
+enum Cuts {
+    None,
+    Some,
+}
+
+/// Records as they are found: compact or pretty, glued, and perhaps cut short.
+fn file(record: impl Strategy<Value = Value>, cuts: Cuts) -> impl Strategy<Value = Vec<u8>> {
     let written = (record, 0..8, any::<Index>(), select(vec!["\n", "\n", "\n", "\r\n", "\n\n", ""])).prop_map(
         move |(record, style, cut, end)| {
             let mut bytes = if style == 0 { format!("{record:#}") } else { record.to_string() }.into_bytes();
-            if cuts && style == 1 {
+            if cuts == Cuts::Some && style == 1 {
                 bytes.truncate(cut.index(bytes.len()));
             }
             [bytes, end.into()].concat()
         },
     );
     vec(written, 0..14).prop_map(|lines| lines.concat())
+}
+
+/// Lines of one agent's fixture, in any order and now and then cut short.
+fn transcript() -> impl Strategy<Value = Vec<u8>> {
+    let fixtures = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap();
+    let mut paths: Vec<_> = fixtures.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+    paths.sort();
+    let records = |path| std::fs::read_to_string(path).unwrap().lines().filter_map(|line| line.parse().ok()).collect();
+    select(paths.iter().map(records).collect::<Vec<Vec<Value>>>())
+        .prop_flat_map(|records| file(select(records), Cuts::Some))
 }
 
 fn learnings_file() -> impl Strategy<Value = String> {
@@ -97,6 +112,8 @@ fn markdown() -> impl Strategy<Value = String> {
         "~",
         "<b>",
         "[a]",
+        "!",
+        "> ",
         "(b)",
         ": ",
         "\\",
@@ -112,19 +129,19 @@ proptest! {
     #![proptest_config(crate::seeded::cases(300))]
 
     #[test]
-    fn skipping_lines_of_a_trail_finds_what_parsing_them_all_does(bytes in file(audit_record(), true)) {
+    fn skipping_lines_of_a_trail_finds_what_parsing_them_all_does(bytes in file(audit_record(), Cuts::Some)) {
         invariants::line_reader(&bytes);
     }
 
     #[test]
-    fn every_whole_record_survives_the_damage_before_it(damage in file(audit_record(), true), last in audit_record()) {
+    fn every_whole_record_survives_the_damage_before_it(damage in file(audit_record(), Cuts::Some), last in audit_record()) {
         let alone = fold::<Whole>(last.to_string().as_bytes(), usize::MAX).0.0;
         let after = fold::<Whole>(&[damage, format!("\n{last}").into()].concat(), usize::MAX).0.0;
         prop_assert_eq!(&after.last().unwrap().text, &alone[0].text);
     }
 
     #[test]
-    fn a_file_read_as_it_grows_gives_what_it_gives_when_read_at_once(bytes in file(audit_record(), false), pause in any::<Index>()) {
+    fn a_file_read_as_it_grows_gives_what_it_gives_when_read_at_once(bytes in file(audit_record(), Cuts::None), pause in any::<Index>()) {
         let folder = tempfile::tempdir().unwrap();
         let (path, files) = (folder.path().join("trail.jsonl"), Files::remembering(jiff::tz::TimeZone::UTC));
         let mut seen = Vec::new();
@@ -143,6 +160,16 @@ proptest! {
     #[test]
     fn quoted_markdown_stays_text(source in markdown()) {
         invariants::markdown_sections(&source);
+    }
+
+    #[test]
+    fn whole_markdown_forges_no_heading(source in markdown()) {
+        invariants::markdown_blocks(&source);
+    }
+
+    #[test]
+    fn a_transcript_with_its_lines_in_any_order_is_read_alike_in_two_goes(bytes in transcript()) {
+        invariants::transcripts(&bytes);
     }
 
     #[test]

@@ -46,7 +46,8 @@ impl About {
         Self {
             task: object.get("task").safe_line(),
             skill: object.get("skill").safe_line(),
-            status: object.get("status").safe_line(),
+            // Agents write `In progress` too.
+            status: object.get("status").safe_line().map(|status| status.to_lowercase().replace([' ', '-'], "_")),
             started: times[0].or(times[1]),
             last_active: times.into_iter().flatten().max(),
         }

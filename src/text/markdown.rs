@@ -99,10 +99,14 @@ fn defusing_edits(source: &str) -> Vec<(Range<usize>, String)> {
         match event {
             Event::Start(Tag::Heading { .. }) => {
                 let inside = events.by_ref().take_while(|(event, _)| !matches!(event, Event::End(TagEnd::Heading(_))));
-                let words = inside.map(|(_, part)| part).reduce(|all, part| all.start..all.end.max(part.end));
-                let words = words.map_or("", |words| &source[words]).trim_matches('*');
+                let (inside, parts): (Vec<Event>, Vec<Range<usize>>) = inside.unzip();
+                let words = parts.into_iter().reduce(|all, part| all.start..all.end.max(part.end));
+                let mut words = words.map_or("", |words| &source[words]).to_owned();
+                if inside.contains(&Event::Start(Tag::Strong)) {
+                    words = words.replace("**", "");
+                }
                 let end = range.start + source[range.clone()].trim_end().len();
-                let strong = if words.is_empty() { String::new() } else { format!("**{}**", escape(words)) };
+                let strong = if words.is_empty() { words } else { escape(&format!("**{words}**")) };
                 edits.push((range.start..end, strong));
             }
             Event::Html(_) | Event::InlineHtml(_) => {

@@ -60,11 +60,11 @@ fn invisible_characters_go_but_not_those_that_emoji_and_scripts_need() {
 fn a_block_of_markdown_is_quoted_whole_and_forges_no_heading() {
     let mut doc = Doc::default();
     doc.field("09:00", "Agent");
-    doc.markdown("## Current Task\n\n<b>See</b> [the log](log.txt):\n\n```sh\n# build\nmake <all>").depth(1);
+    doc.markdown("## 1. **Current** Task\n\n<b>See</b> [the log](log.txt):\n\n```sh\n# build\nmake <all>").depth(1);
     doc.push(Shape::Numbered(2), "**Next**").inline_markdown();
     assert_eq!(
         markdown::render(&doc),
-        "- 09:00: Agent\n  > **Current Task**\n  >\n  > \\<b>See\\</b> [the log](log.txt):\n  >\n  > ```sh\n  > # build\n  \
+        "- 09:00: Agent\n  > **1. Current Task**\n  >\n  > \\<b>See\\</b> [the log](log.txt):\n  >\n  > ```sh\n  > # build\n  \
          > make <all>\n\n2. **Next**\n"
     );
 }

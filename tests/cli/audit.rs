@@ -66,10 +66,11 @@ fn a_stub_or_a_stale_session_is_not_the_current_one() {
     assert_eq!(current(), "adhoc_20260301_0900");
     sandbox.session(
         "adhoc_20260301_0900",
-        json!({ "task": "Old", "status": "in_progress", "start_time": "2026-01-01T09:00:00Z" }),
+        json!({ "task": "Old", "status": "In progress", "start_time": "2026-01-01T09:00:00Z" }),
         "",
     );
     assert_eq!(current(), "PLAN_007_tide_tables");
+    assert_eq!(sandbox.json("recover 1 --session adhoc")["current"]["status"], "in_progress");
     assert_eq!(sandbox.json("recover 1 --session auto")["current"]["id"], "auto_20260301_1200");
     sandbox.refuses("recover --session a", "2 sessions start with a");
 }

@@ -57,7 +57,11 @@ fn value(source: &str) -> Option<(String, usize)> {
                 .map(|item| requote(&String::from_utf8_lossy(item)));
             Some((format!("[{}]", items.collect::<Vec<_>>().join(",")), source.len() - strings.len() + end))
         }
-        None if !source.is_empty() && !source.starts_with('{') => Some(("null".to_owned(), 0)),
+        // A bare word, such as the `NaN` that Python writes.
+        None if !source.is_empty() && !source.starts_with('{') => {
+            let word = source.split([',', '}', '"', '\n']).next().unwrap_or_default().trim_end();
+            Some((quote(word), word.len()))
+        }
         _ => None,
     }
 }

@@ -39,7 +39,7 @@ fn damage_hides_nothing_after_it() {
     assert_reads(format!("{}{b}\n", "\0".repeat(500)), &["1 b"], &[1]);
     assert_reads(format!("some prose\n{b}\n"), &["2 b"], &[1]);
     assert_reads(format!("{{\"action\":\"cut sho{b}\n"), &["1 cut sho", "1 b"], &[1]);
-    assert_reads(format!("[\n  {{\"action\": oops}},\n  {b}\n]"), &["2 action: null", "3 b"], &[2]);
+    assert_reads(format!("[\n  {{\"action\": oops}},\n  {b}\n]"), &["2 oops", "3 b"], &[2]);
     assert_reads(format!("{}\n{b}\n", "[".repeat(100_000)), &["2 b"], &[1]);
 }
 

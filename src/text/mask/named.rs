@@ -6,9 +6,9 @@ use super::names::{self, Kind, Name, is_in};
 use super::value::{Look, Value};
 
 /// Longest first, where one starts like another.
-const SIGNS: [&str; 13] = [":=", "=>", "===", "==", "?=", "=", "＝", ":", "：", "->", "→", "- ", "— "];
+const SIGNS: [&str; 14] = [":=", "=>", "===", "==", "?=", "=", "＝", ":", "：", "->", "<-", "→", "- ", "— "];
 /// The words that link a name to its value, in the languages of the names.
-const VERBS: &str = "is was to as be ist lautet es est é è är er to это là adalah";
+const VERBS: &str = "is are was to as be ist lautet es est é è är er to это là adalah";
 const CJK_VERBS: [&str; 9] = ["是", "为", "為", "は", "を", "는", "은", "가", "를"];
 /// How many words may stand between a name and its value: "the password for the staging box is …".
 const MOST_WORDS_BETWEEN: usize = 6;
@@ -51,6 +51,10 @@ fn is_secret(name: &Name, value: &Value, tie: Tie) -> bool {
         (Kind::Token, Tie::Nearby) | (Kind::Key, _) => (Look::Random, 16),
     };
     let look = value.look();
+    // Many keys are 32 hex digits, and no commit is.
+    if look == Look::Hex && value.text.len() == 32 && !is_in("session sig signature", name.word) {
+        return true;
+    }
     let is_count = value.is_number() && name.kind != Kind::Password && value.text.len() < 12;
     // `password=password` passes a variable on, and "Password is required" is a message.
     let is_wording = || match value.text.contains(' ') {
@@ -144,6 +148,10 @@ fn in_sentence<'a>(name: &Name, mut rest: &'a str, text: &'a str, values: &mut V
             (rest, is_linked) = (skip(after, &[' ', ':', '='], 4), true);
             continue;
         }
+        // French puts a space before a colon.
+        if let Some(after) = rest.strip_prefix(": ") {
+            (rest, is_linked) = (after, true);
+        }
         let Some(value) = Value::at(text, text.len() - rest.len()) else { return };
         let word = &rest[..rest.find([' ', '\n']).unwrap_or(rest.len())];
         let is_verb = is_in(VERBS, word.trim_end_matches(':'));
@@ -158,7 +166,7 @@ fn in_sentence<'a>(name: &Name, mut rest: &'a str, text: &'a str, values: &mut V
         };
         let is_shell = word.starts_with(['&', '|']) || word.starts_with('-') && !word.starts_with("--");
         let ends_search = is_shell || names::is_about_a_secret(value.text) || word.ends_with(['.', ';', '!', '?']);
-        if is_linked || value.is_quoted {
+        if is_linked || value.is_quoted || words_between == 1 && value.look() == Look::Hex {
             values.push((value, tie));
         }
         words_between += usize::from(!is_verb);

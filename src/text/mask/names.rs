@@ -22,14 +22,18 @@ pub enum Kind {
 const WORDS: [(Kind, &str); 4] = [
     (
         Kind::Password,
-        "password passwd passphrase passcode pass pwd pw pin psk identified_by passwort kennwort contraseña contrasena \
+        "password passwd passphrase passcode pass pwd pw pin psk requirepass identified_by passwort kennwort contraseña contrasena \
          senha mot_de_passe mdp wachtwoord hasło haslo heslo lösenord passord adgangskode salasana jelszó şifre sifre \
          parola parolă kata_sandi mật_khẩu пароль паролем пароля κωδικός סיסמה كلمة_المرور كلمة_السر رمز_عبور पासवर्ड \
          รหัสผ่าน 密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 패스워드",
     ),
     (Kind::Secret, "secret secreto segredo geheimnis секрет 密钥 密鑰 秘钥 金鑰 私钥 秘密鍵 シークレット 시크릿"),
     (Kind::Token, "token credential creds auth authorization bearer jwt pat jeton clave токен 令牌 凭证 トークン 토큰"),
-    (Kind::Key, "key sig signature salt session schlüssel clé chave chiave klucz anahtar sleutel ключ キー 키"),
+    (
+        Kind::Key,
+        "key sig signature salt session login license licence appid dsn \
+         schlüssel clé chave chiave klucz anahtar sleutel ключ キー 키",
+    ),
 ];
 
 /// Beside one of these, a key or a token is a credential.
@@ -38,6 +42,8 @@ const QUALIFIERS: &str = "api access private secret auth oauth refresh bearer si
 /// Beside one of these, `pass` is short for password.
 const ACCOUNTS: &str =
     "db database mysql pg postgres redis mongo smtp mail email ftp ssh admin root user proxy wifi store key";
+/// After one of these, a key is a key of some data.
+const OF_DATA: &str = "cache primary foreign sort partition idempotency row object map lookup index dedup";
 /// After one of these, the name is still of the secret itself.
 const VARIANTS: &str = "key value base prod production staging dev local live test old new";
 /// After one of these, the name is of something about a secret.
@@ -96,8 +102,8 @@ fn name_around(text: &str, hit: Range<usize>, kind: Kind) -> Option<Name<'_>> {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     let word = &text[hit.clone()];
     if !word.is_ascii() {
-        let is_qualified = kind < Kind::Secret && is_in(QUALIFIERS, word_before(&text[..hit.start]));
-        return Some(Name { kind: if is_qualified { Kind::Secret } else { kind }, text: word, range: hit, word });
+        let kind = if is_near_api(text, hit.clone()) { kind.max(Kind::Secret) } else { kind };
+        return Some(Name { kind, text: word, range: hit, word });
     }
     let is_plural = text[hit.end..].starts_with(['s', 'S']) && !goes_on(text, hit.end + 1);
     let word_end = hit.end + usize::from(is_plural);
@@ -124,7 +130,21 @@ fn name_around(text: &str, hit: Range<usize>, kind: Kind) -> Option<Name<'_>> {
         return None;
     }
     let kind = match kind {
-        Kind::Password if is_in("pass pw pin", word) && !is_variable && !is_in(ACCOUNTS, previous) => Kind::Token,
+        // A `pin` is of a version more often than it is a PIN.
+        Kind::Password if is_in("pin", word) => {
+            if word == "PIN" {
+                Kind::Password
+            } else {
+                Kind::Key
+            }
+        }
+        Kind::Password if is_in("pass pw", word) && !is_variable && !is_in(ACCOUNTS, previous) => Kind::Token,
+        Kind::Key | Kind::Token
+            if is_in("clave chave chiave klucz anahtar sleutel jeton", word) && is_near_api(text, start..end) =>
+        {
+            Kind::Secret
+        }
+        Kind::Key if is_in(OF_DATA, previous) => return None,
         Kind::Key if is_qualified && is_in("key", word) => Kind::Secret,
         Kind::Token if (is_qualified || is_variable) && !is_in("auth authorization", word) => Kind::Secret,
         Kind::Key if is_variable || text[..start].ends_with(['?', '&']) => Kind::Token,
@@ -141,12 +161,19 @@ fn name_around(text: &str, hit: Range<usize>, kind: Kind) -> Option<Name<'_>> {
     Some(Name { kind, text: name, range: start..end, word })
 }
 
+/// Other languages put "API" before or after their word for a key: `API-Schlüssel`, `clave de API`.
+fn is_near_api(text: &str, name: Range<usize>) -> bool {
+    let near = &text.as_bytes()[name.start.saturating_sub(4)..text.len().min(name.end + 8)];
+    near.windows(3).any(|letters| letters == b"API")
+}
+
 pub fn is_about_a_secret(word: &str) -> bool {
     is_in(ABOUT, word)
 }
 
 pub fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    !word.is_empty()
+        && list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Whether the letter at `at` is in the same word as the one before it.

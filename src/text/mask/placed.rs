@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use regex::bytes::Regex;
 
 use super::value::{Look, Value};
@@ -79,7 +79,8 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             .enumerate()
             .flat_map(|(at, position)| position.triggers.iter().map(move |word| (word, at)));
         let (words, owners): (Vec<&str>, Vec<usize>) = triggers.unzip();
-        (AhoCorasick::new(words).expect("the triggers are few and short"), owners)
+        let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
+        (search.expect("the triggers are few and short"), owners)
     });
     static COMPILED: [OnceLock<Regex>; POSITIONS.len()] = [const { OnceLock::new() }; POSITIONS.len()];
 
@@ -93,7 +94,9 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             found.extend(group.into_iter().flat_map(|group| (position.secrets)(text, group.range())));
         }
     }
-    found.extend(text.match_indices("://").filter_map(|(at, _)| credential_in_url(text, at + "://".len())));
+    found.extend(
+        memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| credential_in_url(text, at + "://".len())),
+    );
 }
 
 fn unless_reference(value: Value) -> Vec<Range<usize>> {

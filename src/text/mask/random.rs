@@ -69,6 +69,10 @@ fn secret_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn known_prefix_in(word: &str) -> Option<usize> {
+    // Most long words are names made of short ones, and need no closer look.
+    if !pieces(word).any(|piece| piece.len() >= 20 || piece.len() >= 8 && is_random(piece)) {
+        return None;
+    }
     let starts = word.match_indices(['_', '.', '-']).map(|(at, _)| at + 1).take(8);
     std::iter::once(0).chain(starts).find(|&at| {
         let rest = &word[at..];
@@ -91,7 +95,7 @@ fn pieces(word: &str) -> impl Iterator<Item = &str> {
 fn is_token(word: &str) -> bool {
     let Some(longest) = pieces(word).max_by_key(|piece| piece.len()) else { return false };
     let prefix = &word[..word.find(longest).unwrap_or(0)];
-    if pieces(prefix).any(is_public_label) || is_well_known_id(word, longest) {
+    if longest.len() < 10 || pieces(prefix).any(is_public_label) || is_well_known_id(word, longest) {
         return false;
     }
     // Bare hex is a commit or a checksum far more often than it is a key.
@@ -102,7 +106,7 @@ fn is_token(word: &str) -> bool {
         return longest.len() >= SHORTEST_HEX && (is_marked || longest.len() > hex + 1 && !is_hex(longest));
     }
     let random: usize = pieces(word).filter(|piece| !is_hex(piece) && is_random(piece)).map(str::len).sum();
-    longest.len() >= 10 && is_random(longest) && random >= if prefix.is_empty() { SHORTEST_BARE } else { SHORTEST }
+    is_random(longest) && random >= if prefix.is_empty() { SHORTEST_BARE } else { SHORTEST }
 }
 
 /// A ULID, or a node of GitHub's API such as `PR_kwDO…`.
@@ -178,9 +182,6 @@ pub fn is_random(piece: &str) -> bool {
             || b"jqxz".contains(&byte.to_ascii_lowercase())
             || at >= 2 && bytes[at - 2..=at].iter().all(is_consonant) && !(is_mixed && previous.is_ascii_uppercase())
     };
-    if ACRONYMS.split(' ').any(|acronym| piece.contains(acronym)) && piece.len() < 64 {
-        return false;
-    }
     let letters_only = !piece.contains(|c: char| c.is_ascii_digit());
     let percent = match bytes.len() {
         _ if letters_only => 48,
@@ -188,4 +189,5 @@ pub fn is_random(piece: &str) -> bool {
         _ => 42,
     };
     100 * (1..bytes.len()).filter(is_surprise).count() >= percent * bytes.len().saturating_sub(1).max(1)
+        && (piece.len() >= 64 || !ACRONYMS.split(' ').any(|acronym| piece.contains(acronym)))
 }

@@ -74,7 +74,11 @@ fn a_named_key_is_masked_in_any_syntax() {
         "key=\"token=§\"",
         "API 密钥：§",
         "API ключ: §",
+        "API-Schlüssel: §",
+        "clave de API: §",
+        "api_key <- '§'",
     ];
+    assert_masked(HEX, &["the key is §", "token (prod): §", "clé API : §", "токен бота §", "vault login §"]);
     [&RANDOM[..16], RANDOM, HEX, UUID].iter().for_each(|secret| assert_masked(secret, &forms));
 }
 
@@ -179,7 +183,7 @@ fn prose_and_code_about_secrets_stay_readable() {
         "secrets:\n  oauth2_client:",
         "never print -----BEGIN PRIVATE KEY----- blocks; use pnpm",
         "Vec<Token>::new() in auth.go:1234",
-        "all tests pass: 1234ms",
+        "all tests pass: 1234ms, with the new pin `v0.6.1-0.20260613022645`",
         "mkdir -p out && mysql -p db",
     ]);
 }

@@ -1,0 +1,14 @@
+//! What must hold for any input to the parsers that we wrote. The property tests and the fuzz
+//! targets both assert these.
+
+mod learnings;
+mod lines;
+mod text;
+mod transcripts;
+
+pub use self::learnings::splice;
+#[cfg(test)]
+pub use self::lines::fold;
+pub use self::lines::line_reader;
+pub use self::text::{markdown_blocks, markdown_sections, masking};
+pub use self::transcripts::transcripts;

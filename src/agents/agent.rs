@@ -46,8 +46,13 @@ pub trait Agent: Setup + Sync {
         path.to_string_lossy().into_owned()
     }
 
-    /// The folders that are searched and watched.
+    /// The folders and files that are searched.
     fn places(&self, homes: &Homes) -> Vec<PathBuf>;
+
+    /// A change at or under one of these is given to [`Self::transcripts_in`].
+    fn watched(&self, homes: &Homes) -> Vec<PathBuf> {
+        self.places(homes)
+    }
 
     /// The transcripts of all projects, without reading any. `roots` are the workspace's folders.
     fn discover(&self, workspace: &Workspace, _roots: &[PathBuf], files: &Files) -> Vec<Transcript> {
@@ -57,6 +62,11 @@ pub trait Agent: Setup + Sync {
 
     /// What discovery would give at or under one path, so that following an append does not list everything.
     fn transcripts_in(&self, changed: &Path, homes: &Homes, files: &Files) -> Vec<Transcript>;
+
+    /// Whether a file that is not JSON lines is worth opening, in a folder that the user named.
+    fn is_named_like_a_transcript(&self, _file: &Path) -> bool {
+        false
+    }
 
     /// What a file that the user named holds. Nothing, if it is not this agent's.
     fn recognise(&self, file: &Path, files: &Files) -> Vec<Transcript>;

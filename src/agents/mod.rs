@@ -3,6 +3,13 @@
 mod agent;
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+#[cfg(any(test, fuzzing))]
+pub mod in_memory;
+mod opencode;
+mod pi;
 pub mod prompt;
 mod reading;
 pub mod setup;
@@ -16,7 +23,15 @@ pub use self::agent::{Agent, Commands};
 use crate::model::source::Source;
 
 /// The first is the one to assume where nothing says which the user has.
-pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex];
+pub const ALL: &[&dyn Agent] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    &opencode::OpenCode,
+    &copilot::Copilot,
+    &pi::Pi,
+    &cursor::Cursor,
+];
 
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.name() == name)
@@ -29,4 +44,5 @@ pub fn of(source: Source) -> Option<&'static dyn Agent> {
 /// Whether a file in a folder that the user named is worth opening, going by its name.
 pub fn may_be_transcript(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(|name| reading::listing::is_json_lines(&[name]))
+        || ALL.iter().any(|agent| agent.is_named_like_a_transcript(path))
 }

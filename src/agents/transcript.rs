@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::files::cache::Stamp;
+use crate::files::stamp::Stamp;
 use crate::model::turn::{Outcome, Turn};
 
 /// Where one conversation, or one stretch of it, is recorded.

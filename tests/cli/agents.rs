@@ -1,1 +1,58 @@
-//! The agents other than Claude Code and Codex.
+//! Each agent's conversations, from where it keeps them to a command's output.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, column};
+
+const TASK: &str = "Add a tide table to the harbour page";
+
+/// A made-up conversation, as if it had been recorded in `folder`.
+fn fixture(name: &str, folder: &Path) -> String {
+    let source = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name));
+    source.unwrap().replace("/work/harbour", json!(folder).to_string().trim_matches('"'))
+}
+
+/// Puts a conversation of `folder` where `agent` keeps it, and gives the file.
+fn record(sandbox: &Sandbox, agent: &str, folder: &Path) -> String {
+    let path = folder.to_string_lossy();
+    let words: Vec<&str> = path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let (slug, name) = (words.join("-"), words.last().unwrap());
+    let file = match agent {
+        "claude" => format!("claude/projects/{name}/a.jsonl"),
+        "codex" => format!("codex/sessions/2026/03/04/rollout-{name}.jsonl"),
+        "gemini" => {
+            sandbox.write(&format!("../home/.gemini/tmp/{name}/.project_root"), path.as_bytes());
+            format!(".gemini/tmp/{name}/chats/session-{name}.jsonl")
+        }
+        "opencode" => format!(".local/share/opencode/storage/session/{name}/ses_1.json"),
+        "copilot" => format!(".copilot/session-state/{name}/events.jsonl"),
+        "pi" => format!(".pi/agent/sessions/--{slug}--/1_a.jsonl"),
+        _ => format!(".cursor/projects/{slug}/agent-transcripts/a/a.jsonl"),
+    };
+    let content = fixture(&format!("{agent}.{}", file.rsplit('.').next().unwrap()), folder);
+    shell_words::quote(&sandbox.write(&format!("../home/{file}"), content).to_string_lossy()).into_owned()
+}
+
+fn first_message(messages: &Value) -> (String, bool) {
+    (column(messages, "source").pop().unwrap(), column(messages, "text").pop().unwrap().starts_with(TASK))
+}
+
+#[test]
+fn every_agents_conversation_is_found_here_and_only_named_from_elsewhere() {
+    for agent in ["claude", "codex", "gemini", "opencode", "copilot", "pi", "cursor"] {
+        let theirs = Sandbox::new();
+        let file = record(&theirs, agent, &theirs.root.with_file_name("shop-old"));
+        assert_eq!(theirs.json("messages"), json!([]), "{agent}");
+        assert_eq!(first_message(&theirs.json(&format!("messages --transcript {file}"))), (agent.into(), true));
+
+        let ours = Sandbox::new();
+        record(&ours, agent, &ours.root);
+        assert_eq!(first_message(&ours.json("messages")), (agent.into(), true));
+        assert_eq!(ours.json("recover 1")["current"]["source"], agent);
+        assert!(column(&ours.json("search harbour"), "source").contains(&agent.to_owned()));
+        let doctor = ours.json("doctor");
+        assert_eq!([&doctor["warnings"], &doctor["remarks"]], [&json!([]); 2], "{agent}");
+    }
+}

@@ -3,19 +3,21 @@
 use std::borrow::Cow;
 
 use super::records::ResultDetails;
-use crate::agents::reading::{Field, between, replace_elements};
+use crate::agents::reading::{between, replace_elements, unlisted_answers};
 use crate::model::turn::PASTED;
 
 pub const INTERRUPTION: &str = "[Request interrupted by user";
 const PLAN: &str = "Implement the following plan:";
 const CONTINUED: &str = "This session is being continued from a previous conversation";
 /// How the program's notices and the output of local commands begin.
-const NOTICES: [&str; 7] = [
+const NOTICES: [&str; 9] = [
     "<local-command-",
     "<task-notification",
+    "<agent-notification",
     "<bash-",
     "[SYSTEM NOTIFICATION",
     "Stop hook feedback",
+    "Operation stopped by hook: ",
     "The user wants to clarify these questions",
     CONTINUED,
 ];
@@ -37,11 +39,12 @@ pub enum Filed {
 }
 
 impl Filed {
-    pub fn of(filed: String) -> Self {
+    pub fn of(filed: &str) -> Self {
         let elements =
             [("system-reminder", ""), ("ide_opened_file", ""), ("ide_selection", ""), ("pasted_content", PASTED)];
-        let words =
-            elements.iter().fold(filed, |words, (name, replacement)| replace_elements(words, name, replacement));
+        let words = elements
+            .iter()
+            .fold(filed.to_owned(), |words, (name, replacement)| replace_elements(words, name, replacement));
         let words = words.trim();
         let starts_with_any = |openings: &[&str]| openings.iter().any(|opening| words.starts_with(opening));
         let is_relayed = starts_with_any(&FROM_ANOTHER_AGENT)
@@ -106,17 +109,8 @@ pub fn summary(filed: &str) -> &str {
 
 /// The answers to the agent's questions that are not among its options, and the notes on any answer.
 pub fn typed_answers<'a>(details: &ResultDetails<'a>) -> Vec<Cow<'a, str>> {
-    let options = details.questions.items().into_iter().flat_map(|question| question.get("options").items());
-    let labels: Vec<Cow<str>> = options.map(|option| option.get("label").text()).collect();
-    let mut typed: Vec<Cow<str>> = details
-        .answers
-        .members()
-        .into_iter()
-        .flat_map(|(_, answer)| answer.items())
-        .filter(|answer| !matches!(answer.name(), "" | "(notes only)"))
-        .map(Field::text)
-        .filter(|answer| !is_only_labels(answer, &labels))
-        .collect();
+    let answers = details.answers.members().into_iter().map(|(_, answer)| answer);
+    let mut typed = unlisted_answers(details.questions, answers.filter(|answer| answer.name() != "(notes only)"));
     for (question, annotation) in details.annotations.members() {
         // With no option chosen, the answer repeats the note.
         let note = annotation.get("notes").text();
@@ -125,21 +119,4 @@ pub fn typed_answers<'a>(details: &ResultDetails<'a>) -> Vec<Cow<'a, str>> {
         }
     }
     typed
-}
-
-/// One label, or several joined by commas, which a label may hold too.
-fn is_only_labels(answer: &str, labels: &[Cow<str>]) -> bool {
-    let mut rest = answer;
-    while let Some(after) = labels
-        .iter()
-        .filter_map(|label| rest.strip_prefix(&**label))
-        .filter(|after| after.is_empty() || after.starts_with(", "))
-        .min_by_key(|after| after.len())
-    {
-        match after.strip_prefix(", ") {
-            Some(next) => rest = next,
-            None => return true,
-        }
-    }
-    false
 }

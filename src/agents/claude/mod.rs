@@ -9,7 +9,8 @@ mod setup;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use self::reader::Reader;
+pub use self::reader::Reader;
+pub use self::setup::project_settings;
 use super::agent::{Agent, Commands};
 use super::reading::lines;
 use super::reading::listing::{Layout, is_json_lines};

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::filed::Filed;
 use super::records::Record;
-use crate::agents::reading::{Key, Recent, Recorder, Words};
-use crate::model::correction::CorrectionId;
+use crate::agents::reading::{Field, Key, Recent, Recorder, Words};
 use crate::model::message::Arrival;
 
 /// No version up to this one writes the attachment.
@@ -18,17 +17,11 @@ const MOST_WAITING: usize = 64;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Entry {
-    content: Key,
+    key: Key,
     /// Most of what is queued is the program's, and has none.
     words: Option<Words>,
     line: u64,
     time: Option<Timestamp>,
-}
-
-impl Entry {
-    fn says(&self, id: CorrectionId) -> bool {
-        self.words.as_ref().is_some_and(|words| words.id == id)
-    }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -43,6 +36,14 @@ pub struct Queue {
     may_write_attachments: bool,
 }
 
+/// What a text is known by in the queue and on delivery, which may add the editor's context to typed words.
+pub fn key(text: &str, filed: &Filed) -> Key {
+    match filed {
+        Filed::Typed(words) => Key::of(words.as_str()),
+        _ => Key::of(text.trim()),
+    }
+}
+
 impl Queue {
     pub fn written_by(&mut self, version: &str) {
         let numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
@@ -52,26 +53,20 @@ impl Queue {
     /// `is_scripted` says that no person is at the keyboard.
     pub fn operate(&mut self, record: &Record, is_scripted: bool, out: &mut Recorder) {
         let content = record.content.content();
+        let filed = Filed::of(&content);
+        let key = key(&content, &filed);
         match record.operation.name() {
             "enqueue" => {
-                let words = typed_in(&content).filter(|_| !is_scripted);
-                if let Some(words) = &words {
-                    self.told.remove(Key::of(&words.id));
-                }
-                self.waiting.push_back(Entry { content: Key::of(&content), words, line: out.line, time: out.time });
+                self.told.remove(key);
+                let words = typed_in(&filed).filter(|_| !is_scripted);
+                self.waiting.push_back(Entry { key, words, line: out.line, time: out.time });
                 if self.waiting.len() > MOST_WAITING {
                     self.waiting.pop_front();
                 }
             }
-            "dequeue" => {
-                if let Some(words) = self.waiting.pop_front().and_then(|entry| entry.words) {
-                    self.dequeued.insert(Key::of(&words.id), ());
-                }
-            }
+            "dequeue" => self.waiting.pop_front().into_iter().for_each(|entry| self.dequeued.insert(entry.key, ())),
             "remove" => {
-                let key = Key::of(&content);
-                let at = self.waiting.iter().position(|entry| content.is_empty() || entry.content == key);
-                let entry = at.and_then(|at| self.waiting.remove(at)).filter(|entry| entry.words.is_some());
+                let entry = if content.is_empty() { self.waiting.pop_front() } else { self.take(key) };
                 self.removed
                     .extend(entry.filter(|_| record.reason.name() != "pulled_back").map(|entry| (entry, out.time)));
                 if !self.may_write_attachments {
@@ -88,8 +83,8 @@ impl Queue {
         let (line, now) = (out.line, out.time);
         let is_past = |removed: Option<Timestamp>| !self.may_write_attachments || now.is_none() || removed < now;
         for (entry, _) in self.removed.extract_if(.., |(_, removed)| is_past(*removed)) {
+            self.told.insert(entry.key, ());
             let Some(words) = entry.words else { continue };
-            self.told.insert(Key::of(&words.id), ());
             let keys = entry.time.map(|time| format!("{time} {}", words.id)).into_iter().collect();
             (out.line, out.time) = (entry.line, entry.time);
             out.typed_words(words, Arrival::Queued, keys);
@@ -97,37 +92,38 @@ impl Queue {
         (out.line, out.time) = (line, now);
     }
 
-    /// An attachment delivers these words. Says whether they are still to be told.
-    pub fn attached(&mut self, words: &str) -> bool {
-        let id = CorrectionId::of(words);
-        match self.removed.iter().position(|(entry, _)| entry.says(id)) {
+    /// An attachment delivers this text. Says whether it is still to be told.
+    pub fn attached(&mut self, key: Key) -> bool {
+        let was_told = self.told.remove(key).is_some();
+        if !was_told {
+            self.forget(key);
+        }
+        !was_told
+    }
+
+    /// A `user` record delivers this text. Old versions do not always record that it left the queue, where it would
+    /// then be taken for whatever is removed next.
+    pub fn prompted(&mut self, key: Key) {
+        if self.dequeued.remove(key).is_none() {
+            self.forget(key);
+        }
+    }
+
+    fn forget(&mut self, key: Key) {
+        match self.removed.iter().position(|(entry, _)| entry.key == key) {
             Some(at) => drop(self.removed.remove(at)),
-            None => self.forget(id),
-        }
-        self.told.remove(Key::of(&id)).is_none()
-    }
-
-    /// A `user` record delivers these words. The queue does not always give up its oldest, so they may still be in ours.
-    pub fn prompted(&mut self, words: &str) {
-        let id = CorrectionId::of(words);
-        if self.dequeued.remove(Key::of(&id)).is_none() {
-            self.removed.retain(|(entry, _)| !entry.says(id));
-            self.forget(id);
+            None => drop(self.take(key)),
         }
     }
 
-    fn forget(&mut self, id: CorrectionId) {
-        if let Some(at) = self.waiting.iter().position(|entry| entry.says(id)) {
-            self.waiting.remove(at);
-        }
+    fn take(&mut self, key: Key) -> Option<Entry> {
+        self.waiting.remove(self.waiting.iter().position(|entry| entry.key == key)?)
     }
 }
 
-fn typed_in(content: &str) -> Option<Words> {
-    let Filed::Typed(words) = Filed::of(content.to_owned()) else { return None };
-    let first_word = words.split_whitespace().next()?;
-    let is_command = first_word.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
-    let is_task = words.starts_with('{')
-        && serde_json::from_str::<serde_json::Value>(&words).is_ok_and(|value| value.get("task_id").is_some());
-    Words::of(&words).filter(|_| !is_command && !is_task)
+fn typed_in(filed: &Filed) -> Option<Words> {
+    let Filed::Typed(words) = filed else { return None };
+    let is_command = words.split_whitespace().next()?.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
+    let is_task = Field(words).get("task_id").exists();
+    Words::of(words).filter(|_| !is_command && !is_task)
 }

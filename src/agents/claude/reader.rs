@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::filed::{self, Filed};
-use super::queue::Queue;
+use super::queue::{self, Queue};
 use super::records::{Attachment, Block, Record, ResultDetails};
 use crate::agents::reading::listing::stem;
 use crate::agents::reading::{Call, Field, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep};
@@ -215,8 +215,9 @@ impl Reader {
     fn attachment(&mut self, record: &Record, attachment: &Attachment, out: &mut Recorder) {
         match attachment.kind.name() {
             "queued_command" => {
-                let filed = Filed::of(attachment.prompt.content().into_owned());
-                if matches!(&filed, Filed::Typed(words) if !self.queue.attached(words)) {
+                let text = attachment.prompt.content();
+                let filed = Filed::of(&text);
+                if !self.queue.attached(queue::key(&text, &filed)) && matches!(filed, Filed::Typed(_)) {
                     return;
                 }
                 let is_prompt =
@@ -258,7 +259,7 @@ impl Reader {
         if text.is_empty() || record.is_meta.is_true() || has_result && text.trim() == "Tool loaded." {
             return;
         }
-        let filed = match Filed::of(text) {
+        let filed = match Filed::of(&text) {
             Filed::Typed(words) if record.plan_content.exists() => Filed::Plan(words, 0),
             Filed::Typed(words) if record.entrypoint.name() != "cli" && filed::is_notice_to_continue(&words) => return,
             filed => filed,
@@ -267,9 +268,7 @@ impl Reader {
             return self.tell(record, filed, self.sender_in_turn(), Arrival::Turn, out);
         }
         let sender = Sender::of(record);
-        if let Filed::Typed(words) = &filed {
-            self.queue.prompted(words);
-        }
+        self.queue.prompted(queue::key(&text, &filed));
         self.queue.tell_removed(out);
         let is_queued = record.prompt_source.name() == "queued";
         if matches!(filed, Filed::Typed(_) | Filed::Arguments(_) | Filed::BareCommand(_)) {
@@ -310,7 +309,7 @@ impl Reader {
                 out.todos().apply(TodoStep::Replace(TodoItem::read_all(details.tasks, line)));
             }
             for answer in filed::typed_answers(&details) {
-                self.tell(record, Filed::of(answer.into_owned()), self.sender_in_turn(), Arrival::Answer, out);
+                self.tell(record, Filed::of(&answer), self.sender_in_turn(), Arrival::Answer, out);
             }
         }
         // A command that goes on in the background has not succeeded yet.
@@ -337,9 +336,7 @@ impl Reader {
         out.result(&block.tool_use_id.text(), status, || output.as_ref().into());
         match reason {
             Some("") => out.interruption(),
-            Some(reason) => {
-                self.tell(record, Filed::of(reason.to_owned()), self.sender_in_turn(), Arrival::Rejection, out)
-            }
+            Some(reason) => self.tell(record, Filed::of(reason), self.sender_in_turn(), Arrival::Rejection, out),
             None => {}
         }
     }

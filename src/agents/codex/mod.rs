@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use self::reader::Reader;
+pub use self::reader::Reader;
 use self::thread::Prompter;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{Layout, is_json_lines};

@@ -11,6 +11,7 @@ use super::field::Field;
 use super::listing::{self, stem};
 use super::recorder::{Memory, Recorder};
 use super::source::{Bookmark, OVER_THE_LIMIT, Source};
+use super::whole::restart;
 use crate::agents::transcript::{Cursor, Found, Progress, Transcript};
 use crate::files::cache::Files;
 use crate::files::json::{Json, Object, quote, unescape};
@@ -90,10 +91,14 @@ pub fn read<F: Format>(
     pass.finish(file, &source, position)
 }
 
-/// Takes back all that was found, and all that was warned of.
-pub fn restart(reading: &mut Reading, found: &mut dyn FnMut(Found)) {
-    *reading = reading.aside();
-    found(Found::Restart);
+#[cfg(any(test, fuzzing))]
+pub fn read_bytes<F: Format>(bytes: &[u8]) -> Vec<Found> {
+    let (file, mut found, mut position) = (Path::new(""), Vec::new(), Position::START);
+    let mut keep = |one| found.push(one);
+    let mut pass = Pass::new(F::at_start(file), Memory::named("bytes"), &mut keep);
+    jsonl::read(bytes, &mut position, &mut pass, &mut Reading::of(file, &TimeZone::UTC)).expect("memory can be read");
+    pass.format.finish(file, &mut pass.out);
+    found
 }
 
 /// One reading of a file, up to its present end.
@@ -223,7 +228,7 @@ pub fn find<F: Format, T>(file: &Path, look: impl FnMut(&F::Record<'_>) -> Optio
 
     let source = Source::open(file).ok()?;
     let mut search = Search::<F, _, T> { look, answer: None, format: std::marker::PhantomData };
-    let (mut position, mut reading) = (Position::START, Reading::new(file, &TimeZone::UTC, false));
+    let (mut position, mut reading) = (Position::START, Reading::of(file, &TimeZone::UTC));
     // An answer from before an error stands.
     let _ = jsonl::read(source.text_from(0).ok()?.take(BEGINNING_BYTES), &mut position, &mut search, &mut reading);
     search.answer

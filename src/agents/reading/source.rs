@@ -8,8 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::recent::Key;
-use crate::files::cache::Stamp;
 use crate::files::jsonl::Position;
+use crate::files::stamp::Stamp;
 
 const EXPANDED_LIMIT: u64 = 512 * 1024 * 1024;
 pub const OVER_THE_LIMIT: &str =

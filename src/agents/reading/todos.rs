@@ -67,6 +67,11 @@ impl TodoItem {
         items.items().into_iter().map(read).collect()
     }
 
+    pub fn open(self) -> Option<Todo> {
+        let (is_open, is_under_way) = (self.is_open(), self.status == Some(Status::UnderWay));
+        self.subject.filter(|_| is_open).map(|subject| Todo { subject, is_under_way, line: self.line })
+    }
+
     fn is_open(&self) -> bool {
         self.status != Some(Status::Closed)
     }
@@ -148,9 +153,6 @@ impl Todos {
     pub fn open(&self) -> Vec<Todo> {
         let mut list = self.list.clone();
         self.unsettled.iter().for_each(|(_, step)| step.clone().apply(&mut list));
-        let todo = |item: TodoItem| {
-            Some(Todo { subject: item.subject?, is_under_way: item.status == Some(Status::UnderWay), line: item.line })
-        };
-        list.into_iter().filter(TodoItem::is_open).filter_map(todo).collect()
+        list.into_iter().filter_map(TodoItem::open).collect()
     }
 }

@@ -93,3 +93,33 @@ pub fn heading(plan: &str) -> &str {
     let line = line.unwrap_or_default();
     line.strip_prefix("Plan: ").unwrap_or(line)
 }
+
+/// Those of the `answers` to the agent's `questions` that were typed, rather than picked from their options.
+pub fn unlisted_answers<'a>(questions: Field, answers: impl IntoIterator<Item = Field<'a>>) -> Vec<Cow<'a, str>> {
+    let mut labels: Vec<Cow<str>> = Vec::new();
+    for question in questions.items() {
+        labels.extend(question.get("options").items().into_iter().map(|option| option.get("label").text()));
+        if question.get("type").name() == "yesno" {
+            labels.extend(["Yes", "No"].map(Cow::from));
+        }
+    }
+    let answers = answers.into_iter().flat_map(Field::items).map(Field::string);
+    answers.filter(|answer| !answer.is_empty() && !is_only_labels(answer, &labels)).collect()
+}
+
+/// One label, or several joined by commas, which a label may hold too.
+fn is_only_labels(answer: &str, labels: &[Cow<str>]) -> bool {
+    let mut rest = answer;
+    while let Some(after) = labels
+        .iter()
+        .filter_map(|label| rest.strip_prefix(&**label))
+        .filter(|after| after.is_empty() || after.starts_with(", "))
+        .min_by_key(|after| after.len())
+    {
+        match after.strip_prefix(", ") {
+            Some(next) => rest = next,
+            None => return true,
+        }
+    }
+    false
+}

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::claude::user;
 use super::story::{Folder, Story, agent, files, fixture, lines, with};
 use crate::agents::ALL;
-use crate::files::workspace::Homes;
+use crate::agents::in_memory::read_as_every_agent;
 use crate::seeded;
 
 /// The agents whose transcripts are JSON lines, each with a fixture of its name.
-const LINE_FORMATS: [&str; 2] = ["claude", "codex"];
+const LINE_FORMATS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "pi", "cursor"];
 
 fn sample(name: &str) -> Vec<u8> {
     std::fs::read(fixture(&format!("{name}.jsonl"))).unwrap()
@@ -33,7 +33,7 @@ fn replace_within(value: &mut Value, picks: &[prop::sample::Index], odd: &Value)
 }
 
 proptest! {
-    #![proptest_config(seeded::cases(120))]
+    #![proptest_config(seeded::cases(300))]
 
     #[test]
     fn reading_in_several_goes_gives_the_same_as_in_one(
@@ -180,9 +180,17 @@ fn a_file_is_recognised_by_one_agent_whatever_its_first_line() {
 }
 
 #[test]
+fn no_reader_finds_a_turn_in_another_agents_records() {
+    for name in LINE_FORMATS {
+        let has_turns = read_as_every_agent(&sample(name)).map(|found| !found.is_empty());
+        assert_eq!(has_turns, LINE_FORMATS.map(|reader| reader == name), "{name}");
+    }
+}
+
+#[test]
 fn discovery_finds_each_conversation_once_and_nothing_else() {
     let folder = Folder::new();
-    let homes = Homes { home: folder.path(""), ..Homes::default() };
+    let homes = folder.homes();
     let wanted = [
         ".claude/projects/-w/a.jsonl",
         ".codex/sessions/2026/03/04/rollout-a.jsonl",

@@ -2,5 +2,10 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
 mod files;
+mod gemini;
+mod opencode;
+mod pi;
 mod story;

@@ -10,6 +10,7 @@ use crate::agents::transcript::{About, Found, Origin, Progress, Transcript};
 use crate::agents::{self, Agent};
 use crate::files::cache::Files;
 use crate::files::jsonl::Reading;
+use crate::files::workspace::Homes;
 use crate::model::turn::{CallStatus, Turn, TurnKind};
 
 pub fn agent(name: &str) -> &'static dyn Agent {
@@ -17,7 +18,7 @@ pub fn agent(name: &str) -> &'static dyn Agent {
 }
 
 pub fn files() -> Files {
-    Files::new(TimeZone::UTC, false)
+    Files::once(TimeZone::UTC)
 }
 
 pub fn fixture(name: &str) -> PathBuf {
@@ -50,6 +51,16 @@ impl Folder {
         std::fs::write(&path, content).unwrap();
         path
     }
+
+    /// As a home folder, with no variable set.
+    pub fn homes(&self) -> Homes {
+        Homes { home: self.path(""), ..Homes::default() }
+    }
+
+    /// All that an agent finds in this home.
+    pub fn found_by(&self, name: &str) -> Vec<Transcript> {
+        agent(name).transcripts_in(&self.path(""), &self.homes(), &files())
+    }
 }
 
 pub fn origin(name: &str, file: &Path) -> Origin {
@@ -68,8 +79,12 @@ pub struct Story {
 
 impl Story {
     pub fn of_file(name: &str, file: &Path) -> Self {
+        Self::of_transcript(name, &Transcript::in_file(file.to_owned()).unwrap())
+    }
+
+    pub fn of_transcript(name: &str, transcript: &Transcript) -> Self {
         let mut story = Self::default();
-        story.go_on(name, file);
+        story.read(name, transcript);
         story
     }
 
@@ -86,7 +101,7 @@ impl Story {
     }
 
     pub fn read(&mut self, name: &str, transcript: &Transcript) {
-        let mut reading = Reading::new(&transcript.file, &TimeZone::UTC, false);
+        let mut reading = Reading::of(&transcript.file, &TimeZone::UTC);
         let from = self.progress.take().map(|progress| progress.cursor);
         let progress = agent(name).read(transcript, from.as_ref(), &mut reading, &mut |found| self.take(found));
         self.progress = Some(progress.unwrap());

@@ -1,0 +1,189 @@
+//! Turning Copilot CLI's events into turns.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::reading::{Call, Field, Format, Key, Kind, Nested, Recent, Recorder, TitleRank};
+use crate::model::message::Arrival;
+use crate::model::turn::{CallStatus, ToolAction};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Event<'a> {
+    #[serde(rename = "type")]
+    kind: Field<'a>,
+    id: Field<'a>,
+    timestamp: Field<'a>,
+    agent_id: Field<'a>,
+    data: Nested<Data<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Data<'a> {
+    // These describe the conversation.
+    session_id: Field<'a>,
+    context: Field<'a>,
+    cwd: Field<'a>,
+    branch: Field<'a>,
+    title: Field<'a>,
+
+    // These belong to messages.
+    content: Field<'a>,
+    source: Field<'a>,
+    delivery: Field<'a>,
+    is_autopilot_continuation: Field<'a>,
+    tool_requests: Field<'a>,
+    reason: Field<'a>,
+    summary: Field<'a>,
+    summary_content: Field<'a>,
+
+    // These belong to tool calls.
+    tool_call_id: Field<'a>,
+    parent_tool_call_id: Field<'a>,
+    tool_name: Field<'a>,
+    arguments: Field<'a>,
+    success: Field<'a>,
+    result: Field<'a>,
+    error: Field<'a>,
+}
+
+impl<'a> Event<'a> {
+    /// Whether the conversation has begun by this event, so that a folder which is not named yet never will be.
+    pub fn starts(&self) -> bool {
+        matches!(self.kind.name(), "session.start" | "user.message")
+    }
+
+    pub fn folder(&self) -> Cow<'a, str> {
+        self.data.object().map(|data| data.context.get("cwd").or(data.cwd).string()).unwrap_or_default()
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.id.id().into_iter().collect()
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reader {
+    /// A result does not name its tool.
+    actions: Recent<ToolAction, 32>,
+    /// The reason given when permission was last denied, which that call's error repeats.
+    feedback: Option<Key>,
+}
+
+impl Format for Reader {
+    type Record<'a> = Event<'a>;
+
+    fn is_own(event: &Event) -> bool {
+        event.data.object().is_some()
+            && event
+                .kind
+                .name()
+                .split_once('.')
+                .is_some_and(|(family, _)| matches!(family, "session" | "user" | "assistant" | "tool"))
+    }
+
+    fn time<'a>(event: &Self::Record<'a>) -> Field<'a> {
+        event.timestamp
+    }
+
+    fn read(&mut self, event: &Event, out: &mut Recorder) -> Kind {
+        let Some(data) = event.data.object() else { return Kind::Unknown };
+        // Subagents write to the same file.
+        if event.agent_id.exists() || data.parent_tool_call_id.exists() {
+            return Kind::Known;
+        }
+        match event.kind.name() {
+            "session.start" | "session.resume" | "session.context_changed" => {
+                if let Some(id) = data.session_id.id() {
+                    out.about().id = id;
+                }
+                out.worked_in(&event.folder());
+                out.on_branch(&data.context.get("branch").or(data.branch).string());
+            }
+            "session.title_changed" => out.entitle(TitleRank::Generated, data.title.safe_line()),
+            "user.message"
+                if matches!(data.source.name(), "" | "user") && !data.is_autopilot_continuation.is_true() =>
+            {
+                let is_queued = matches!(data.delivery.name(), "steering" | "queued");
+                out.typed(
+                    &data.content.content(),
+                    if is_queued { Arrival::Queued } else { Arrival::Turn },
+                    event.keys(),
+                );
+            }
+            "assistant.message" => out.answer(&data.content.content(), data.tool_requests.items().is_empty()),
+            "session.task_complete" => out.answer(&data.summary.text(), true),
+            "session.compaction_complete" if !data.success.is_false() => out.compaction(&data.summary_content.text()),
+            "abort" if data.reason.name().starts_with("user") => out.interruption(),
+            "tool.execution_start" | "tool.user_requested" => self.call(data, out),
+            "permission.completed" if data.result.get("kind").name() == "denied-interactively-by-user" => {
+                let feedback = data.result.get("feedback").text();
+                out.result(&data.tool_call_id.text(), CallStatus::Refused, Cow::default);
+                refuse(&feedback, event, out);
+                self.feedback = Some(Key::of(feedback.trim()));
+            }
+            "tool.execution_complete" => self.result(event, data, out),
+            // There are dozens of kinds, each named by its family.
+            kind if kind.contains('.') || kind == "abort" => {}
+            _ => return Kind::Unknown,
+        }
+        Kind::Known
+    }
+}
+
+impl Reader {
+    fn call(&mut self, data: &Data, out: &mut Recorder) {
+        let action = match data.tool_name.name() {
+            "bash" | "powershell" | "local_shell" => ToolAction::Run,
+            "str_replace_editor" if data.arguments.get("command").name() == "view" => ToolAction::Other,
+            "edit" | "create" | "apply_patch" | "str_replace_editor" => ToolAction::Edit,
+            "ask_user" => ToolAction::Ask,
+            "exit_plan_mode" => ToolAction::Plan,
+            _ => ToolAction::Other,
+        };
+        if action != ToolAction::Other {
+            self.actions.insert(Key::of(data.tool_call_id.0), action);
+        }
+        out.call(Call::with_arguments(data.tool_call_id, data.tool_name, action, data.arguments));
+    }
+
+    fn result(&mut self, event: &Event, data: &Data, out: &mut Recorder) {
+        let action = self.actions.remove(Key::of(data.tool_call_id.0)).unwrap_or(ToolAction::Other);
+        let output = match action {
+            _ if data.error.exists() => data.error.get("message").or(data.error).text(),
+            ToolAction::Run | ToolAction::Ask | ToolAction::Plan => data.result.get("content").text(),
+            ToolAction::Edit | ToolAction::Other => Cow::default(),
+        };
+        let is_refused = data.error.exists() && output.starts_with("The user rejected")
+            || action == ToolAction::Plan && output.starts_with("Plan not approved");
+        let status = match exit_code(&output).filter(|_| action == ToolAction::Run) {
+            _ if is_refused => CallStatus::Refused,
+            Some(1..) => CallStatus::Failed,
+            _ if data.success.is_false() => CallStatus::Failed,
+            _ => CallStatus::Succeeded,
+        };
+        out.result(&data.tool_call_id.text(), status, || output.as_ref().into());
+        if is_refused {
+            let feedback = output.split_once("User feedback:").map_or("", |(_, feedback)| feedback.trim());
+            if self.feedback.take().is_none_or(|told| !feedback.is_empty() && told != Key::of(feedback)) {
+                refuse(feedback, event, out);
+            }
+        } else if let Some(answer) = output.strip_prefix("User responded: ").filter(|_| action == ToolAction::Ask) {
+            out.typed(answer, Arrival::Answer, event.keys());
+        }
+    }
+}
+
+fn refuse(feedback: &str, event: &Event, out: &mut Recorder) {
+    match feedback.trim() {
+        "" => out.interruption(),
+        feedback => out.typed(feedback, Arrival::Rejection, event.keys()),
+    }
+}
+
+/// A command's output ends `<… with exit code N>`, and its call counts as a success whatever N is.
+fn exit_code(output: &str) -> Option<u32> {
+    output.trim_end().strip_suffix('>')?.rsplit_once("with exit code ")?.1.parse().ok()
+}

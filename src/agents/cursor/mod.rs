@@ -1,0 +1,124 @@
+//! Cursor, the editor and its CLI.
+
+mod reader;
+mod setup;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub use self::reader::Reader;
+use super::agent::{Agent, Commands};
+use super::reading::listing::{self, Layout, stem};
+use super::reading::{lines, whole};
+use super::transcript::{self, Found, Origin, Progress, Transcript};
+use crate::files::cache::Files;
+use crate::files::jsonl::Reading;
+use crate::files::whole::read_text;
+use crate::files::workspace::Homes;
+use crate::text;
+
+const TRANSCRIPTS: &str = "agent-transcripts";
+/// `<project>/agent-transcripts/<id>/<id>.jsonl`, or earlier a file directly in that folder.
+const LAYOUT: Layout = Layout {
+    depths: 3..=4,
+    is_transcript: |names| names.last().is_some_and(|name| name.ends_with(".jsonl") || name.ends_with(".txt")),
+    may_hold_some: |names| matches!(names, [_] | [_, TRANSCRIPTS, ..]) && !names.ends_with(&["subagents"]),
+};
+
+pub struct Cursor;
+
+impl Agent for Cursor {
+    fn name(&self) -> &'static str {
+        "cursor"
+    }
+
+    fn title(&self) -> &'static str {
+        "Cursor"
+    }
+
+    fn home(&self, homes: &Homes) -> PathBuf {
+        homes.variable("CURSOR_DATA_DIR").unwrap_or_else(|| homes.home.join(".cursor"))
+    }
+
+    fn commands(&self) -> Commands {
+        Commands::of("agent {prompt}", "agent --resume {session}", "")
+    }
+
+    fn places(&self, homes: &Homes) -> Vec<PathBuf> {
+        vec![self.home(homes).join("projects")]
+    }
+
+    fn transcripts_in(&self, changed: &Path, homes: &Homes, files: &Files) -> Vec<Transcript> {
+        let mut found = LAYOUT.transcripts_in(changed, &self.places(homes), files);
+        found.retain(|transcript| !has_newer_form(&transcript.file));
+        found
+    }
+
+    fn is_named_like_a_transcript(&self, file: &Path) -> bool {
+        is_plain_text(file) && project(file).is_some() && !has_newer_form(file)
+    }
+
+    fn recognise(&self, file: &Path, files: &Files) -> Vec<Transcript> {
+        if !is_plain_text(file) {
+            return lines::recognise::<Reader>(file, files);
+        }
+        let is_own = read_text(file).is_ok_and(|source| source.lines().any(|line| line.trim_end() == "user:"));
+        is_own.then(|| listing::transcript(file.to_owned(), files)).flatten().into_iter().collect()
+    }
+
+    /// Nothing inside names the folder, and the project's name is lossy, so it can only be matched.
+    fn origin(&self, transcript: &Transcript, roots: &[PathBuf]) -> Origin {
+        let folder = project(&transcript.file).and_then(|project| {
+            let same = roots.iter().find(|root| slug(root) == project).cloned();
+            same.or_else(|| roots.iter().find_map(|root| subfolder_named(project, root)))
+        });
+        Origin { folder, ..Origin::default() }
+    }
+
+    fn read(
+        &self,
+        transcript: &Transcript,
+        from: Option<&transcript::Cursor>,
+        reading: &mut Reading,
+        found: &mut dyn FnMut(Found),
+    ) -> io::Result<Progress> {
+        let file = &transcript.file;
+        if !is_plain_text(file) {
+            return lines::read::<Reader>(transcript, from, reading, found);
+        }
+        whole::read(stem(file), from, reading, found, |out, _| {
+            Reader::read_plain_text(file, &read_text(file)?, out);
+            Ok(())
+        })
+    }
+}
+
+fn is_plain_text(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "txt")
+}
+
+fn has_newer_form(file: &Path) -> bool {
+    let id = stem(file);
+    is_plain_text(file) && file.with_extension("jsonl").is_file()
+        || file.with_file_name(id).join(format!("{id}.jsonl")).is_file()
+}
+
+fn project(file: &Path) -> Option<&str> {
+    file.ancestors().find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()?.file_name()?.to_str()
+}
+
+fn slug(folder: &Path) -> String {
+    text::join(folder.to_string_lossy().split(|c: char| !c.is_ascii_alphanumeric()), "-")
+}
+
+/// The folder under `folder` whose slug is `project`. Only folders on the way there are listed.
+fn subfolder_named(project: &str, folder: &Path) -> Option<PathBuf> {
+    project.strip_prefix(&slug(folder)).filter(|rest| rest.starts_with('-'))?;
+    let entries =
+        fs::read_dir(folder).ok()?.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let mut inside: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    inside.sort();
+    inside
+        .into_iter()
+        .find_map(|path| if slug(&path) == project { Some(path) } else { subfolder_named(project, &path) })
+}

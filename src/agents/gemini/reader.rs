@@ -1,0 +1,282 @@
+//! Turning Gemini CLI's records into turns.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::reading::{
+    Call, Field, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep, between, unlisted_answers,
+};
+use crate::files::encoding::line_counter;
+use crate::files::json::Json;
+use crate::files::jsonl::Reading;
+use crate::model::message::Arrival;
+use crate::model::turn::{CallStatus, ToolAction};
+use crate::text;
+
+/// How the program's own `user` messages begin.
+const NOT_TYPED: [&str; 6] = [
+    "System: ",
+    "<session_context>",
+    "<hook_context>",
+    "I ran the following shell command:",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor",
+];
+
+/// The header, a message, or a change to either.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Record<'a> {
+    session_id: Field<'a>,
+    project_hash: Field<'a>,
+    #[serde(rename = "kind")]
+    session_kind: Field<'a>,
+    summary: Field<'a>,
+    messages: Field<'a>,
+
+    id: Field<'a>,
+    #[serde(rename = "type")]
+    kind: Field<'a>,
+    timestamp: Field<'a>,
+    content: Field<'a>,
+    display_content: Field<'a>,
+    tool_calls: Field<'a>,
+
+    #[serde(rename = "$set")]
+    set: Field<'a>,
+    #[serde(rename = "$rewindTo")]
+    rewind_to: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Part<'a> {
+    text: Field<'a>,
+    thought: Field<'a>,
+    function_response: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ToolCall<'a> {
+    id: Field<'a>,
+    name: Field<'a>,
+    args: Field<'a>,
+    status: Field<'a>,
+    result: Field<'a>,
+}
+
+fn parts(content: Field<'_>) -> Vec<Part<'_>> {
+    let part = |item| if Field::is_object(item) { item.parse() } else { Part { text: item, ..Part::default() } };
+    content.items().into_iter().map(part).collect()
+}
+
+fn text_of(parts: &[Part]) -> String {
+    text::join(parts.iter().filter(|part| !part.thought.is_true()).map(|part| part.text.text()), "")
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reader {
+    /// The first turn of each message, by its id and by its text, where reading began at the first line.
+    #[serde(skip)]
+    starts: Option<HashMap<Key, usize>>,
+    /// A message is written again whenever it gains a call or a result. These texts and calls were told already.
+    told: Recent<(), 64>,
+    last_summary: Key,
+    is_subagent: bool,
+}
+
+impl Format for Reader {
+    type Record<'a> = Record<'a>;
+
+    fn at_start(_file: &Path) -> Self {
+        Self { starts: Some(HashMap::new()), ..Self::default() }
+    }
+
+    fn is_own(record: &Record) -> bool {
+        record.project_hash.exists() || record.set.is_object() || record.kind.name() == "gemini"
+    }
+
+    fn time<'a>(record: &Self::Record<'a>) -> Field<'a> {
+        record.timestamp
+    }
+
+    fn read(&mut self, record: &Record, out: &mut Recorder) -> Kind {
+        self.is_subagent |= record.session_kind.name() == "subagent";
+        if self.is_subagent {
+            return Kind::Known;
+        }
+        if record.rewind_to.exists() {
+            let Some(starts) = &self.starts else { return Kind::NeedsHistory };
+            starts.get(&Key::of(record.rewind_to.0)).into_iter().for_each(|first| out.abandon_from(*first));
+        } else if record.set.exists() {
+            let change: Record = record.set.parse();
+            describe(&change, out);
+            change.messages.items().into_iter().for_each(|message| self.restated(&message.parse(), out));
+        } else if record.session_id.exists() {
+            describe(record, out);
+            for message in record.messages.items() {
+                let message: Record = message.parse();
+                out.time = message.timestamp.name().parse().ok();
+                self.message(&message, out);
+            }
+        } else {
+            return self.message(record, out);
+        }
+        Kind::Known
+    }
+}
+
+fn describe(header: &Record, out: &mut Recorder) {
+    if let Some(id) = header.session_id.id() {
+        out.about().id = id;
+    }
+    out.entitle(TitleRank::Generated, header.summary.safe_line());
+}
+
+impl Reader {
+    /// The old form: the header, with all the messages in it.
+    pub fn read_document(source: &str, out: &mut Recorder, reading: &mut Reading) -> io::Result<()> {
+        let mut document: Record = serde_json::from_str(source)?;
+        let (mut reader, messages) = (Self::default(), std::mem::take(&mut document.messages));
+        reader.read(&document, out);
+        let mut line_at = line_counter(source);
+        for message in messages.items() {
+            let record: Record = message.parse();
+            out.line = line_at(message.0.as_ptr().addr() - source.as_ptr().addr());
+            out.time = reading.time(Json(record.timestamp.0), out.line);
+            reading.unknown += usize::from(reader.read(&record, out) == Kind::Unknown);
+        }
+        Ok(())
+    }
+
+    fn is_news(&mut self, key: Key) -> bool {
+        let is_news = self.told.get(key).is_none();
+        if is_news {
+            self.told.insert(key, ());
+        }
+        is_news
+    }
+
+    /// A compaction restates the history under new ids, after its summary. Nothing in it is newly typed.
+    fn restated(&mut self, message: &Record, out: &mut Recorder) {
+        let text = text_of(&parts(message.content));
+        if let Some(starts) = &mut self.starts
+            && let Some(&first) = starts.get(&Key::of(&text))
+        {
+            starts.entry(Key::of(message.id.0)).or_insert(first);
+        }
+        if let Some(summary) = between(&text, "state_snapshot").filter(|_| message.kind.name() == "user")
+            && std::mem::replace(&mut self.last_summary, Key::of(summary)) != Key::of(summary)
+        {
+            out.compaction(summary);
+        }
+    }
+
+    fn message(&mut self, message: &Record, out: &mut Recorder) -> Kind {
+        let parts = parts(message.content);
+        let text = text_of(&parts);
+        if let Some(starts) = &mut self.starts {
+            let first = *starts.entry(Key::of(message.id.0)).or_insert(out.turns());
+            starts.insert(Key::of(&text), first);
+        }
+        let is_news = !message.id.exists() || self.is_news(Key::of(&(message.id.0, &text)));
+        match message.kind.name() {
+            "user" if is_news => typed(message, &parts, &text, out),
+            "gemini" => {
+                // Whether calls will follow is not known when the words are first written.
+                out.answer(if is_news { &text } else { "" }, false);
+                for (at, call) in message.tool_calls.items().into_iter().enumerate() {
+                    self.call(&format!("{} {at}", message.id.name()), &call.parse(), out);
+                }
+            }
+            "info" if is_news && text.trim() == "Request cancelled." => out.interruption(),
+            "user" | "info" | "warning" | "error" => {}
+            _ => return Kind::Unknown,
+        }
+        Kind::Known
+    }
+
+    fn call(&mut self, id: &str, call: &ToolCall, out: &mut Recorder) {
+        let action = match call.name.name() {
+            "run_shell_command" => ToolAction::Run,
+            "replace" | "write_file" => ToolAction::Edit,
+            "ask_user" => ToolAction::Ask,
+            "exit_plan_mode" => ToolAction::Plan,
+            _ => ToolAction::Other,
+        };
+        if self.is_news(Key::of(&(id, call.id.0))) {
+            out.call(Call { id: id.into(), ..Call::with_arguments(call.id, call.name, action, call.args) });
+            if call.name.name() == "write_todos" {
+                let list = TodoItem::read_all(call.args.get("todos"), out.line);
+                out.todos().attempt(id, TodoStep::Replace(list));
+            }
+        }
+        if out.awaits(id) {
+            settle(id, call, action, out);
+        }
+    }
+}
+
+fn typed(message: &Record, content: &[Part], text: &str, out: &mut Recorder) {
+    let keys = |at: usize| message.id.id().map(|id| format!("{id} {at}")).into_iter().collect();
+    let mut steers = false;
+    for (at, part) in
+        content.iter().enumerate().filter(|(_, part)| part.text.name().starts_with("User steering update:"))
+    {
+        steers = true;
+        out.typed(between(&part.text.text(), "user_input").unwrap_or_default(), Arrival::Queued, keys(at));
+    }
+    let text = text.trim();
+    // Context from a hook may be a part of its own, after the words that were typed.
+    let is_own = |part: &&Part| !NOT_TYPED.iter().any(|opening| part.text.text().trim_start().starts_with(opening));
+    let is_programs = text == "Please continue." || NOT_TYPED.iter().any(|opening| text.starts_with(opening));
+    if steers || is_programs || content.iter().any(|part| part.function_response.exists()) {
+        return;
+    }
+    let words = match text_of(&parts(message.display_content)) {
+        shown if shown.trim().is_empty() => text::join(content.iter().filter(is_own).map(|part| part.text.text()), ""),
+        shown => shown,
+    };
+    out.typed(words.split("--- Content from referenced files ---").next().unwrap_or_default(), Arrival::Turn, keys(0));
+}
+
+fn settle(id: &str, call: &ToolCall, action: ToolAction, out: &mut Recorder) {
+    let output = match action {
+        ToolAction::Edit | ToolAction::Other => String::new(),
+        _ => {
+            let of_part = |part: &Part| part.function_response.get("response").get("output").text().into_owned();
+            text::join(parts(call.result).iter().map(of_part), "\n")
+        }
+    };
+    let exited_badly = || {
+        output.lines().rev().take(5).any(|line| {
+            line.strip_prefix("Exit Code: ").is_some_and(|code| code.parse::<i32>().is_ok_and(|code| code != 0))
+        })
+    };
+    let status = match call.status.name() {
+        "cancelled" => CallStatus::Refused,
+        _ if action == ToolAction::Plan && output.starts_with("Plan rejected") => CallStatus::Refused,
+        "error" => CallStatus::Failed,
+        "success" if exited_badly() => CallStatus::Failed,
+        "success" => CallStatus::Succeeded,
+        _ => return,
+    };
+    out.result(id, status, || Cow::from(output.replacen("Output: ", "\n", 1)));
+    let feedback = output.strip_prefix("Plan rejected. User feedback: ").filter(|_| action == ToolAction::Plan);
+    match feedback.and_then(|feedback| feedback.split("\n\nThe plan is stored").next()) {
+        Some(feedback) => out.typed(feedback, Arrival::Rejection, vec![id.to_owned()]),
+        None if status == CallStatus::Refused => out.interruption(),
+        None if action == ToolAction::Ask => {
+            let answers = Field(output.trim()).get("answers").members().into_iter().map(|(_, answer)| answer);
+            for (at, answer) in unlisted_answers(call.args.get("questions"), answers).iter().enumerate() {
+                out.typed(answer, Arrival::Answer, vec![format!("{id} {at}")]);
+            }
+        }
+        None => {}
+    }
+}

@@ -1,0 +1,104 @@
+//! OpenCode's JSON files: one for each session, message and part before 1.2, and what `opencode export` prints.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::session::{Header, Session, Stored, time};
+use crate::agents::reading::listing::{self, Layout, stem};
+use crate::agents::reading::{Field, Recorder};
+use crate::agents::transcript::Transcript;
+use crate::files::cache::Files;
+use crate::files::jsonl::Reading;
+use crate::files::stamp::Stamp;
+use crate::files::whole::read_text;
+
+/// `<project>/<session>.json`.
+const LAYOUT: Layout =
+    Layout { depths: 2..=2, is_transcript: |names| names[1].ends_with(".json"), may_hold_some: |_| true };
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Document<'a> {
+    id: Field<'a>,
+    #[serde(rename = "parentID")]
+    parent: Field<'a>,
+    directory: Field<'a>,
+    title: Field<'a>,
+    time: Field<'a>,
+    revert: Field<'a>,
+    permission: Field<'a>,
+    /// An export has the rest under `info`, and its messages beside that.
+    info: Field<'a>,
+    messages: Field<'a>,
+}
+
+impl Document<'_> {
+    fn header(&self) -> Header {
+        if self.info.is_object() {
+            return Document { info: Field::default(), ..self.info.parse() }.header();
+        }
+        Header {
+            id: self.id.string().into_owned(),
+            parent: self.parent.string().into_owned(),
+            forked_from: String::new(),
+            folder: self.directory.string().into_owned(),
+            title: self.title.string().into_owned(),
+            created: time(self.time.get("created")),
+            revert: self.revert.0.to_owned(),
+            permission: self.permission.0.to_owned(),
+        }
+    }
+}
+
+pub fn list(sessions: &Path, files: &Files) -> Vec<Transcript> {
+    LAYOUT.transcripts_in(sessions, &[sessions.to_owned()], files).into_iter().map(with_its_messages).collect()
+}
+
+pub fn recognise(file: &Path, files: &Files) -> Option<Transcript> {
+    header(file).filter(|header| header.id.starts_with("ses_"))?;
+    listing::transcript(file.to_owned(), files).map(with_its_messages)
+}
+
+fn with_its_messages(mut transcript: Transcript) -> Transcript {
+    let messages = Stamp::of(&folder_of("message", stem(&transcript.file), &transcript.file));
+    transcript.revision.extend(messages.map(|stamp| stamp.revision()));
+    transcript
+}
+
+/// `storage/<kind>/<owner>`, in the storage that holds `session`.
+fn folder_of(kind: &str, owner: &str, session: &Path) -> PathBuf {
+    session.ancestors().nth(3).unwrap_or(session).join(kind).join(owner)
+}
+
+pub fn header(file: &Path) -> Option<Header> {
+    Some(serde_json::from_str::<Document>(&read_text(file).ok()?).ok()?.header())
+}
+
+pub fn read(file: &Path, out: &mut Recorder, reading: &mut Reading) -> io::Result<()> {
+    let source = read_text(file)?;
+    let document: Document = serde_json::from_str(&source)?;
+    let Some(mut session) = Session::begin(&document.header(), out) else { return Ok(()) };
+    for message in document.messages.items() {
+        let (info, parts) = (message.get("info"), message.get("parts").items().iter().map(|part| part.0).collect());
+        session.message(&Stored { id: info.get("id").name(), kind: "", data: info.0, parts }, out, reading);
+    }
+    // Ids, and so names, are in order of time. A file that cannot be read is told as a damaged message.
+    for message in files_in(&folder_of("message", stem(file), file)) {
+        let content = |file: &PathBuf| read_text(file).unwrap_or_default();
+        let parts: Vec<String> = files_in(&folder_of("part", stem(&message), file)).iter().map(content).collect();
+        let parts = parts.iter().map(String::as_str).collect();
+        session.message(&Stored { id: stem(&message), kind: "", data: &content(&message), parts }, out, reading);
+    }
+    session.end(out);
+    Ok(())
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<PathBuf> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.sort();
+    files
+}

@@ -1,0 +1,157 @@
+//! OpenCode. It has kept conversations in JSON files and in two sets of tables, and all three can be there at once.
+
+mod documents;
+mod session;
+mod tables;
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::agent::{Agent, Commands};
+use super::reading::listing::stem;
+use super::reading::{database, whole};
+use super::setup::{InstructionFiles, Setup, Site};
+use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use crate::files::cache::Files;
+use crate::files::jsonl::Reading;
+use crate::files::workspace::{Homes, Workspace};
+
+pub struct OpenCode;
+
+impl Agent for OpenCode {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn title(&self) -> &'static str {
+        "OpenCode"
+    }
+
+    /// Either of its two folders shows that it is installed.
+    fn home(&self, homes: &Homes) -> PathBuf {
+        Some(config_folder(homes)).filter(|folder| folder.is_dir()).unwrap_or_else(|| data_folder(homes))
+    }
+
+    fn commands(&self) -> Commands {
+        Commands::of("opencode --prompt {prompt}", "opencode -s {session}", "")
+    }
+
+    fn places(&self, homes: &Homes) -> Vec<PathBuf> {
+        databases(homes).into_iter().chain(Some(sessions_folder(homes)).filter(|folder| folder.is_dir())).collect()
+    }
+
+    /// The rest of its data folder holds a git repository for each project, which is too much to watch.
+    fn watched(&self, homes: &Homes) -> Vec<PathBuf> {
+        self.places(homes).into_iter().chain(databases(homes).iter().map(|file| database::log_of(file))).collect()
+    }
+
+    /// A conversation keeps its id when it is migrated, and the newest form has all of it.
+    fn discover(&self, workspace: &Workspace, _roots: &[PathBuf], files: &Files) -> Vec<Transcript> {
+        newest_forms(&workspace.homes, files)
+    }
+
+    fn transcripts_in(&self, changed: &Path, homes: &Homes, files: &Files) -> Vec<Transcript> {
+        if let Some(file) = databases(homes).iter().find(|file| *file == changed || database::log_of(file) == changed) {
+            return tables::list(file, files);
+        }
+        let concerns = |path: &Path| path.starts_with(changed) || changed.starts_with(path);
+        let mut found = if self.places(homes).iter().any(|place| concerns(place)) {
+            newest_forms(homes, files)
+        } else {
+            Vec::new()
+        };
+        found.retain(|transcript| transcript.file.starts_with(changed));
+        found
+    }
+
+    fn is_named_like_a_transcript(&self, file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        is_database(&name)
+            || name.starts_with("ses_")
+                && name.ends_with(".json")
+                && !file.iter().any(|part| part == "todo" || part == "session_diff")
+    }
+
+    fn recognise(&self, file: &Path, files: &Files) -> Vec<Transcript> {
+        match tables::is_sqlite(file) {
+            true => tables::list(file, files),
+            false => documents::recognise(file, files).into_iter().collect(),
+        }
+    }
+
+    fn origin(&self, transcript: &Transcript, _roots: &[PathBuf]) -> Origin {
+        let header = match transcript.part.as_str() {
+            "" => documents::header(&transcript.file),
+            id => tables::header(&transcript.file, id),
+        };
+        header.map(|header| header.origin()).unwrap_or_default()
+    }
+
+    fn read(
+        &self,
+        transcript: &Transcript,
+        from: Option<&Cursor>,
+        reading: &mut Reading,
+        found: &mut dyn FnMut(Found),
+    ) -> io::Result<Progress> {
+        whole::read(stem(&transcript.file), from, reading, found, |out, reading| match transcript.part.as_str() {
+            "" => documents::read(&transcript.file, out, reading),
+            id => tables::read(&transcript.file, id, out, reading).map_err(io::Error::other),
+        })
+    }
+}
+
+impl Setup for OpenCode {
+    fn instructions(&self, site: &Site) -> InstructionFiles {
+        let on_the_way = |name: &str| -> Vec<PathBuf> {
+            site.folders.iter().flat_map(|folder| site.all_of(folder, &[name])).collect()
+        };
+        let own = on_the_way("AGENTS.md");
+        InstructionFiles {
+            user: site.all_of(&config_folder(site.homes()), &["AGENTS.md"]),
+            // Only 1.x falls back on it.
+            project: if own.is_empty() { on_the_way("CLAUDE.md") } else { own },
+            user_targets: vec![config_folder(site.homes()).join("AGENTS.md")],
+            project_targets: ["AGENTS.md", "CLAUDE.md"].map(|name| site.root().join(name)).into(),
+            ..InstructionFiles::default()
+        }
+    }
+}
+
+/// It follows the XDG convention on every system.
+fn config_folder(homes: &Homes) -> PathBuf {
+    homes.variable("XDG_CONFIG_HOME").unwrap_or_else(|| homes.home.join(".config")).join("opencode")
+}
+
+fn data_folder(homes: &Homes) -> PathBuf {
+    homes.variable("XDG_DATA_HOME").unwrap_or_else(|| homes.home.join(".local").join("share")).join("opencode")
+}
+
+fn sessions_folder(homes: &Homes) -> PathBuf {
+    data_folder(homes).join("storage").join("session")
+}
+
+fn is_database(name: &str) -> bool {
+    name == "opencode.db" || name.starts_with("opencode-") && name.ends_with(".db")
+}
+
+/// The main one, whether or not it is there, and then one for each release channel.
+fn databases(homes: &Homes) -> Vec<PathBuf> {
+    let folder = data_folder(homes);
+    let main = folder.join(homes.variable("OPENCODE_DB").unwrap_or_else(|| "opencode.db".into()));
+    let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+    let mut others: Vec<PathBuf> =
+        entries.filter(|entry| entry.file_name().to_str().is_some_and(is_database)).map(|entry| entry.path()).collect();
+    others.retain(|file| *file != main);
+    others.sort();
+    [vec![main], others].concat()
+}
+
+fn newest_forms(homes: &Homes, files: &Files) -> Vec<Transcript> {
+    let mut found: Vec<Transcript> = databases(homes).iter().flat_map(|file| tables::list(file, files)).collect();
+    let migrated: HashSet<String> = found.iter().map(|transcript| transcript.part.clone()).collect();
+    let old = documents::list(&sessions_folder(homes), files);
+    found.extend(old.into_iter().filter(|transcript| !migrated.contains(stem(&transcript.file))));
+    found
+}

@@ -1,0 +1,205 @@
+//! Turning Pi's entries into turns. They form a tree, of which one branch is live.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::reading::listing::stem;
+use crate::agents::reading::{Call, Field, Format, Key, Kind, Nested, Recorder, TitleRank};
+use crate::model::correction::CorrectionId;
+use crate::model::message::Arrival;
+use crate::model::turn::{CallStatus, ToolAction};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Entry<'a> {
+    #[serde(rename = "type")]
+    kind: Field<'a>,
+    id: Field<'a>,
+    parent_id: Field<'a>,
+    timestamp: Field<'a>,
+    cwd: Field<'a>,
+    parent_session: Field<'a>,
+    branched_from: Field<'a>,
+    name: Field<'a>,
+    summary: Field<'a>,
+    message: Nested<Message<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Message<'a> {
+    role: Field<'a>,
+    content: Nested<Block<'a>>,
+    stop_reason: Field<'a>,
+    tool_call_id: Field<'a>,
+    is_error: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Block<'a> {
+    #[serde(rename = "type")]
+    kind: Field<'a>,
+    text: Field<'a>,
+    id: Field<'a>,
+    name: Field<'a>,
+    arguments: Field<'a>,
+}
+
+impl Entry<'_> {
+    pub fn folder(&self) -> Option<PathBuf> {
+        (!self.cwd.name().is_empty()).then(|| self.cwd.string().into_owned().into())
+    }
+}
+
+impl Message<'_> {
+    fn text(&self) -> String {
+        self.content.text(|block| Some(block.text))
+    }
+}
+
+#[derive(Default)]
+struct Tree {
+    /// Each entry's parent and first turn, in the order of the file.
+    entries: Vec<(Option<usize>, usize)>,
+    by_id: HashMap<Key, usize>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reader {
+    /// There only where reading began at the first line.
+    #[serde(skip)]
+    tree: Option<Tree>,
+    last_id: Key,
+    follows_a_result: bool,
+}
+
+impl Format for Reader {
+    type Record<'a> = Entry<'a>;
+
+    fn at_start(_file: &Path) -> Self {
+        Self { tree: Some(Tree::default()), ..Self::default() }
+    }
+
+    fn is_own(entry: &Entry) -> bool {
+        match entry.kind.name() {
+            "session" => entry.cwd.exists(),
+            kind => kind == "message" && entry.message.object().is_some_and(|message| message.role.exists()),
+        }
+    }
+
+    fn time<'a>(entry: &Self::Record<'a>) -> Field<'a> {
+        entry.timestamp
+    }
+
+    fn read(&mut self, entry: &Entry, out: &mut Recorder) -> Kind {
+        if entry.kind.name() != "session" && !self.place(entry, out.turns()) {
+            return Kind::NeedsHistory;
+        }
+        match entry.kind.name() {
+            "session" => {
+                if let Some(id) = entry.id.id() {
+                    out.about().id = id;
+                }
+                let parent = entry.parent_session.or(entry.branched_from).id().unwrap_or_default();
+                out.about().forked_from = stem(Path::new(&parent)).rsplit_once('_').map(|(_, id)| id.to_owned());
+                out.worked_in(&entry.cwd.string());
+            }
+            "message" => entry.message.objects.iter().for_each(|message| self.message(entry, message, out)),
+            "session_info" => out.entitle(TitleRank::Chosen, entry.name.safe_line()),
+            "compaction" => out.compaction(&entry.summary.text()),
+            "branch_summary" | "model_change" | "thinking_level_change" | "custom" | "custom_message" | "label" => {}
+            _ => return Kind::Unknown,
+        }
+        Kind::Known
+    }
+
+    /// The live branch runs from the last entry to its root. All else was rewound.
+    fn finish(&mut self, _file: &Path, out: &mut Recorder) {
+        let Some(Tree { entries, .. }) = &self.tree else { return };
+        let mut live = entries.len().checked_sub(1);
+        while let Some(at) = live {
+            let (parent, first_turn) = entries[at];
+            out.abandon(entries[parent.map_or(0, |parent| parent + 1)].1..first_turn);
+            live = parent;
+        }
+    }
+}
+
+impl Reader {
+    /// Says whether the entry's place in the tree could be told.
+    fn place(&mut self, entry: &Entry, first_turn: usize) -> bool {
+        let (id, parent) = (Key::of(entry.id.0), Key::of(entry.parent_id.0));
+        let goes_straight_on = std::mem::replace(&mut self.last_id, id) == parent || entry.parent_id.0.is_empty();
+        let Some(tree) = &mut self.tree else { return goes_straight_on };
+        // A parent that was lost to damage is taken to be the entry before.
+        let previous = tree.entries.len().checked_sub(1);
+        let parent = match entry.parent_id.exists() {
+            _ if goes_straight_on => previous,
+            true => tree.by_id.get(&parent).copied().or(previous),
+            false => None,
+        };
+        tree.by_id.insert(id, tree.entries.len());
+        tree.entries.push((parent, first_turn));
+        true
+    }
+
+    fn message(&mut self, entry: &Entry, message: &Message, out: &mut Recorder) {
+        let role = message.role.name();
+        let follows_a_result = std::mem::replace(&mut self.follows_a_result, role == "toolResult");
+        match role {
+            "user" => {
+                let text = message.text();
+                let words = without_attachments(&text);
+                // A fork keeps the times. An entry's id is too short to tell files apart.
+                let key = entry.timestamp.id().map(|time| format!("{time} {}", CorrectionId::of(words)));
+                out.typed(
+                    words,
+                    if follows_a_result { Arrival::Queued } else { Arrival::Turn },
+                    key.into_iter().collect(),
+                );
+            }
+            "assistant" => {
+                out.answer(&message.text(), message.stop_reason.name() == "stop");
+                for block in message.content.objects.iter().filter(|block| block.kind.name() == "toolCall") {
+                    let action = match block.name.name() {
+                        "bash" => ToolAction::Run,
+                        "edit" | "write" => ToolAction::Edit,
+                        _ => ToolAction::Other,
+                    };
+                    out.call(Call::with_arguments(block.id, block.name, action, block.arguments));
+                }
+                if message.stop_reason.name() == "aborted" {
+                    out.interruption();
+                }
+            }
+            "toolResult" => {
+                let status = match message.is_error.is_true() {
+                    false => CallStatus::Succeeded,
+                    true if was_stopped(&message.text()) => CallStatus::Unknown,
+                    true => CallStatus::Failed,
+                };
+                out.result(&message.tool_call_id.text(), status, || message.text().into());
+            }
+            _ => {}
+        }
+    }
+}
+
+fn was_stopped(error: &str) -> bool {
+    error.trim_end().ends_with(" aborted") || error.starts_with("Skipped due to queued user message")
+}
+
+/// The body of a skill, and any files named on the command line, come before the typed words.
+fn without_attachments(message: &str) -> &str {
+    let mut rest = message.trim_start();
+    while let Some((_, after)) = [("<skill ", "</skill>"), ("<file name=", "</file>")]
+        .iter()
+        .find_map(|(opens, closes)| rest.strip_prefix(opens)?.split_once(closes))
+    {
+        rest = after.trim_start();
+    }
+    rest
+}

@@ -1,0 +1,47 @@
+use rusqlite::Connection;
+
+use super::story::{Folder, Story, fixture};
+
+#[test]
+fn a_whole_conversation() {
+    let story = Story::of_file("copilot", &fixture("copilot.jsonl"));
+    assert_eq!(
+        story.told(),
+        [
+            "turn: Add a tide table to the harbour page",
+            "Said: First, the page.",
+            "Edit: /work/harbour/src/tides.rs",
+            "queued: Also the moon",
+            "Run Failed: cargo test",
+            "Ask: Which unit?",
+            "Ask: Which port?",
+            "answer: Dover",
+            "Run Refused: rm README.md",
+            "rejection: Keep the readme",
+            "Plan Refused: Draw it",
+            "rejection: Test first",
+            "Interruption",
+            "interruption: No, keep two decimals",
+            "Last: It is in.",
+            "Compaction: The table is in.",
+        ]
+    );
+    assert_eq!((story.about().branch.as_deref(), story.unknown), (Some("tides"), 0));
+}
+
+#[test]
+fn the_title_and_the_todos_lie_beside_the_events() {
+    let home = Folder::new();
+    home.write(".copilot/session-state/s/events.jsonl", std::fs::read(fixture("copilot.jsonl")).unwrap());
+    let before = home.found_by("copilot");
+    home.write(
+        ".copilot/session-state/s/workspace.yaml",
+        "id: s\nname: 'The harbour''s\n  tides'\ncwd: /work/harbour\n",
+    );
+    let todos = "CREATE TABLE todos (title, status); INSERT INTO todos VALUES ('Draw', 'done'), ('Label', 'pending')";
+    Connection::open(home.path(".copilot/session-state/s/session.db")).unwrap().execute_batch(todos).unwrap();
+    let after = home.found_by("copilot");
+    assert_ne!(before[0].revision, after[0].revision);
+    let story = Story::of_transcript("copilot", &after[0]);
+    assert_eq!((story.about().title.as_deref(), story.todos()), (Some("The harbour's tides"), vec!["Label"]));
+}

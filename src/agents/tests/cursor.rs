@@ -1,0 +1,51 @@
+use super::story::{Folder, Story, agent, fixture};
+
+#[test]
+fn a_whole_conversation() {
+    let story = Story::of_file("cursor", &fixture("cursor.jsonl"));
+    assert_eq!(
+        story.told(),
+        [
+            "turn: Add a tide table to the harbour page",
+            "Said: Here is a plan.",
+            "Prompt: Tide table\n\nImplement the plan as specified, it is attached for your reference.",
+            "Other Unknown",
+            "Edit Unknown: /work/harbour/src/tides.rs",
+            "Other Unknown",
+            "Interruption",
+            "interruption: No, keep two decimals",
+            "Run Unknown: make",
+            "Said: It is in.",
+        ]
+    );
+    let times = [0, 2, 7].map(|at| story.turns[at].time.unwrap().to_string());
+    assert_eq!(times, ["2026-03-04T09:01:00Z", "2026-03-04T09:02:00Z", "2026-03-04T09:03:00Z"]);
+    assert_eq!(story.todos(), ["Label the spring tides"]);
+}
+
+#[test]
+fn the_old_form_is_plain_text_dated_by_its_file() {
+    let story = Story::of_file("cursor", &fixture("cursor.txt"));
+    assert_eq!(
+        story.told(),
+        ["turn: Why does the log say\nassistant:\ntwice?", "Run Unknown: make", "Said: It is printed twice."]
+    );
+    assert!(story.turns.iter().all(|turn| turn.time.is_some()));
+}
+
+#[test]
+fn a_project_is_a_root_or_a_subfolder_that_exists() {
+    let home = Folder::new();
+    let roots = [home.path("ws")];
+    home.write("ws/web app/index.html", "");
+    let slug = roots[0].to_str().unwrap().split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let slug = slug.collect::<Vec<_>>().join("-");
+    for (project, file) in
+        [("", "a/a.jsonl"), ("", "a.txt"), ("", "a/subagents/b.jsonl"), ("-old", "c.txt"), ("-web-app", "d.jsonl")]
+    {
+        home.write(&format!(".cursor/projects/{slug}{project}/agent-transcripts/{file}"), "");
+    }
+    let folders: Vec<_> =
+        home.found_by("cursor").iter().map(|found| agent("cursor").origin(found, &roots).folder).collect();
+    assert_eq!(folders, [Some(home.path("ws")), None, Some(home.path("ws/web app"))]);
+}

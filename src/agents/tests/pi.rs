@@ -1,0 +1,42 @@
+use serde_json::json;
+
+use super::story::{Folder, Story, fixture, with};
+
+#[test]
+fn a_whole_conversation_that_goes_back_to_an_earlier_branch() {
+    let story = Story::of_file("pi", &fixture("pi.jsonl"));
+    assert_eq!(
+        story.told(),
+        [
+            "turn: Add a tide table to the harbour page",
+            "Said: First, the page.",
+            "Edit: /work/harbour/src/tides.rs",
+            "Run Failed: cargo test",
+            "queued: Also the moon",
+            "Interruption",
+            "interruption: No, keep two decimals",
+            "Last: It is in.",
+            "turn: Show it in feet",
+            "Last: It is in feet.",
+            "~turn: Show it in fathoms",
+            "turn: And in bold",
+            "Compaction: The table is in.",
+        ]
+    );
+    assert_eq!((story.about().title.as_deref(), story.unknown), (Some("Tide table"), 0));
+}
+
+#[test]
+fn nothing_is_abandoned_for_want_of_an_id() {
+    let said = |more| with(json!({ "type": "message", "message": { "role": "user", "content": "Go" } }), more);
+    let records = [json!({}), json!({}), json!({ "id": "a", "parentId": "lost to damage" })].map(said);
+    assert_eq!(Story::of("pi", records).told(), ["turn: Go"; 3]);
+}
+
+#[test]
+fn a_folder_of_the_users_choosing_is_searched_beside_the_usual_one() {
+    let home = Folder::new();
+    home.write(".pi/agent/settings.json", r#"{ "sessionDir": "~/talks" }"#);
+    let files = [".pi/agent/sessions/--work-harbour--/1_a.jsonl", "talks/2_b.jsonl"].map(|name| home.write(name, ""));
+    assert_eq!(home.found_by("pi").into_iter().map(|found| found.file).collect::<Vec<_>>(), files);
+}

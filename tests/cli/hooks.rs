@@ -1,1 +1,131 @@
 //! Installing the hook.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{PROGRAM, Sandbox};
+
+const CLAUDE: &str = ".claude/settings.local.json";
+const CODEX: &str = "../home/codex/hooks.json";
+
+fn groups(commands: &[&str]) -> String {
+    let groups: Vec<Value> =
+        commands.iter().map(|command| json!({ "hooks": [{ "type": "command", "command": command }] })).collect();
+    json!({ "hooks": { "SessionStart": groups } }).to_string()
+}
+
+/// The first command of each group.
+fn commands(sandbox: &Sandbox, file: &str) -> Vec<String> {
+    let settings: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+    let first = |group: &Value| group["hooks"][0]["command"].as_str().unwrap_or_default().to_owned();
+    settings["hooks"]["SessionStart"].as_array().unwrap().iter().map(first).collect()
+}
+
+#[test]
+fn uninstalling_gives_back_the_very_bytes() {
+    for theirs in [
+        "{}",
+        "{\"a\":[1,2],\"hooks\":{}}",
+        "\u{feff}{\r\n\t\"zeta\": 1.50,\r\n\t\"hooks\": {\r\n\t\t\"SessionStart\": []\r\n\t}\r\n}\r\n",
+        "{\n  // Mine.\n  \"allow\": [\"a\", \"\\u00e9\"]\n}\n",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(CLAUDE, theirs);
+        sandbox.ok("hook install --agent claude");
+        assert!(sandbox.ok("hook install --agent claude").contains("already installed"));
+        assert_eq!(sandbox.read(CLAUDE).matches("hook run").count(), 1);
+        sandbox.ok("hook uninstall");
+        assert_eq!(sandbox.read(CLAUDE), theirs);
+    }
+}
+
+#[test]
+fn layout_and_later_edits_survive() {
+    let sandbox = Sandbox::new();
+    let theirs = "{\n    // Mine.\n    \"allow\": [\"a\", \"b\"],\n    \"model\": \"x\"\n}\n";
+    sandbox.write(CLAUDE, theirs);
+    sandbox.ok("hook install --agent claude");
+    assert!(
+        sandbox.read(CLAUDE).starts_with(&theirs.replace("\n}\n", ",\n    \"hooks\": {\n        \"SessionStart\""))
+    );
+    sandbox.write(CLAUDE, sandbox.read(CLAUDE).replace("\"x\"", "\"y\""));
+    sandbox.ok("hook uninstall");
+    assert_eq!(sandbox.read(CLAUDE), theirs.replace("\"x\"", "\"y\""));
+}
+
+#[test]
+fn what_installing_created_goes_again() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hook install --agent claude");
+    sandbox.ok("hook install --agent codex");
+    sandbox.ok("hook uninstall");
+    assert!(!sandbox.path(".claude").exists() && !sandbox.path(".codex").exists());
+
+    sandbox.write(CLAUDE, groups(&["'/old/dwp-tui' hook run"]));
+    sandbox.ok("hook uninstall");
+    assert!(!sandbox.path(CLAUDE).exists());
+}
+
+#[test]
+fn no_other_codex_hook_ever_moves() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CODEX, groups(&["'/old/dwp-tui' hook run", "./guard.sh", "/older/dwp-tui hook run", "./last.sh"]));
+    for action in ["install", "uninstall", "install"] {
+        sandbox.ok(&format!("hook {action} --agent codex --user"));
+        assert_eq!(commands(&sandbox, CODEX)[1..], ["./guard.sh", "", "./last.sh"]);
+        assert_eq!(commands(&sandbox, CODEX)[0].contains(PROGRAM), action == "install");
+    }
+}
+
+#[test]
+fn the_codex_hook_is_not_doubled_in_silence() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hook install --agent codex");
+    assert!(sandbox.run_with("hook install --agent codex --user", "").err.contains("could run twice"));
+    assert!(sandbox.run_with("hook uninstall --agent codex", "").err.contains("still has the hook in"));
+    assert!(sandbox.ok("hook install --agent codex").contains("already installed"));
+    assert!(!sandbox.path(".codex").exists());
+}
+
+#[test]
+fn a_command_built_around_ours_is_the_users() {
+    let sandbox = Sandbox::new();
+    let theirs = groups(&["./setup && dwp-tui hook run"]);
+    sandbox.write(CLAUDE, &theirs);
+    sandbox.ok("hook install --agent claude");
+    assert!(sandbox.run_with("hook uninstall", "").err.contains("take it out by hand"));
+    assert_eq!(sandbox.read(CLAUDE), theirs);
+}
+
+#[test]
+fn a_file_that_the_agent_could_not_read_is_refused_untouched() {
+    let huge = format!("{{\"a\":[{}0]}}", "0,".repeat(15_000_000));
+    for (theirs, why) in [
+        ("{\n\"a\": 1,\n}", "hooks.json:2"),
+        ("{\n// note\n}", "hooks.json:2: it has a comment"),
+        ("<<<<<<< ours\n{}", "hooks.json:1"),
+        ("", "must hold a JSON object"),
+        ("[]", "must hold a JSON object"),
+        ("{\"hooks\": {\"SessionStart\": {}}}", "an array"),
+        (&huge, "over the limit of 2 MiB"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(CODEX, theirs);
+        sandbox.write("../home/claude/settings.json", "{}");
+        sandbox.refuses("hook install --user", why);
+        assert!(sandbox.read(CODEX) == theirs && sandbox.read("../home/claude/settings.json") == "{}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_entry_names_the_link_that_an_upgrade_keeps() {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.home.join("it's bin");
+    fs::create_dir(&folder).unwrap();
+    std::os::unix::fs::symlink(PROGRAM, folder.join("dwp-tui")).unwrap();
+    assert!(sandbox.command(PROGRAM).env("PATH", &folder).args(["hook", "install"]).output().unwrap().status.success());
+    let words = shell_words::split(&commands(&sandbox, CLAUDE)[0]).unwrap();
+    assert_eq!(words, [folder.join("dwp-tui").to_str().unwrap(), "hook", "run"]);
+}

@@ -87,7 +87,14 @@ impl Hook for Codex {
         Format { layout: Layout::GroupedByPosition, repeats: Repeats::RunEach, ..Format::DEFAULT }
     }
 
+    fn reads_comments(&self) -> bool {
+        false
+    }
+
     fn obstacles(&self, site: &Site, entry: &Entry) -> Vec<Obstacle> {
+        if let Err(problem) = site.checked_settings(&user_config(site)) {
+            return vec![Obstacle::new(problem.cause, "Mend that file.")];
+        }
         let mut obstacles = Vec::new();
         let switch = setting(site, "/features/hooks").or_else(|| setting(site, "/features/codex_hooks"));
         if let Some((file, Value::Bool(false))) = switch {

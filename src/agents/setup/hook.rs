@@ -37,6 +37,11 @@ pub trait Hook {
         Format::DEFAULT
     }
 
+    /// Whether it can read a JSON settings file that has comments.
+    fn reads_comments(&self) -> bool {
+        true
+    }
+
     /// What keeps our `entry` from running at `site`, apart from a missing program.
     fn obstacles(&self, _site: &Site, _entry: &Entry) -> Vec<Obstacle> {
         Vec::new()

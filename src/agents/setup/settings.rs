@@ -4,6 +4,7 @@ use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::files::{encoding, save};
@@ -41,6 +42,12 @@ pub fn tree(file: &Path, source: &str) -> Result<CstRootNode> {
     CstRootNode::parse(source, &SYNTAX).map_err(|error| {
         save::unreadable(file, error.line_display() as u64, &format!("it is not valid JSON ({})", error.kind()))
     })
+}
+
+/// For an agent that reads nothing but plain JSON.
+pub fn check_no_comments(file: &Path, source: &str) -> Result<()> {
+    let refusal = |line: usize| save::unreadable(file, line as u64, "it has a comment, so the agent cannot read it");
+    serde_json::from_str::<IgnoredAny>(source).map(drop).map_err(|error| refusal(error.line()))
 }
 
 /// TOML or JSON, by the file's extension.

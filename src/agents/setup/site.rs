@@ -1,7 +1,10 @@
 //! The files around a session's start, as an agent would find them.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
@@ -16,14 +19,15 @@ use crate::text::problem::Result;
 /// Deep enough for any folder of rules, and an end to links that lead in a circle.
 const DEEPEST_FOLDER: usize = 4;
 
-#[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub workspace: &'a Workspace,
     pub files: &'a Files,
     /// The root, and each folder on the way down to the one in which the session starts.
     pub folders: &'a [PathBuf],
     /// Files that count as existing, because promoting would create them.
-    pub assumed: &'a [PathBuf],
+    assumed: &'a [PathBuf],
+    /// The same few settings are asked for many times.
+    known_settings: Rc<RefCell<HashMap<PathBuf, Arc<Value>>>>,
 }
 
 struct FrontMatter(String);
@@ -33,7 +37,21 @@ struct Settings(Result<Arc<Value>>);
 impl<'a> Site<'a> {
     /// For a session that starts in the current folder.
     pub fn here(workspace: &'a Workspace, files: &'a Files) -> Self {
-        Self { workspace, files, folders: &workspace.folders, assumed: &[] }
+        Self { workspace, files, folders: &workspace.folders, assumed: &[], known_settings: Rc::default() }
+    }
+
+    /// For a session that starts at the end of `folders`, once the `assumed` files exist.
+    pub fn supposing<'b>(&self, folders: &'b [PathBuf], assumed: &'b [PathBuf]) -> Site<'b>
+    where
+        'a: 'b,
+    {
+        Site {
+            workspace: self.workspace,
+            files: self.files,
+            folders,
+            assumed,
+            known_settings: self.known_settings.clone(),
+        }
     }
 
     pub fn homes(&self) -> &'a Homes {
@@ -103,7 +121,8 @@ impl<'a> Site<'a> {
 
     /// A JSON or TOML settings file; null where it is missing or cannot be read.
     pub fn settings(&self, file: &Path) -> Arc<Value> {
-        self.checked_settings(file).unwrap_or_default()
+        let mut known = self.known_settings.borrow_mut();
+        known.entry(file.to_owned()).or_insert_with(|| self.checked_settings(file).unwrap_or_default()).clone()
     }
 
     /// The same, with the reason why it cannot be read.

@@ -7,7 +7,8 @@ use crate::cli::options::Global;
 use crate::cli::output::{self, Printer};
 use crate::files::place::path_label;
 use crate::ops::context::Lifetime;
-use crate::ops::delivery::doctor::{Diagnosis, diagnose};
+use crate::ops::delivery::doctor::{AgentSetup, Diagnosis, PromotedRule, diagnose};
+use crate::ops::delivery::hooks::HookState;
 use crate::ops::output::WarningOutput;
 use crate::text::problem::Result;
 use crate::text::{self, count};
@@ -30,27 +31,21 @@ fn describe(found: &Diagnosis, root: &Path) -> String {
     let about = [
         format!("root       {}", found.workspace),
         format!("state      {}", found.state),
+        format!("index      {}", found.index),
         format!("config     {}{}", found.config.file, if found.config.exists { "" } else { " (optional; not there)" }),
         format!("time zone  {}", found.time_zone),
         format!("holds      {}", text::join(holds.map(|(number, noun)| count(number, noun)), ", ")),
     ];
     let former = found.former_paths.iter().map(|path| format!("formerly   {path}"));
     let searched = found.searched.iter().map(|place| {
-        format!("{:<7}{:>13}  {}", place.source.name(), count(place.sessions, "session"), label(&place.path))
-    });
-    let hooks = found.hooks.iter().map(|hook| {
-        format!(
-            "{:<7}{:>13}  {}",
-            hook.agent,
-            if hook.installed { "installed" } else { "not installed" },
-            label(&hook.file)
-        )
+        format!("{:<9}{:>13}  {}", place.source.name(), count(place.sessions, "session"), label(&place.path))
     });
     let listed = |all: &[WarningOutput]| all.iter().map(|each| output::warning_line(&each.warning, root)).collect();
-    let sections: [(&str, Vec<String>); 5] = [
+    let sections: [(&str, Vec<String>); 6] = [
         ("Workspace", about.into_iter().chain(former).collect()),
         ("Where it looked", searched.collect()),
-        ("Hook", hooks.collect()),
+        ("Agents", agents(&found.agents, root)),
+        ("Promoted rules", found.promoted.iter().flat_map(promoted).chain(found.cautions.iter().cloned()).collect()),
         ("Skipped or salvaged", listed(&found.warnings)),
         ("Remarks", listed(&found.remarks)),
     ];
@@ -58,4 +53,31 @@ fn describe(found: &Diagnosis, root: &Path) -> String {
         format!("{title}\n  {}\n", if lines.is_empty() { "none".to_owned() } else { lines.join("\n  ") })
     };
     sections.map(section).join("\n")
+}
+
+fn agents(all: &[AgentSetup], root: &Path) -> Vec<String> {
+    let (absent, present): (Vec<_>, Vec<_>) = all.iter().partition(|agent| agent.hook == HookState::NoAgent);
+    let mut lines = Vec::new();
+    for agent in present {
+        lines.push(format!("{}: {}", agent.title, agent.summary));
+        lines.extend(agent.remedies.iter().map(|remedy| format!("  → {remedy}")));
+        if agent.installed {
+            let files = text::join(agent.loads.iter().map(|file| path_label(Path::new(file), root)), ", ");
+            lines.push(format!("  It loads {}.", if files.is_empty() { "no instruction file" } else { &files }));
+        }
+    }
+    if !absent.is_empty() {
+        lines.push(format!("Not on this machine: {}.", text::join(absent.iter().map(|agent| agent.title), ", ")));
+    }
+    lines
+}
+
+fn promoted(rule: &PromotedRule) -> Vec<String> {
+    let reached = text::join(rule.arrives.iter().filter(|(_, arrives)| **arrives).map(|(agent, _)| agent), ", ");
+    let verdict =
+        if reached.is_empty() { "reaches no installed agent".to_owned() } else { format!("reaches {reached}") };
+    let heading = format!("{}  {} ({verdict})", rule.id, text::shorten(&text::collapse(&rule.text), 60));
+    let set_aside = ["It is set aside, but its line is still in an instruction file. Delete the line.".to_owned()];
+    let remarks = if rule.stands { &rule.obstacles[..] } else { &set_aside };
+    [heading].into_iter().chain(remarks.iter().map(|remark| format!("  {remark}"))).collect()
 }

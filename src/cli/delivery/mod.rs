@@ -12,7 +12,7 @@ use super::options::{Global, agent_parser, example};
 use super::output::Printer;
 use crate::agents::Agent;
 use crate::agents::setup::HookScope;
-use crate::ops::delivery::hooks;
+use crate::ops::delivery;
 use crate::text::problem::Result;
 
 #[derive(Debug, Subcommand)]
@@ -26,7 +26,7 @@ pub enum Command {
         #[command(subcommand)]
         command: HookCommand,
     },
-    /// Say what was found where, what was skipped and why, and where state lives
+    /// Say what was found where, whether the hook will run and your rules arrive, and where state lives
     #[command(after_help = example!("doctor", "doctor --adopt ~/old/shop"))]
     Doctor {
         /// Bring along the corrections and conversations of the folder that this workspace was moved from
@@ -56,17 +56,15 @@ pub enum HookCommand {
 }
 
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
-    let (agent, place, installed) = match command {
+    let (agent, command) = match command {
         Command::Doctor { adopt } => return doctor::run(global, adopt.as_deref()),
-        Command::Hook { agent, command: HookCommand::Run } => return Ok(hook::run(global.clone(), agent)),
-        Command::Hook { agent, command: HookCommand::Install(place) } => (agent, place, true),
-        Command::Hook { agent, command: HookCommand::Uninstall(place) } => (agent, place, false),
+        Command::Hook { agent, command } => (agent, command),
+    };
+    let (change, place): (fn(_, _, _) -> _, _) = match command {
+        HookCommand::Run => return Ok(hook::run(global.clone(), agent)),
+        HookCommand::Install(place) => (delivery::install, place),
+        HookCommand::Uninstall(place) => (delivery::uninstall, place),
     };
     let printer = Printer::new(global)?;
-    printer.done(&hooks::set(
-        &printer.context,
-        agent,
-        if place.user { HookScope::User } else { HookScope::Project },
-        installed,
-    )?)
+    printer.done(&change(&printer.context, agent, if place.user { HookScope::User } else { HookScope::Project })?)
 }

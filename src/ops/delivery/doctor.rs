@@ -1,19 +1,22 @@
 //! What was found where, and what is wrong.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{hook_settings, hooks};
-use crate::agents;
-use crate::agents::setup::HookScope;
+use super::hooks::{self, HookState};
+use crate::agents::setup::Site;
+use crate::agents::{self, Agent};
 use crate::files::place::{Place, Warning};
 use crate::model::source::Source;
 use crate::ops::context::Context;
 use crate::ops::library;
 use crate::ops::output::{Reply, WarningOutput, path};
+use crate::report::snapshot::Snapshot;
+use crate::rules::correction::Correction;
 use crate::rules::store;
 use crate::text::count;
 use crate::text::problem::Result;
@@ -23,6 +26,8 @@ pub struct Diagnosis {
     pub workspace: String,
     pub former_paths: Vec<String>,
     pub state: String,
+    /// The folder of the index of conversations, which can be deleted at any time.
+    pub index: String,
     pub config: ConfigFile,
     pub time_zone: String,
     pub searched: Vec<SearchedPlace>,
@@ -32,6 +37,10 @@ pub struct Diagnosis {
     /// Those that stand.
     pub corrections: usize,
     pub hooks: Vec<Hook>,
+    pub agents: Vec<AgentSetup>,
+    pub promoted: Vec<PromotedRule>,
+    /// What agents miss of their instruction files, and promoted lines that will not last.
+    pub cautions: Vec<String>,
     pub warnings: Vec<WarningOutput>,
     /// Not damage: unknown kinds of record, and records still being written.
     pub remarks: Vec<WarningOutput>,
@@ -61,6 +70,39 @@ pub struct Hook {
     pub agent: &'static str,
     pub file: String,
     pub installed: bool,
+    /// It holds the hook, and nothing keeps that from running here.
+    pub runs: bool,
+}
+
+/// How rules reach one agent here.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct AgentSetup {
+    pub agent: &'static str,
+    pub title: &'static str,
+    /// Its config folder exists.
+    pub installed: bool,
+    pub hook: HookState,
+    /// For people; its wording may change.
+    pub summary: String,
+    /// What to do so that the hook runs, once.
+    pub remedies: Vec<String>,
+    /// The instruction files that it loads here.
+    pub loads: Vec<String>,
+}
+
+/// A rule with a line in an instruction file.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct PromotedRule {
+    pub id: String,
+    pub text: String,
+    /// False for one that was retired or dismissed, and whose line should go.
+    pub stands: bool,
+    /// For each installed agent, whether it loads the rule.
+    pub arrives: BTreeMap<&'static str, bool>,
+    /// A sentence for each agent that does not.
+    pub obstacles: Vec<String>,
 }
 
 pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnosis>> {
@@ -76,16 +118,17 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
             count(folders.filter(is_from_elsewhere).count(), "conversation")
         )
     });
-    let records =
-        snapshot.sessions.par_iter().map(|session| library::all_records(context, snapshot, session).len()).sum();
+    let records = snapshot.sessions.par_iter().map(|session| {
+        let conversation = snapshot.conversations.of(session.source, &session.id);
+        conversation.map_or_else(|| library::all_records(context, snapshot, session).len(), |known| known.turn_count())
+    });
+    let records = records.sum();
+    let site = Site::here(workspace, &context.files);
     let mut log = context.files.take_log();
     log.remarks.extend(snapshot.plans.iter().filter_map(|plan| {
         Some(Warning { place: Place::new(plan.folder.as_path(), 0), message: plan.writable().err()?.cause })
     }));
-    let command = hooks::command()?;
-    let places = agents::ALL.iter().filter_map(|agent| Some((agent, agent.hook()?))).flat_map(|(agent, hook)| {
-        [HookScope::Project, HookScope::User].map(|scope| (agent.name(), hook.file(workspace, scope)))
-    });
+    let promoted = snapshot.corrections.iter().filter(|correction| !correction.promoted.is_empty());
     let value = Diagnosis {
         workspace: path(context.root()),
         former_paths: store::decisions(&state)
@@ -95,6 +138,7 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
             .map(|each| path(each))
             .collect(),
         state: path(&state.folder),
+        index: path(&workspace.homes.cache),
         config: ConfigFile { file: path(&workspace.homes.config), exists: workspace.homes.config.exists() },
         time_zone: context.clock.zone_name(),
         searched: snapshot
@@ -106,15 +150,51 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
         records,
         messages: snapshot.messages.len(),
         corrections: snapshot.corrections.iter().filter(|correction| correction.status.stands()).count(),
-        hooks: places
-            .map(|(agent, file)| Hook {
-                agent,
-                installed: hook_settings::is_installed(&file, &command),
-                file: path(&file),
-            })
-            .collect(),
+        hooks: agents::ALL.iter().flat_map(|&agent| hook_files(&site, agent)).collect(),
+        agents: agents::ALL.iter().map(|&agent| agent_setup(&site, snapshot, agent)).collect(),
+        promoted: promoted.map(|correction| promoted_rule(snapshot, correction)).collect(),
+        cautions: snapshot.rule_files.cautions(),
         warnings: log.warnings.iter().map(Into::into).collect(),
         remarks: log.remarks.iter().map(Into::into).collect(),
     };
     Ok(Reply { value, warnings: Vec::new(), notes: adoption.into_iter().collect() })
+}
+
+fn hook_files(site: &Site, agent: &'static dyn Agent) -> Vec<Hook> {
+    let Some(hook) = agent.hook() else { return Vec::new() };
+    let entries = hooks::entries(site, hook);
+    let describe = |(file, _): (PathBuf, _)| {
+        let mut own = entries.iter().filter(|entry| entry.file == file).peekable();
+        Hook {
+            agent: agent.name(),
+            file: path(&file),
+            installed: own.peek().is_some(),
+            runs: own.any(|entry| hooks::obstacles(site, agent, hook, entry).is_empty()),
+        }
+    };
+    hooks::files(site, hook).into_iter().map(describe).collect()
+}
+
+fn agent_setup(site: &Site, snapshot: &Snapshot, agent: &'static dyn Agent) -> AgentSetup {
+    let status = hooks::status(site, agent);
+    AgentSetup {
+        agent: status.agent,
+        title: status.title,
+        installed: agent.home(site.homes()).is_dir(),
+        hook: status.state,
+        summary: status.summary,
+        remedies: status.remedies,
+        loads: snapshot.rule_files.loaded_by(agent).iter().map(|file| path(file)).collect(),
+    }
+}
+
+fn promoted_rule(snapshot: &Snapshot, correction: &Correction) -> PromotedRule {
+    let arrivals = snapshot.rule_files.arrivals(correction.id, &correction.text);
+    PromotedRule {
+        id: correction.id.to_string(),
+        text: correction.text.clone(),
+        stands: correction.status.stands(),
+        arrives: arrivals.iter().map(|arrival| (arrival.agent.name(), arrival.arrives())).collect(),
+        obstacles: arrivals.iter().filter(|arrival| !arrival.arrives()).map(|arrival| arrival.sentence()).collect(),
+    }
 }

@@ -1,56 +1,167 @@
-//! Installing and removing the hook.
+//! Whether the hook will run here, and what to do if not.
 
-use super::hook_settings;
-use crate::agents::setup::HookScope;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::hook_command;
+use super::hook_settings::HookFile;
+use crate::agents::setup::{Entry, Format, Hook, HookScope, Obstacle, Repeats, Site, settings};
 use crate::agents::{self, Agent};
-use crate::files::place::path_label;
-use crate::ops::change::{Done, Undo};
+use crate::files::whole;
+use crate::files::workspace::resolved;
 use crate::ops::context::Context;
 use crate::text;
-use crate::text::problem::{Problem, Result};
 
-/// This program by its absolute path, quoted, since the hook's PATH is not the user's.
-pub(super) fn command() -> Result<String> {
-    let program = std::env::current_exe().map_err(|error| {
-        Problem::new(format!("this program's own path is not known: {error}"), "Run it by its full path.")
-    })?;
-    let program = program.to_string_lossy();
-    Ok(if cfg!(windows) {
-        format!("\"{program}\" hook run")
-    } else {
-        format!("'{}' hook run", program.replace('\'', r"'\''"))
-    })
+/// `runs`; `runs_twice`; `blocked` (installed, and will not run); `missing` (not installed); `unsupported` (the agent
+/// has no such hook); `no_agent` (the agent is not installed).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub enum HookState {
+    Runs,
+    RunsTwice,
+    Blocked,
+    Missing,
+    Unsupported,
+    NoAgent,
 }
 
-pub fn set(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScope, installed: bool) -> Result<Done> {
-    let workspace = &context.workspace;
-    let is_meant = |each: &&dyn Agent| {
-        agent.map_or(!installed || each.home(&workspace.homes).is_dir(), |agent| agent.name() == each.name())
-    };
-    let mut chosen: Vec<&dyn Agent> = agents::ALL.iter().copied().filter(is_meant).collect();
-    if chosen.is_empty() {
-        chosen.push(agents::ALL[0]);
-    }
-    let mut lines = Vec::new();
-    for agent in chosen {
-        let Some(hook) = agent.hook() else { continue };
-        let path = hook.file(workspace, scope);
-        let changed = hook_settings::set(&context.state(), &path, &command()?, installed)?;
-        let outcome = match (installed, changed) {
-            (true, true) => "installed in",
-            (true, false) => "already installed in",
-            (false, true) => "removed from",
-            (false, false) => "not in",
-        };
-        let mut sentences =
-            vec![format!("{}: the hook is {outcome} {}.", agent.title(), path_label(&path, context.root()))];
-        if installed && changed {
-            sentences.extend(
-                (scope == HookScope::Project)
-                    .then(|| "It holds a path of this machine, so keep that file out of git.".to_owned()),
-            );
+#[derive(Clone, Debug, PartialEq)]
+pub struct HookStatus {
+    pub agent: &'static str,
+    pub title: &'static str,
+    pub state: HookState,
+    /// Whole sentences.
+    pub summary: String,
+    pub remedies: Vec<String>,
+}
+
+/// For every agent that we know.
+pub fn statuses(context: &Context) -> Vec<HookStatus> {
+    let site = Site::here(&context.workspace, &context.files);
+    agents::ALL.iter().map(|&agent| status(&site, agent)).collect()
+}
+
+/// Each settings file that the agent reads hooks from at `site`, once.
+pub(super) fn files(site: &Site, hook: &dyn Hook) -> Vec<(PathBuf, HookScope)> {
+    let [project, user] = [HookScope::Project, HookScope::User].map(|scope| hook.file(site.workspace, scope));
+    let user_folder = user.parent().map(resolved);
+    let mut files: Vec<(PathBuf, HookScope)> = Vec::new();
+    for file in [project, user].into_iter().chain(hook.other_files(site).into_iter().filter(|file| file.is_file())) {
+        let scope = if file.parent().map(resolved) == user_folder { HookScope::User } else { HookScope::Project };
+        if files.iter().all(|(known, _)| resolved(known) != resolved(&file)) {
+            files.push((file, scope));
         }
-        lines.push(text::join(sentences, " "));
     }
-    Ok(Done::new(lines.join("\n"), Undo::default()))
+    files
+}
+
+pub(super) fn entries(site: &Site, hook: &dyn Hook) -> Vec<Entry> {
+    let of_file = |(path, scope): (PathBuf, _)| {
+        HookFile { path: &path, scope, format: hook.format() }.entries(&site.settings(&path))
+    };
+    files(site, hook).into_iter().flat_map(of_file).collect()
+}
+
+pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: &Entry) -> Vec<Obstacle> {
+    let place = site.label(&entry.file);
+    let missing = hook_command::missing_program(&entry.command).map(|program| {
+        let is_ours_to_mend =
+            hook_command::is_plain(&entry.command) && entry.file == hook.file(site.workspace, entry.scope);
+        let remedy = if is_ours_to_mend {
+            format!("Run `dwp-tui hook install {}` again.", options(agent, entry.scope))
+        } else {
+            format!("Mend its path in {place}.")
+        };
+        Obstacle::new(format!("its program, {}, is gone or cannot be run", text::safe_line(&program)), remedy)
+    });
+    let leaves_out_startup =
+        |matcher: &&String| !["", "*", ".*"].contains(&matcher.as_str()) && !matcher.contains("startup");
+    let limited = entry.matcher.as_ref().filter(leaves_out_startup).map(|matcher| {
+        Obstacle::new(
+            format!("its matcher, `{}`, leaves out new sessions", text::safe_line(matcher)),
+            format!("Take the matcher out of its group in {place}."),
+        )
+    });
+    let is_strict = !hook.reads_comments() && entry.file.extension().is_some_and(|extension| extension == "json");
+    let source = is_strict.then(|| whole::read_text(&entry.file).ok()).flatten();
+    let commented = source.and_then(|source| settings::check_no_comments(&entry.file, &source).err());
+    let commented = commented.map(|problem| Obstacle::new(problem.cause, "Take the comment out."));
+    missing.into_iter().chain(limited).chain(commented).chain(hook.obstacles(site, entry)).collect()
+}
+
+fn options(agent: &dyn Agent, scope: HookScope) -> String {
+    format!("--agent {}{}", agent.name(), if scope == HookScope::User { " --user" } else { "" })
+}
+
+pub(super) fn status(site: &Site, agent: &'static dyn Agent) -> HookStatus {
+    let is_installed = agent.home(site.homes()).is_dir();
+    let (state, summary, remedies) = match agent.hook().map(|hook| (hook, entries(site, hook))) {
+        Some((hook, entries)) if !entries.is_empty() => judge(site, agent, hook, &entries),
+        _ if !is_installed => (HookState::NoAgent, "It is not installed on this machine.".to_owned(), Vec::new()),
+        Some((hook, _)) => without_entry(site, agent, hook),
+        None => {
+            let summary = "It has no start hook, and gets promoted rules through its instruction files.";
+            (HookState::Unsupported, summary.to_owned(), Vec::new())
+        }
+    };
+    HookStatus { agent: agent.name(), title: agent.title(), state, summary, remedies }
+}
+
+type Verdict = (HookState, String, Vec<String>);
+
+fn judge(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entries: &[Entry]) -> Verdict {
+    let obstacles: Vec<Vec<Obstacle>> = entries.iter().map(|entry| obstacles(site, agent, hook, entry)).collect();
+    let running: Vec<&Entry> =
+        entries.iter().zip(&obstacles).filter(|(_, found)| found.is_empty()).map(|(entry, _)| entry).collect();
+    let mut verdict = match running.first() {
+        Some(entry) => {
+            let runs = format!("The hook runs here, from {}.", site.label(&entry.file));
+            (HookState::Runs, text::join([&runs, hook.condition(entry).unwrap_or_default()], " "), Vec::new())
+        }
+        None => blocked(obstacles.into_iter().min_by_key(Vec::len).unwrap_or_default()),
+    };
+    let is_repeated = |entries: &[&Entry]| match entries {
+        [first, rest @ ..] => {
+            rest.iter().any(|entry| hook.format().repeats == Repeats::RunEach || entry.command != first.command)
+        }
+        [] => false,
+    };
+    let places = |entries: &[&Entry]| text::join(entries.iter().map(|entry| site.label(&entry.file)), " and ");
+    let alive: Vec<&Entry> =
+        entries.iter().filter(|entry| hook_command::missing_program(&entry.command).is_none()).collect();
+    if is_repeated(&running) {
+        verdict = (HookState::RunsTwice, format!("The hook runs twice here, from {}.", places(&running)), Vec::new());
+    } else if is_repeated(&alive) {
+        verdict.1 += &format!(" It is in {}, so it could run twice.", places(&alive));
+    }
+    if is_repeated(&alive) {
+        let project = options(agent, HookScope::Project);
+        verdict.2.push(format!("Keep one: `dwp-tui hook uninstall {project}` takes out the project's."));
+    }
+    verdict
+}
+
+fn blocked(obstacles: Vec<Obstacle>) -> Verdict {
+    let causes = text::join(obstacles.iter().map(|obstacle| &obstacle.cause), "; ");
+    let remedies = obstacles.into_iter().map(|obstacle| obstacle.remedy).collect();
+    (HookState::Blocked, format!("The hook will not run here: {causes}."), remedies)
+}
+
+fn without_entry(site: &Site, agent: &dyn Agent, hook: &dyn Hook) -> Verdict {
+    let unreadable = files(site, hook).into_iter().find_map(|(file, _)| site.checked_settings(&file).err());
+    if let Some(problem) = unreadable {
+        return blocked(vec![Obstacle::new(problem.cause, "Mend that file.")]);
+    }
+    let install = format!("Run `dwp-tui hook install {}`.", options(agent, HookScope::Project));
+    let is_lent = |path: &PathBuf| {
+        !HookFile { path, scope: HookScope::Project, format: Format::DEFAULT }.entries(&site.settings(path)).is_empty()
+    };
+    let summary = match hook.borrowed_files(site).into_iter().find(is_lent) {
+        Some(file) => format!("Its own hook is not installed, though it may run the one in {}.", site.label(&file)),
+        None => "The hook is not installed.".to_owned(),
+    };
+    (HookState::Missing, summary, vec![install])
 }

@@ -1,12 +1,20 @@
 //! Getting rules to the agents: instruction files, the hook, and the doctor who checks both.
 
 pub mod doctor;
+mod hook_command;
 mod hook_settings;
 pub mod hooks;
+mod install;
 mod promote;
+mod receipt;
+mod request;
+mod start;
 
-pub(super) use self::promote::withdrawal;
-pub use self::promote::{Request, preview, preview_withdrawal, write};
+pub use self::install::{install, uninstall};
+pub use self::promote::preview_withdrawal;
+pub(super) use self::promote::{Edits, promotion, withdrawal};
+pub use self::request::{Request, preview, write};
+pub use self::start::Start;
 
 #[cfg(test)]
 pub(super) fn define(definitions: &mut super::output::Definitions) {

@@ -6,53 +6,66 @@ use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
 use crate::report::snapshot::Snapshot;
 use crate::rules::correction::Correction;
-use crate::rules::instructions;
-use crate::rules::instructions::promote::{self, RuleChange};
+use crate::rules::instructions::change::Change::Lines;
+use crate::rules::instructions::{Plan, Promotion};
 use crate::text;
 use crate::text::doc::Doc;
-use crate::text::problem::Result;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Request {
-    Promote { ids: Vec<String> },
-}
+use crate::text::problem::{Problem, Result};
 
 /// What to save in the instruction files, as part of a larger write.
 #[derive(Default)]
 pub(in crate::ops) struct Edits {
+    /// One for each file.
     pub changes: Vec<Change>,
     pub notes: Vec<String>,
+    /// The lines that change, as plain text.
+    pub diff: String,
+    /// The same with the notes, for the screen.
+    pub preview: Option<Doc>,
 }
 
-fn saves(lines: Vec<RuleChange>) -> Vec<Change> {
-    lines.into_iter().map(|line| Change::Instructions(instructions::change::Change(line))).collect()
+impl Edits {
+    fn of(plan: Plan, snapshot: &Snapshot) -> Self {
+        Self {
+            diff: text::join(plan.diff(&snapshot.root).paras.into_iter().map(|para| para.text), "\n"),
+            preview: plan.preview(&snapshot.root),
+            changes: plan.edits.into_iter().map(|edit| Change::Instructions(Lines(edit))).collect(),
+            notes: plan.notes,
+        }
+    }
 }
 
-fn lines(snapshot: &Snapshot, Request::Promote { ids }: &Request) -> Result<Vec<RuleChange>> {
-    let of = |id: &String| promote::promote(&snapshot.rule_files, &*snapshot.correction(id)?);
-    Ok(ids.iter().map(of).collect::<Result<Vec<_>>>()?.concat())
+pub(in crate::ops) fn promotion(snapshot: &Snapshot, corrections: &[Arc<Correction>]) -> Result<Edits> {
+    if let Some(correction) = corrections.iter().find(|correction| !correction.status.stands()) {
+        return Err(Problem::new(
+            format!("{} cannot be promoted: its status is {}", correction.id, correction.status.name()),
+            "Confirm it first.",
+        ));
+    }
+    let rules = corrections.iter().map(|rule| Promotion { id: rule.id, words: &rule.text, scope: rule.scope });
+    Ok(Edits::of(Plan::promoting(&snapshot.rule_files, &rules.collect::<Vec<_>>())?, snapshot))
 }
 
-/// The change as a diff; `None` where the files already say it.
-pub fn preview(snapshot: &Snapshot, request: &Request) -> Result<Option<Doc>> {
-    let lines = lines(snapshot, request)?;
-    Ok((!lines.is_empty()).then(|| promote::preview(&lines, &snapshot.rule_files, &snapshot.root)))
+pub(in crate::ops) fn withdrawal(_: &Context, snapshot: &Snapshot, corrections: &[Arc<Correction>]) -> Result<Edits> {
+    let ids: Vec<_> = corrections.iter().map(|correction| correction.id).collect();
+    let mut edits = Edits::of(Plan::withdrawing(&snapshot.rule_files, &ids), snapshot);
+    if !edits.changes.is_empty() {
+        edits.notes.push("Promoted lines go too; to bring one back, confirm it and promote it again.".to_owned());
+    }
+    Ok(edits)
 }
 
-/// The lines that go if `correction` is set aside.
+/// The lines that go if `correction` is set aside, and those that stay.
 pub fn preview_withdrawal(snapshot: &Snapshot, correction: &Correction) -> Option<Doc> {
-    let lines = promote::withdraw(correction);
-    (!lines.is_empty()).then(|| promote::preview(&lines, &snapshot.rule_files, &snapshot.root))
+    Plan::withdrawing(&snapshot.rule_files, &[correction.id]).preview(&snapshot.root)
 }
 
-pub(in crate::ops) fn withdrawal(_: &Context, _: &Snapshot, corrections: &[Arc<Correction>]) -> Result<Edits> {
-    let changes = saves(corrections.iter().flat_map(|correction| promote::withdraw(correction)).collect());
-    let note = "Promoted lines go too; to bring one back, confirm it and promote it again.";
-    Ok(Edits { notes: (!changes.is_empty()).then(|| note.to_owned()).into_iter().collect(), changes })
+pub(super) fn edits(snapshot: &Snapshot, ids: &[String]) -> Result<Edits> {
+    promotion(snapshot, &ids.iter().map(|id| snapshot.correction(id)).collect::<Result<Vec<_>>>()?)
 }
 
-pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Result<Done> {
-    let diff = preview(snapshot, request)?.map(|doc| text::join(doc.paras.into_iter().map(|para| para.text), "\n"));
-    let undo = change::apply(context, saves(lines(snapshot, request)?))?;
-    Ok(Done::new(diff.unwrap_or("Already promoted, in these words".to_owned()), undo))
+pub(super) fn promote(context: &Context, snapshot: &Snapshot, ids: &[String]) -> Result<Done> {
+    let Edits { changes, notes, diff, .. } = edits(snapshot, ids)?;
+    let message = if changes.is_empty() { "Already promoted, in these words".to_owned() } else { diff };
+    Ok(Done { notes, ..Done::new(message, change::apply(context, changes)?) })
 }

@@ -1,5 +1,21 @@
 //! Rules in the instruction files that agents load.
 
+mod arrival;
 pub mod block;
 pub mod change;
+pub mod document;
+pub mod edit;
+mod loading;
+mod outline;
+mod plan;
 pub mod promote;
+mod survey;
+mod targets;
+#[cfg(test)]
+mod tests;
+
+pub use self::arrival::Arrival;
+#[cfg(any(test, fuzzing))]
+pub use self::edit::round_trip;
+pub use self::plan::{Plan, Promotion};
+pub use self::survey::{HandWritten, Instructions, load};

@@ -1,0 +1,87 @@
+//! The command line in a hook's entry.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+use crate::files::workspace::resolved;
+use crate::text::problem::{Problem, Result};
+
+/// This program by an absolute path, quoted, since the hook's PATH is not the user's.
+pub fn with_arguments(arguments: &str) -> Result<String> {
+    let program = lasting_path()?;
+    let program = program.to_str().ok_or_else(|| {
+        Problem::new(format!("{} is not UTF-8, which settings must be", program.display()), "Move the program.")
+    })?;
+    Ok(if cfg!(windows) {
+        format!("\"{program}\" {arguments}")
+    } else {
+        format!("'{}' {arguments}", program.replace('\'', r"'\''"))
+    })
+}
+
+/// Package managers keep a link in place and delete the versioned file behind it, so a link is the better path.
+fn lasting_path() -> Result<PathBuf> {
+    let real = resolved(&env::current_exe().map_err(|error| {
+        Problem::new(format!("this program's own path is not known: {error}"), "Run it by its full path.")
+    })?);
+    let called = env::args_os().next().map(PathBuf::from).unwrap_or_default();
+    let names = [called.file_name(), real.file_name()];
+    let on_path = names.into_iter().flatten().flat_map(|name| on_path(name.as_ref()));
+    let is_link_to_us = |path: &PathBuf| {
+        *path != real && resolved(path) == real && path.components().all(|part| part != Component::ParentDir)
+    };
+    let link = on_path.chain(std::path::absolute(&called)).find(is_link_to_us);
+    Ok(link.unwrap_or(real))
+}
+
+fn on_path(name: &Path) -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).filter(|folder| folder.is_absolute()).map(|folder| folder.join(name)).collect()
+}
+
+fn words(command: &str) -> Vec<String> {
+    shell_words::split(command).unwrap_or_default()
+}
+
+/// Whether it runs our hook, from any copy of the program.
+pub fn runs_ours(command: &str) -> bool {
+    let is_us = |program: &String| env::current_exe().is_ok_and(|own| resolved(&own) == resolved(Path::new(program)));
+    command.contains(" hook run") && (command.contains("dwp-tui") || words(command).first().is_some_and(is_us))
+}
+
+/// Whether it does nothing else. A command that the user built around ours is theirs.
+pub fn is_plain(command: &str) -> bool {
+    let words = words(command);
+    let arguments: Vec<&str> = words.iter().skip(1).map(String::as_str).collect();
+    matches!(arguments[..], ["hook", "run"] | ["hook", "run", "--agent", _])
+}
+
+pub fn is_same(one: &str, other: &str) -> bool {
+    words(one) == words(other)
+}
+
+/// The program that `command` names, if it cannot be run. A path that a shell has yet to expand cannot be judged.
+pub fn missing_program(command: &str) -> Option<String> {
+    let words = words(command);
+    let program = words.windows(3).find(|words| words[1..] == ["hook", "run"])?.first()?;
+    let path = Path::new(program);
+    let can_run = if path.is_absolute() {
+        is_program(path)
+    } else {
+        path.components().count() > 1
+            || program.contains(['$', '%'])
+            || on_path(path).iter().any(|path| is_program(path) || is_program(&path.with_extension("exe")))
+    };
+    (!can_run).then(|| program.clone())
+}
+
+#[cfg(unix)]
+fn is_program(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_program(path: &Path) -> bool {
+    path.is_file()
+}

@@ -1,0 +1,202 @@
+//! Installing and removing the hook.
+
+use std::path::{Path, PathBuf};
+
+use super::hook_command;
+use super::hook_settings::HookFile;
+use super::hooks::{self, HookState};
+use super::receipt::Receipt;
+use crate::agents::setup::{Hook, HookScope, Repeats, Site, settings};
+use crate::agents::{self, Agent};
+use crate::files::{encoding, save, whole};
+use crate::ops::change::{self, Change, Done};
+use crate::ops::context::Context;
+use crate::rules::instructions::change::Change as FileChange;
+use crate::text::problem::{Problem, Result};
+
+/// The work for all the agents, which is then saved as one.
+struct Work<'a> {
+    context: &'a Context,
+    site: Site<'a>,
+    scope: HookScope,
+    changes: Vec<FileChange>,
+    lines: Vec<String>,
+    notes: Vec<String>,
+}
+
+/// Without an `agent`, for each one that is installed.
+pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScope) -> Result<Done> {
+    if let Some(agent) = agent.filter(|agent| agent.hook().is_none()) {
+        return Err(Problem::new(
+            format!("{} cannot run a command when a session starts", agent.title()),
+            "It gets your rules from its instruction files, so promote them.",
+        ));
+    }
+    let is_meant =
+        |each: &&'static dyn Agent| agent.map_or(each.home(&context.workspace.homes).is_dir(), |agent| agent == *each);
+    let mut chosen: Vec<&'static dyn Agent> = agents::ALL.iter().copied().filter(is_meant).collect();
+    if chosen.is_empty() {
+        chosen.push(agents::ALL[0]);
+    }
+    let mut work = Work::new(context, scope);
+    for &agent in &chosen {
+        match agent.hook() {
+            Some(hook) => work.install(agent, hook)?,
+            None => work.lines.push(format!("{}: {}", agent.title(), hooks::status(&work.site, agent).summary)),
+        }
+    }
+    let mut done = work.save()?;
+    let site = Site::here(&context.workspace, &context.files);
+    for status in chosen.into_iter().map(|agent| hooks::status(&site, agent)) {
+        if matches!(status.state, HookState::Blocked | HookState::RunsTwice) {
+            done.notes.push(format!("{}: {} {}", status.title, status.summary, status.remedies.join(" ")));
+        }
+    }
+    Ok(done)
+}
+
+/// Without an `agent`, for all.
+pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScope) -> Result<Done> {
+    let mut work = Work::new(context, scope);
+    let chosen = agents::ALL.iter().copied().filter(|each| agent.is_none_or(|agent| agent == *each));
+    let chosen: Vec<_> = chosen.filter_map(|agent| Some((agent, agent.hook()?))).collect();
+    for &(each, hook) in &chosen {
+        let file = hook.file(&context.workspace, scope);
+        // Earlier releases wrote a worktree's own file, where the agent now reads the main checkout's.
+        let is_former =
+            |other: &PathBuf| scope == HookScope::Project && *other != file && other.file_name() == file.file_name();
+        let former: Vec<PathBuf> = hook.other_files(&work.site).into_iter().filter(is_former).collect();
+        let said = work.lines.len();
+        for path in former.iter().chain([&file]) {
+            work.uninstall(each, &HookFile { path, scope, format: hook.format() })?;
+        }
+        if work.lines.len() == said && (agent.is_some() || each.home(&context.workspace.homes).is_dir()) {
+            work.lines.push(format!("{}: the hook is not in {}.", each.title(), work.site.label(&file)));
+        }
+    }
+    if work.lines.is_empty() {
+        work.lines.push("The hook is not in any agent's settings.".to_owned());
+    }
+    let mut done = work.save()?;
+    let site = Site::here(&context.workspace, &context.files);
+    for (agent, hook) in chosen {
+        for entry in hooks::entries(&site, hook) {
+            let remedy = match (entry.file == hook.file(&context.workspace, entry.scope), entry.scope) {
+                (true, _) if !hook_command::is_plain(&entry.command) => {
+                    "It is part of a command of your own, so take it out by hand."
+                }
+                (true, HookScope::User) => "`dwp-tui hook uninstall --user` takes it out.",
+                (true, HookScope::Project) => "`dwp-tui hook uninstall` takes it out.",
+                (false, _) => "Take it out by hand.",
+            };
+            done.notes.push(format!("{} still has the hook in {}. {remedy}", agent.title(), site.label(&entry.file)));
+        }
+    }
+    Ok(done)
+}
+
+fn read(file: &Path) -> Result<Option<String>> {
+    settings::check_size(file)?;
+    let bytes = whole::read_if_present(file).map_err(|error| save::io_problem(file, &error))?;
+    let decoded = bytes.as_deref().map(encoding::decode_exactly).transpose();
+    Ok(decoded.map_err(|line| save::unreadable(file, line, encoding::NOT_TEXT))?.map(|(text, _)| text))
+}
+
+impl<'a> Work<'a> {
+    fn new(context: &'a Context, scope: HookScope) -> Self {
+        let site = Site::here(&context.workspace, &context.files);
+        Self { context, site, scope, changes: Vec::new(), lines: Vec::new(), notes: Vec::new() }
+    }
+
+    fn replace(&mut self, file: &Path, old: Option<String>, new: Option<String>) {
+        self.changes.push(FileChange::Replace { file: file.to_owned(), old, new, otherwise: None });
+    }
+
+    fn install(&mut self, agent: &dyn Agent, hook: &dyn Hook) -> Result<()> {
+        let (workspace, format) = (&self.context.workspace, hook.format());
+        let path = hook.file(workspace, self.scope);
+        let file = HookFile { path: &path, scope: self.scope, format };
+        let old = read(&path)?;
+        let had_hook = !old.as_deref().map_or(Ok(Vec::new()), |old| file.entries_in(old))?.is_empty();
+        if let Some(old) = old.as_deref().filter(|_| !hook.reads_comments()) {
+            settings::check_no_comments(&path, old)?;
+        }
+        let covering = hooks::entries(&self.site, hook).into_iter().find(|entry| {
+            (entry.scope == HookScope::User || self.scope == HookScope::Project)
+                && hook_command::missing_program(&entry.command).is_none()
+        });
+        if let Some(entry) = covering.filter(|_| !had_hook && format.repeats == Repeats::RunEach) {
+            let place = self.site.label(&entry.file);
+            self.lines
+                .push(format!("{}: the hook is already installed in {place}; a second would run too.", agent.title()));
+            return Ok(());
+        }
+        let new = file.with_hook(old.as_deref(), &hook_command::with_arguments(format.arguments)?)?;
+        let needed = hook.needed_folder(workspace).filter(|_| self.scope == HookScope::Project);
+        let mut folders: Vec<PathBuf> = path.ancestors().skip(1).map(Path::to_owned).chain(needed).collect();
+        folders.retain(|folder| !folder.exists());
+        folders.sort();
+        folders.dedup();
+
+        let mut receipt = Receipt::of(self.context, &path);
+        if !had_hook {
+            receipt = Receipt { before: old.clone(), ..Receipt::default() };
+        }
+        if !had_hook || old.as_deref().is_some_and(|old| receipt.is_for(old)) {
+            receipt.set_after(&new);
+        }
+        receipt.folders.extend(folders.iter().cloned());
+        receipt.save(self.context, &path)?;
+
+        let mut line = format!("{}: the hook is ", agent.title());
+        if old.as_ref() == Some(&new) {
+            line += &format!("already installed in {}.", self.site.label(&path));
+            line.extend(
+                folders.iter().map(|folder| format!(" Created {}, which it needs here.", self.site.label(folder))),
+            );
+        } else {
+            line += &format!("installed in {}.", self.site.label(&path));
+            if self.scope == HookScope::Project {
+                line += " It holds a path of this machine, so keep that file out of git.";
+            }
+        }
+        self.lines.push(line);
+        self.changes.extend(folders.into_iter().map(FileChange::CreateFolder));
+        self.replace(&path, old, Some(new));
+        Ok(())
+    }
+
+    fn uninstall(&mut self, agent: &dyn Agent, file: &HookFile) -> Result<()> {
+        let Some(old) = read(file.path)?.filter(|old| old.contains("hook run")) else { return Ok(()) };
+        let receipt = Receipt::of(self.context, file.path);
+        let new = if receipt.is_for(&old) {
+            receipt.before
+        } else {
+            let original = receipt.before.as_deref().and_then(|before| settings::parse(file.path, before).ok());
+            let new = file.without_hook(&old, original.as_ref().unwrap_or(&serde_json::Value::Null))?;
+            let is_litter = original.is_none() && new != old && file.is_bare(&new);
+            (!is_litter).then_some(new)
+        };
+        // Deleting a link would leave our entry in the file behind it.
+        let new = new.or_else(|| file.path.is_symlink().then(|| "{}\n".to_owned()));
+        if new.as_ref() == Some(&old) {
+            return Ok(());
+        }
+        let place = self.site.label(file.path);
+        self.lines.push(format!("{}: the hook is removed from {place}.", agent.title()));
+        if file.moves_another(&old) {
+            self.notes.push(format!(
+                "The hooks that followed it in its group have moved, so {} needs you to approve them again.",
+                agent.title()
+            ));
+        }
+        self.replace(file.path, Some(old), new);
+        self.changes.extend(receipt.folders.into_iter().rev().map(FileChange::RemoveFolderIfEmpty));
+        Ok(())
+    }
+
+    fn save(self) -> Result<Done> {
+        let undo = change::apply(self.context, self.changes.into_iter().map(Change::Instructions))?;
+        Ok(Done { notes: self.notes, ..Done::new(self.lines.join("\n"), undo) })
+    }
+}

@@ -1,35 +1,55 @@
-//! Saving a change to a plan's learnings, or to the marks on its friction.
+//! Saving a change to a plan's learnings, or to what we store about the plan.
 
 use std::sync::Arc;
 
-use super::learning::LearningChange;
+use super::friction::Triage;
+use super::learnings::save::{self, Revert};
 use super::plan::Plan;
-use super::{learnings, store};
+use super::proposal::Decision;
+use super::store;
 use crate::files::state::State;
 use crate::files::workspace::Workspace;
 use crate::text::problem::Result;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
-    Learning(Arc<Plan>, LearningChange),
-    Marks { plan: Arc<Plan>, seqs: Vec<u64>, dismissed: bool },
+    /// Takes back what was done to an entry of `learnings.json`.
+    Entry(Arc<Plan>, Revert),
+    Triage {
+        plan_key: String,
+        seqs: Vec<u64>,
+        triage: Triage,
+    },
+    /// With no decision, the proposal is as it was before anyone marked it.
+    Proposal {
+        plan_key: String,
+        id: String,
+        decision: Option<Decision>,
+    },
 }
 
 impl Change {
     /// Makes the change, and gives its inverse.
     pub fn apply(&self, workspace: &Workspace) -> Result<Option<Self>> {
         let state = State::of(workspace);
-        match self {
-            Self::Learning(plan, change) => {
-                Ok(learnings::apply(workspace, &state, plan, change)?
-                    .map(|inverse| Self::Learning(plan.clone(), inverse)))
-            }
-            Self::Marks { plan, seqs, dismissed } => store::marks(&state, &plan.state_key).update(|marks| {
-                let changes =
-                    |seq: &u64| if *dismissed { marks.dismissed.insert(*seq) } else { marks.dismissed.remove(seq) };
+        let inverse = match self {
+            Self::Entry(plan, revert) => Self::Entry(plan.clone(), save::revert(workspace, plan, revert)?),
+            Self::Triage { plan_key, seqs, triage } => store::marks(&state, plan_key).update(|marks| {
+                let changes = |seq: &u64| match triage {
+                    Triage::Dismiss => marks.dismissed.insert(*seq),
+                    Triage::Restore => marks.dismissed.remove(seq),
+                };
                 let seqs = seqs.iter().copied().filter(changes).collect();
-                Ok(Some(Self::Marks { plan: plan.clone(), seqs, dismissed: !dismissed }))
-            }),
-        }
+                Ok(Self::Triage { plan_key: plan_key.clone(), seqs, triage: triage.opposite() })
+            })?,
+            Self::Proposal { plan_key, id, decision } => store::proposals(&state, plan_key).update(|stored| {
+                let decision = match decision {
+                    Some(decision) => stored.proposals.insert(id.clone(), decision.clone()),
+                    None => stored.proposals.remove(id),
+                };
+                Ok(Self::Proposal { plan_key: plan_key.clone(), id: id.clone(), decision })
+            })?,
+        };
+        Ok(Some(inverse))
     }
 }

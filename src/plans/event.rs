@@ -1,15 +1,17 @@
 //! One event of a plan's journal.
 
+use std::sync::OnceLock;
+
 use jiff::Timestamp;
 
+use super::failure::Failure;
 use crate::files::place::Place;
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub seq: u64,
-    /// The journal's own name for it: `gate_run`, `refusal`.
-    pub event_type: String,
+    pub event_type: EventType,
     pub time: Option<Timestamp>,
     pub task: Option<String>,
     /// For friction, the reason that `derived` records; otherwise what happened, in a line.
@@ -20,7 +22,70 @@ pub struct Event {
     pub evidence_path: Option<String>,
     pub is_friction: bool,
     pub progress: Progress,
+    /// What a failed gate's log says. A log never changes, so it is read once, as soon as it is there.
+    pub failure: OnceLock<Failure>,
     pub place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum EventType {
+    GateRun,
+    Adaptation,
+    Intervention,
+    Refusal,
+    TaskStart,
+    Approval,
+    Amendment,
+    Observation,
+    ControlPair,
+    ResourceSample,
+    Selection,
+    Reconciliation,
+    ViewRender,
+    JournalRepair,
+    Delegation,
+    Blocker,
+    /// A type from a later release of the method.
+    Unknown(String),
+}
+
+/// Each type, with its name in a journal and one short word for a list's column.
+static TYPE_NAMES: [(EventType, &str, &str); 16] = [
+    (EventType::GateRun, "gate_run", "gate"),
+    (EventType::Adaptation, "adaptation", "adapt"),
+    (EventType::Intervention, "intervention", "human"),
+    (EventType::Refusal, "refusal", "refusal"),
+    (EventType::TaskStart, "task_start", "start"),
+    (EventType::Approval, "approval", "approve"),
+    (EventType::Amendment, "amendment", "amend"),
+    (EventType::Observation, "observation", "note"),
+    (EventType::ControlPair, "control_pair", "control"),
+    (EventType::ResourceSample, "resource_sample", "meter"),
+    (EventType::Selection, "selection", "select"),
+    (EventType::Reconciliation, "reconciliation", "settle"),
+    (EventType::ViewRender, "view_render", "render"),
+    (EventType::JournalRepair, "journal_repair", "repair"),
+    (EventType::Delegation, "delegation", "handed"),
+    (EventType::Blocker, "blocker", "blocker"),
+];
+
+impl EventType {
+    pub fn named(name: &str) -> Self {
+        let known = TYPE_NAMES.iter().find(|(_, known, _)| *known == name);
+        known.map_or_else(|| Self::Unknown(text::safe_line(name)), |(event_type, ..)| event_type.clone())
+    }
+
+    /// The journal's own name for it.
+    pub fn name(&self) -> &str {
+        self.names().0
+    }
+
+    fn names(&self) -> (&str, &str) {
+        if let Self::Unknown(name) = self {
+            return (name, name);
+        }
+        TYPE_NAMES.iter().find(|(known, ..)| known == self).map(|&(_, name, short)| (name, short)).unwrap_or_default()
+    }
 }
 
 /// What an event means for the plan's progress.
@@ -32,20 +97,42 @@ pub enum Progress {
     Adapted {
         trigger: Option<u64>,
     },
-    Asked {
-        question: String,
-        answered: bool,
-    },
+    Asked(String),
+    /// A question, recorded together with its answer.
+    Answered(String),
     Approved {
         contract: String,
     },
     /// In force at once, or once the contract that it `awaits` is approved.
     Amended {
+        tasks: Vec<String>,
         invalidates: Vec<String>,
         awaits: Option<String>,
     },
     Blocked,
     Unblocked,
+    Invariant {
+        id: String,
+        verdict: Verdict,
+    },
+    /// A review fails when its state is `critical`.
+    Review(Verdict),
+    /// A control passes when its check was seen to fail before the change and to pass after it.
+    Control {
+        criterion: String,
+        verdict: Verdict,
+    },
+    Reconciled {
+        criteria: Vec<String>,
+    },
+    DelegationLaunched(String),
+    DelegationEnded(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Pass,
+    Fail,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +143,13 @@ pub struct Gate {
     pub trust: String,
 }
 
+impl Gate {
+    /// The method records a timeout as this exit code.
+    pub fn timed_out(&self) -> bool {
+        self.exit == "124"
+    }
+}
+
 impl Event {
     pub fn gate(&self) -> Option<&Gate> {
         match &self.progress {
@@ -64,26 +158,23 @@ impl Event {
         }
     }
 
+    pub fn failed_gate(&self) -> Option<&Gate> {
+        self.gate().filter(|_| self.is_friction)
+    }
+
+    /// The line of a failed gate's log that best says what went wrong.
+    pub fn error(&self) -> Option<&str> {
+        let logged = self.failure.get().and_then(Failure::error);
+        logged.or_else(|| self.gate()?.timed_out().then_some("timed out"))
+    }
+
+    pub fn fact(&self, label: &str) -> Option<&str> {
+        self.facts.iter().find(|(own, _)| *own == label).map(|(_, fact)| fact.as_str())
+    }
+
     /// One short word for a list column.
     pub fn kind(&self) -> &str {
-        match self.event_type.as_str() {
-            "gate_run" if self.is_friction => "gate",
-            "gate_run" => "pass",
-            "adaptation" => "adapt",
-            "intervention" => "human",
-            "task_start" => "start",
-            "observation" => "note",
-            "amendment" => "amend",
-            "approval" => "approve",
-            "control_pair" => "control",
-            "resource_sample" => "meter",
-            "reconciliation" => "settle",
-            "view_render" => "render",
-            "journal_repair" => "repair",
-            "selection" => "select",
-            "delegation" => "handed",
-            other => other,
-        }
+        if self.gate().is_some() && !self.is_friction { "pass" } else { self.event_type.names().1 }
     }
 
     /// What happened, in words: `gate failed`, `task start`.
@@ -91,7 +182,7 @@ impl Event {
         match self.gate() {
             Some(_) if self.is_friction => "gate failed".to_owned(),
             Some(_) => "gate passed".to_owned(),
-            None => self.event_type.replace('_', " "),
+            None => self.event_type.name().replace('_', " "),
         }
     }
 
@@ -101,7 +192,12 @@ impl Event {
     }
 
     pub fn summary(&self) -> String {
-        let exit = self.gate().filter(|_| self.is_friction).map(|gate| format!("(exit {})", gate.exit));
+        let exit = self.failed_gate().map(|gate| format!("(exit {})", gate.exit));
         text::join([self.title(), text::join([self.gist(), &exit.unwrap_or_default()], " ")], ": ")
+    }
+
+    /// The summary, and a failed gate's error after it.
+    pub fn summary_with_error(&self) -> String {
+        text::join([&self.summary(), self.error().unwrap_or_default()], ": ")
     }
 }

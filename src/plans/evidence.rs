@@ -1,33 +1,64 @@
 //! What is needed to judge a friction row.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::event::{Event, Progress};
+use super::event::{Event, Gate, Progress};
 use super::friction::Row;
 use super::plan::Plan;
 use crate::model::clock::Clock;
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
 
-/// The last lines of an event's log, or why they cannot be shown.
-pub type LogTail = Result<Vec<String>, String>;
+const STRIP_CELLS: usize = 32;
+const NEIGHBOURS: usize = 3;
+const SEQS_LISTED: usize = 8;
+const PLANS_NAMED: usize = 3;
+const RELATED_LISTED: usize = 5;
+
+/// The lines of a log that matter, or why they cannot be shown.
+pub type LogTail = Result<Excerpt, String>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub title: String,
+    pub lines: Vec<String>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogPath {
     pub plan_folder: PathBuf,
     /// As the journal has it.
     pub written: String,
+    /// The run that wrote it. An adaptation's evidence may be a file that no run wrote.
+    pub run: Option<u64>,
 }
 
 impl LogPath {
+    /// The log of the row's last run that has one.
     pub fn of(plan: &Plan, row: &Row) -> Option<Self> {
-        Some(Self { written: row.last().evidence_path.clone()?, plan_folder: plan.folder.clone() })
+        row.events.iter().rev().find_map(|event| Self::of_event(plan, event))
+    }
+
+    /// An adaptation has no log of its own, so it is given that of the run which it names or answers.
+    pub fn of_event(plan: &Plan, event: &Event) -> Option<Self> {
+        let path = |written: &String, run| Self { plan_folder: plan.folder.clone(), written: written.clone(), run };
+        if !matches!(event.progress, Progress::Adapted { .. }) {
+            return Some(path(event.evidence_path.as_ref()?, Some(event.seq)));
+        }
+        let answered = plan.friction.row_holding(event.seq).and_then(|row| plan.event(row.answers?));
+        let written = event.evidence_path.as_ref().or_else(|| answered?.evidence_path.as_ref())?;
+        let wrote_it = |run: &&Arc<Event>| run.gate().is_some() && run.evidence_path.as_ref() == Some(written);
+        Some(path(written, answered.into_iter().chain(&plan.events).find(wrote_it).map(|run| run.seq)))
+    }
+
+    pub fn title(&self) -> String {
+        match self.run {
+            Some(seq) => format!("Log of #{seq}"),
+            None => format!("Evidence in {}", text::safe_line(&self.written)),
+        }
     }
 }
-
-const STRIP_CELLS: usize = 32;
-const NEIGHBOURS: usize = 3;
-const SEQS_LISTED: usize = 8;
 
 pub fn title(plan: &Plan, row: &Row) -> String {
     let event = row.first();
@@ -40,59 +71,108 @@ pub fn describe(plan: &Plan, row: &Row, log: Option<&LogTail>, clock: &Clock, ro
     match event.gate() {
         Some(gate) => {
             doc.text(format!("$ {}", gate.command)).tone(Tone::Strong);
-            doc.text(outcome(row)).tone(if event.is_friction && row.passed_at.is_none() {
-                Tone::Bad
-            } else {
-                Tone::Plain
-            });
+            if let Some(error) = row.last().failure.get().and_then(|failure| failure.error()) {
+                doc.text(error).tone(Tone::Bad);
+            }
+            let is_failing = event.is_friction && row.passed_at.is_none();
+            doc.text(outcome(row, gate)).tone(if is_failing { Tone::Bad } else { Tone::Plain });
         }
         None => _ = doc.text(&event.reason).tone(Tone::Strong),
     }
+    describe_earlier_plans(plan, row, &mut doc);
     for (label, fact) in &event.facts {
         doc.field(*label, fact);
     }
     if let Progress::Adapted { trigger: Some(seq) } = event.progress {
-        doc.field(
-            "Trigger",
-            plan.event(seq).map_or(format!("#{seq}, which is not in the journal"), |trigger| {
-                format!("#{seq} {}", trigger.summary())
-            }),
-        );
+        let trigger = plan.event(seq).map(|trigger| format!("#{seq} {}", trigger.summary()));
+        doc.field("Trigger", trigger.unwrap_or(format!("#{seq}, which is not in the journal")));
     }
-    for entry in plan.entries.iter().filter(|entry| row.seqs().any(|seq| entry.lesson.seq == Some(seq))) {
+    for entry in plan.entries_about(event.seq) {
         doc.field(text::safe_line(&entry.id), text::safe(&entry.lesson.finding)).tone(Tone::Good);
     }
     match log {
-        Some(Ok(lines)) => {
-            doc.subheading(format!("End of the log of #{}", row.last().seq));
-            for line in lines {
-                doc.verbatim(line);
-            }
+        Some(Ok(excerpt)) => {
+            doc.subheading(&excerpt.title);
+            excerpt.lines.iter().for_each(|line| _ = doc.verbatim(line));
         }
         Some(Err(why)) => _ = doc.field("Log", why).tone(Tone::Dim),
         None => {}
     }
+    describe_blockers_and_amendments(plan, event, &mut doc);
     describe_surroundings(plan, event, &mut doc);
     doc.subheading("Source").meta(clock.minute(event.time));
     doc.remark(event.place.label(root));
     doc
 }
 
+/// The row in a few lines, for a small pane: what happened, and the lines of the log that matter.
+pub fn brief(plan: &Plan, row: &Row) -> Doc {
+    let (mut doc, event) = (Doc::default(), row.last());
+    match event.gate() {
+        Some(gate) => doc.text(format!("$ {}", gate.command)).meta(outcome(row, gate)).tone(Tone::Strong),
+        None => doc.text(&event.reason).tone(Tone::Strong),
+    };
+    let failed = row.answers.and_then(|seq| plan.event(seq)).unwrap_or(event);
+    match failed.failure.get().filter(|failure| !failure.lines.is_empty()) {
+        Some(failure) => failure.lines.iter().for_each(|line| _ = doc.verbatim(line).tone(Tone::Bad)),
+        None => event.facts.iter().for_each(|(label, fact)| _ = doc.field(*label, fact)),
+    }
+    doc
+}
+
 /// `exit 101 at #14, #16; passed at #21`.
-fn outcome(row: &Row) -> String {
-    let exit = |event: &Event| event.gate().map(|gate| gate.exit.clone()).unwrap_or_default();
-    let listed = &row.events[..row.events.len().min(SEQS_LISTED)];
-    let runs = listed.chunk_by(|a, b| exit(a) == exit(b)).map(|same| {
-        format!("exit {} at {}", exit(&same[0]), text::join(same.iter().map(|event| format!("#{}", event.seq)), ", "))
-    });
-    let more = row.events.len() - listed.len();
-    let more = if more > 0 { format!("{more} more up to #{}", row.last().seq) } else { String::new() };
+fn outcome(row: &Row, gate: &Gate) -> String {
+    let listed = text::join(row.seqs().take(SEQS_LISTED).map(|seq| format!("#{seq}")), ", ");
+    let more = match row.events.len().saturating_sub(SEQS_LISTED) {
+        0 => String::new(),
+        more => format!("{more} more up to #{}", row.last().seq),
+    };
     let end = match row.passed_at {
         Some(seq) => format!("passed at #{seq}"),
         None if row.first().is_friction => "has not passed since".to_owned(),
         None => String::new(),
     };
-    text::join(runs.chain([more, end]), "; ")
+    let timeout = if gate.timed_out() { " (timed out)" } else { "" };
+    text::join([format!("exit {}{timeout} at {listed}", gate.exit), more, end], "; ")
+}
+
+fn describe_earlier_plans(plan: &Plan, row: &Row, doc: &mut Doc) {
+    if row.seen_before.count > 0 {
+        doc.field("Seen before", row.seen_before.label(PLANS_NAMED)).tone(Tone::Caution);
+    }
+    if let Some(earlier) = plan.earlier_learning(row) {
+        let origin = format!("{} of {}, {}", earlier.id, earlier.plan, earlier.lesson.category.name());
+        doc.field("Found then", &earlier.lesson.finding).meta(origin);
+        doc.field("Proposed", &earlier.lesson.proposal).meta(earlier.status.name());
+    }
+}
+
+/// They are no friction, but they often explain it. Those of the event's task are shown, the nearest first.
+fn describe_blockers_and_amendments(plan: &Plan, event: &Event, doc: &mut Doc) {
+    let concerns_it = |other: &&Arc<Event>| match (&other.progress, &event.task) {
+        _ if other.seq == event.seq => false,
+        (Progress::Amended { tasks, .. }, Some(task)) => tasks.is_empty() || tasks.contains(task),
+        (Progress::Blocked | Progress::Unblocked, Some(task)) => other.task.as_ref().is_none_or(|own| own == task),
+        (progress, _) => matches!(progress, Progress::Amended { .. } | Progress::Blocked | Progress::Unblocked),
+    };
+    let mut related: Vec<&Arc<Event>> = plan.events.iter().filter(concerns_it).collect();
+    if related.is_empty() {
+        return;
+    }
+    let more = related.len().saturating_sub(RELATED_LISTED);
+    related.sort_by_key(|other| other.seq.abs_diff(event.seq));
+    related.truncate(RELATED_LISTED);
+    related.sort_by_key(|other| other.seq);
+    doc.subheading("Blockers and amendments").meta(if more > 0 { format!("{more} more") } else { String::new() });
+    for other in related {
+        let detail = match other.progress {
+            Progress::Blocked => other.fact("Needs").map(|needs| format!("needs: {needs}")),
+            Progress::Unblocked => other.fact("Note").map(str::to_owned),
+            _ => other.fact("Now").filter(|&now| Some(now) != other.fact("Was")).map(|now| format!("now: {now}")),
+        };
+        let words = text::join([other.summary(), detail.unwrap_or_default()], "; ");
+        doc.push(Shape::Field(7), text::shorten(&words, 240)).lead(format!("#{}", other.seq));
+    }
 }
 
 fn describe_surroundings(plan: &Plan, event: &Event, doc: &mut Doc) {

@@ -1,52 +1,23 @@
-//! Curated learnings: their categories, their content, and the drafts they start as.
+//! Curated learnings: their content, where their friction recurs, and the drafts they start as.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
+use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::event::Event;
+use super::category::Category;
+pub use super::category::category_index;
+pub use super::former::{CATEGORIES, next_id, suggested_category};
+use super::proposal::{Decision, ProposalStatus};
 use crate::text;
 use crate::text::problem::{Problem, ProblemKind, Result};
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct Category {
-    pub name: &'static str,
-    pub meaning: &'static str,
-}
-
-/// In the schema's order, which the picker's numbers follow.
-pub const CATEGORIES: [Category; 7] = [
-    Category { name: "spec-gap", meaning: "the method's spec is silent" },
-    Category { name: "instruction-gap", meaning: "the plan's instructions misled" },
-    Category { name: "tooling-gap", meaning: "a script or template fell short" },
-    Category { name: "docs-gap", meaning: "docs were stale, wrong or missing" },
-    Category { name: "gate-false-positive", meaning: "a gate failed on correct work" },
-    Category { name: "gate-false-negative", meaning: "a defect got past validation" },
-    Category { name: "context-miss", meaning: "context was not where promised" },
-];
-
-pub fn category_index(name: &str) -> Option<usize> {
-    CATEGORIES.iter().position(|category| category.name == name)
-}
-
-/// The category that an event of this kind most often leads to.
-pub fn suggested_category(event: &Event) -> &'static str {
-    let kind = event.facts.iter().find(|(label, _)| *label == "Kind").map(|(_, kind)| kind.as_str());
-    match (event.event_type.as_str(), kind) {
-        ("gate_run", _) if event.is_friction => "gate-false-positive",
-        ("gate_run" | "control_pair", _) => "gate-false-negative",
-        ("refusal", _) | ("intervention", Some("new authority")) => "spec-gap",
-        ("intervention", Some("environment repair")) | ("adaptation", Some("retry")) => "tooling-gap",
-        ("intervention", Some("engineering rescue")) => "context-miss",
-        _ => "instruction-gap",
-    }
-}
-
 /// An entry's content, exactly as its file has it: show it [`masked`](Self::masked).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lesson {
-    pub category: String,
+    pub category: Category,
     pub seq: Option<u64>,
     pub section: Option<String>,
     pub finding: String,
@@ -68,23 +39,12 @@ impl Lesson {
     /// Safe to show.
     pub fn masked(&self) -> Self {
         Self {
-            category: text::safe_line(&self.category),
+            category: text::safe_line(self.category.name()).as_str().into(),
             seq: self.seq,
             section: self.section.as_deref().map(text::safe_line),
             finding: text::safe(&self.finding),
             proposal: text::safe(&self.proposal),
         }
-    }
-
-    /// Takes the exact spelling of `original` for prose that reads the same, so that an edit
-    /// does not rewrite the tabs or line ends of a field which it left alone.
-    pub fn spelled_like(mut self, original: &Self) -> Self {
-        for (own, old) in [(&mut self.finding, &original.finding), (&mut self.proposal, &original.proposal)] {
-            if own == text::clean(old).trim() {
-                own.clone_from(old);
-            }
-        }
-        self
     }
 
     pub fn anchor_label(&self) -> String {
@@ -95,7 +55,7 @@ impl Lesson {
     pub fn to_draft(&self) -> Draft {
         Draft {
             base: None,
-            category: self.category.clone(),
+            category: self.category.name().to_owned(),
             seq: self.seq.map(|seq| seq.to_string()).unwrap_or_default(),
             section: self.section.clone().unwrap_or_default(),
             finding: self.finding.clone(),
@@ -109,6 +69,72 @@ pub struct Entry {
     pub id: String,
     pub lesson: Lesson,
     pub line: u64,
+    /// From our state, since the file's schema has no room for it.
+    pub decision: Option<Decision>,
+    /// Its friction in later plans.
+    pub came_back: Occurrences,
+}
+
+impl Entry {
+    pub fn status(&self) -> ProposalStatus {
+        self.decision.as_ref().map(|decision| decision.status).unwrap_or_default()
+    }
+
+    pub fn came_back_after_done(&self) -> bool {
+        let done = self.decision.as_ref().filter(|decision| decision.status == ProposalStatus::Done);
+        done.is_some_and(|done| self.came_back.listed.iter().any(|again| again.time > Some(done.time)))
+    }
+}
+
+/// The rows of other plans that hold the same friction.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Occurrences {
+    pub count: usize,
+    /// Oldest first. Where there are too many to list, the latest ones, and the latest that have a learning.
+    pub listed: Arc<[Arc<Occurrence>]>,
+}
+
+impl Occurrences {
+    /// `PLAN_003_canal_tolls #3, PLAN_004_lock_keys #12 and 2 more`, the latest first.
+    pub fn label(&self, most: usize) -> String {
+        let named = text::join(self.listed.iter().rev().take(most).map(|seen| seen.label()), ", ");
+        match self.count.saturating_sub(most.min(self.listed.len())) {
+            0 => named,
+            more => format!("{named} and {more} more"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Occurrence {
+    pub plan: Arc<str>,
+    /// The first event of its row.
+    pub seq: u64,
+    /// Of the last event of its row.
+    pub time: Option<Timestamp>,
+    pub learning: Option<EarlierLearning>,
+}
+
+impl Occurrence {
+    pub fn label(&self) -> String {
+        format!("{} #{}", self.plan, self.seq)
+    }
+}
+
+/// What was written about the same friction in another plan, safe to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EarlierLearning {
+    pub plan: Arc<str>,
+    pub id: String,
+    pub lesson: Lesson,
+    pub status: ProposalStatus,
+}
+
+impl EarlierLearning {
+    /// Its words, as the start of a learning about event `seq` of a later plan.
+    pub fn draft_for(&self, seq: u64) -> Draft {
+        Draft { seq: seq.to_string(), ..self.lesson.to_draft() }
+    }
 }
 
 /// The fields as typed, valid or not. A stored format.
@@ -150,14 +176,25 @@ pub fn id_number(id: &str) -> Option<u16> {
         .ok()
 }
 
-pub fn next_id(entries: &[Entry], highest_removed: u16) -> Result<String> {
-    match entries.iter().filter_map(|entry| id_number(&entry.id)).fold(highest_removed, u16::max) {
+pub fn highest_id(entries: &[Entry]) -> u16 {
+    entries.iter().filter_map(|entry| id_number(&entry.id)).max().unwrap_or(0)
+}
+
+pub fn id_after(highest: u16) -> Result<String> {
+    match highest {
         999.. => Err(Problem::new(
             "this plan has used LRN-999, the last id that the schema allows",
             "Ids are never used again. Edit an entry, or record this one in another plan.",
         )),
-        highest => Ok(format!("LRN-{:03}", highest + 1)),
+        _ => Ok(format!("LRN-{:03}", highest + 1)),
     }
+}
+
+/// The entries whose id another one has too.
+pub fn duplicates(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    entries.iter().for_each(|entry| *uses.entry(&entry.id).or_default() += 1);
+    entries.iter().filter(move |entry| uses[entry.id.as_str()] > 1)
 }
 
 pub fn is_duplicated(entries: &[Entry], id: &str) -> bool {
@@ -177,56 +214,4 @@ pub fn find(entries: &[Entry], id: &str) -> Result<usize> {
         .iter()
         .position(|entry| entry.id == id)
         .ok_or_else(|| Problem::of(ProblemKind::UnknownLearning, format!("there is no entry {id}")))
-}
-
-/// The words that carry a finding's meaning, for telling when two say the same.
-#[derive(Debug)]
-pub struct Gist(BTreeSet<String>);
-
-impl Gist {
-    pub fn of(finding: &str) -> Self {
-        const FILLER: [&str; 22] = [
-            "the", "and", "was", "were", "that", "this", "with", "for", "not", "but", "its", "had", "has", "are",
-            "from", "which", "when", "did", "does", "only", "because", "into",
-        ];
-        let lower = finding.to_lowercase();
-        let latin = lower
-            .split(|c: char| !c.is_alphanumeric() || text::is_cjk(c))
-            .filter(|word| word.len() > 2 && !FILLER.contains(word));
-        let stems = latin.map(|word| {
-            ["ing", "ed", "es", "s", "e"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word).to_owned()
-        });
-        let wide: Vec<char> = lower.chars().filter(|&c| text::is_cjk(c) && c.is_alphabetic()).collect();
-        Self(stems.chain(wide.windows(2).map(String::from_iter)).collect())
-    }
-
-    /// From 0 to 1, or `None` where the two have too little in common to mention.
-    pub fn likeness(&self, other: &Self) -> Option<f32> {
-        let shared = self.0.intersection(&other.0).count();
-        let likeness = shared as f32 / self.0.len().min(other.0.len()).max(1) as f32;
-        (shared >= 3 && likeness >= 0.6 || shared > 0 && self.0 == other.0).then_some(likeness)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum LearningChange {
-    Add(Lesson),
-    /// Refused unless the entry still says what the user has `seen`.
-    Edit {
-        id: String,
-        seen: Lesson,
-        lesson: Lesson,
-    },
-    Remove {
-        id: String,
-        seen: Lesson,
-    },
-    /// Puts back the entry's bytes as they were, provided that they are still `now`.
-    Revert {
-        id: String,
-        position: usize,
-        now: Option<String>,
-        was: Option<String>,
-    },
-    Sync,
 }

@@ -1,16 +1,28 @@
-//! Deep Work Plans: their journals, their friction and their learnings.
+//! Deep Work Plans: their journals, their friction, their learnings, and what carries over into the next plan.
 
+pub mod category;
 pub mod change;
 pub mod digest;
 pub mod event;
 pub mod evidence;
+pub mod failure;
+mod fingerprint;
+mod former;
 pub mod friction;
+pub mod gist;
 pub mod learning;
 pub mod learnings;
+pub mod lessons;
+mod obstacles;
 pub mod plan;
+mod privacy;
+pub mod proposal;
 pub mod read;
+mod recurrence;
 pub mod schema;
 pub mod store;
+pub mod task;
 #[cfg(test)]
 mod tests;
+pub mod triage;
 pub mod validate;

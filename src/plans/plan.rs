@@ -1,12 +1,15 @@
-//! A Deep Work Plan, and how far its tasks have come.
+//! A Deep Work Plan, and finding one by its name.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::event::{Event, Progress};
-use super::friction::Row;
-use super::learning::{Draft, Entry};
+use jiff::Timestamp;
+
+use super::event::Event;
+use super::friction::{Friction, Row, TriageStatus};
+use super::learning::{self, EarlierLearning, Entry};
+use super::task::{Task, TaskStatus};
 use crate::text::problem::{Problem, ProblemKind, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,21 +20,37 @@ pub struct Plan {
     pub state_key: String,
     /// What a learnings file for it must say, or why it cannot have one.
     pub identity: Identity,
+    pub status: PlanStatus,
+    pub started: Option<Timestamp>,
+    /// How many of the workspace's plans were begun before it.
+    pub order: usize,
     pub tasks: Vec<Task>,
     /// The full history, in seq order.
     pub events: Vec<Arc<Event>>,
-    pub friction: Vec<Row>,
+    pub friction: Friction,
     pub entries: Vec<Entry>,
     pub learnings_file: LearningsFile,
     pub learnings_switched_on: bool,
     /// Headings of its task files.
     pub headings: Vec<String>,
     pub dismissed: BTreeSet<u64>,
-    /// The seqs that entries anchor to.
-    pub curated: BTreeSet<u64>,
+    /// By the first seq of a row, the positions of the entries that are about it.
+    pub curated: BTreeMap<u64, Vec<usize>>,
+    /// The highest id that our state knows to have been used.
     pub highest_removed_id: u16,
-    /// By origin.
-    pub drafts: BTreeMap<String, Draft>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanStatus {
+    InProgress,
+    Blocked,
+    /// Every task is closed, and nothing else holds the plan open.
+    Completed,
+    /// Its state file says so.
+    Abandoned,
+    /// None of its tasks could be read.
+    #[default]
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,36 +73,6 @@ pub enum LearningsFile {
     Broken(String),
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Task {
-    pub id: String,
-    pub title: String,
-    /// Each criterion that closes it, with the kinds of evidence that the criterion accepts.
-    pub criteria: Vec<(String, Vec<String>)>,
-    pub status: TaskStatus,
-    /// The event that finished it.
-    pub finished_by: Option<Arc<Event>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TaskStatus {
-    Pending,
-    InProgress,
-    Blocked,
-    Completed,
-}
-
-impl TaskStatus {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Pending => "not started",
-            Self::InProgress => "in progress",
-            Self::Blocked => "blocked",
-            Self::Completed => "finished",
-        }
-    }
-}
-
 impl Plan {
     pub fn learnings_path(&self) -> PathBuf {
         self.folder.join("analysis_results").join("learnings.json")
@@ -100,10 +89,7 @@ impl Plan {
 
     /// A task's id, with its title where the contract has one.
     pub fn task_label(&self, id: &str) -> String {
-        self.tasks
-            .iter()
-            .find(|task| task.id == id)
-            .map_or_else(|| id.to_owned(), |task| format!("{id}: {}", task.title))
+        self.tasks.iter().find(|task| task.id == id).map_or_else(|| id.to_owned(), Task::label)
     }
 
     /// Known to be gone, as against out of sight in a file that cannot be read.
@@ -112,12 +98,61 @@ impl Plan {
     }
 
     pub fn is_finished(&self) -> bool {
-        !self.tasks.is_empty() && self.current_task().is_none()
+        self.status == PlanStatus::Completed
     }
 
     pub fn current_task(&self) -> Option<&Task> {
         let blocked = self.tasks.iter().find(|task| task.status == TaskStatus::Blocked);
-        blocked.or_else(|| self.tasks.iter().find(|task| task.status != TaskStatus::Completed))
+        blocked.or_else(|| self.tasks.iter().find(|task| !task.status.is_closed()))
+    }
+
+    /// The friction row that holds `event`, or a row of that event alone.
+    pub fn row_of(&self, event: &Arc<Event>) -> Row {
+        self.friction.row_holding(event.seq).cloned().unwrap_or_else(|| Row::single(event))
+    }
+
+    /// The entries about the row that holds event `seq`, or about the adaptation that answered it.
+    pub fn entries_about(&self, seq: u64) -> impl Iterator<Item = &Entry> {
+        let first = self.friction.row_holding(seq).map_or(seq, |row| row.first().seq);
+        self.curated.get(&first).into_iter().flatten().map(|&at| &self.entries[at])
+    }
+
+    pub fn event_status(&self, seq: u64) -> TriageStatus {
+        match self.entries_about(seq).next() {
+            Some(_) => TriageStatus::Curated,
+            None if self.dismissed.contains(&seq) => TriageStatus::Dismissed,
+            None => TriageStatus::New,
+        }
+    }
+
+    /// A row is dismissed only while all of its events are, so a new failure reopens it.
+    pub fn row_status(&self, row: &Row) -> TriageStatus {
+        match self.event_status(row.first().seq) {
+            TriageStatus::Dismissed if !row.seqs().all(|seq| self.dismissed.contains(&seq)) => TriageStatus::New,
+            status => status,
+        }
+    }
+
+    pub fn new_rows(&self) -> usize {
+        self.friction.iter().filter(|row| self.row_status(row) == TriageStatus::New).count()
+    }
+
+    pub fn progress(&self) -> String {
+        match self.friction.len() {
+            0 => "no friction".to_owned(),
+            rows => format!("{} of {rows} triaged", rows - self.new_rows()),
+        }
+    }
+
+    /// The latest learning of an earlier plan about this friction, or about the failure that an adaptation answers.
+    pub fn earlier_learning(&self, row: &Row) -> Option<&EarlierLearning> {
+        let rows = [Some(row.first().seq), row.answers].into_iter().filter_map(|seq| self.friction.row_holding(seq?));
+        rows.flat_map(|row| row.seen_before.listed.iter().rev()).find_map(|seen| seen.learning.as_ref())
+    }
+
+    /// The id that a new entry is likely to get. The real one is chosen when it is saved.
+    pub fn next_id(&self) -> Result<String> {
+        learning::id_after(learning::highest_id(&self.entries).max(self.highest_removed_id))
     }
 
     pub fn writable(&self) -> Result<()> {
@@ -143,61 +178,6 @@ impl Plan {
             notices.push("Learnings are switched off, so the plan's own report will ignore this file.".to_owned());
         }
         notices
-    }
-}
-
-pub fn open_blocker(events: &[Arc<Event>]) -> Option<&Arc<Event>> {
-    events.iter().fold(None, |open: Option<&Arc<Event>>, event| match event.progress {
-        Progress::Blocked => Some(event),
-        Progress::Unblocked if open.is_some_and(|raised| raised.task == event.task) => None,
-        _ => open,
-    })
-}
-
-/// Sets each task's status from the full history.
-pub fn settle(tasks: &mut [Task], events: &[Arc<Event>]) {
-    let approved: HashSet<&String> = events
-        .iter()
-        .filter_map(|event| if let Progress::Approved { contract } = &event.progress { Some(contract) } else { None })
-        .collect();
-    let mut starts: HashMap<&str, &Arc<Event>> = HashMap::new();
-    let mut invalidated_at: HashMap<&str, u64> = HashMap::new();
-    let mut passes: HashMap<(&str, &str), Vec<&Arc<Event>>> = HashMap::new();
-    for event in events {
-        let task = event.task.as_deref().unwrap_or_default();
-        match &event.progress {
-            Progress::TaskStarted => _ = starts.insert(task, event),
-            Progress::Gate(gate) if !event.is_friction => {
-                passes.entry((task, &gate.criterion)).or_default().push(event)
-            }
-            Progress::Amended { invalidates, awaits }
-                if awaits.as_ref().is_none_or(|contract| approved.contains(contract)) =>
-            {
-                invalidated_at.extend(invalidates.iter().map(|criterion| (criterion.as_str(), event.seq)));
-            }
-            _ => {}
-        }
-    }
-    let blocked = open_blocker(events).and_then(|event| event.task.as_ref());
-    for task in tasks {
-        let start = starts.get(task.id.as_str()).copied();
-        let finished_by = start.and_then(|start| {
-            task.criteria.iter().try_fold(start, |last, (criterion, accepted)| {
-                let since = start.seq.max(invalidated_at.get(criterion.as_str()).copied().unwrap_or(0));
-                let counts = |run: &&&Arc<Event>| {
-                    run.seq >= since && run.gate().is_some_and(|gate| accepted.contains(&gate.trust))
-                };
-                let pass = passes.get(&(task.id.as_str(), criterion.as_str()))?.iter().find(counts)?;
-                Some(if pass.seq > last.seq { *pass } else { last })
-            })
-        });
-        task.finished_by = finished_by.cloned();
-        task.status = match (start, &task.finished_by) {
-            _ if blocked == Some(&task.id) => TaskStatus::Blocked,
-            (None, _) => TaskStatus::Pending,
-            (Some(_), Some(_)) => TaskStatus::Completed,
-            (Some(_), None) => TaskStatus::InProgress,
-        };
     }
 }
 

@@ -2,12 +2,13 @@
 
 use serde_json::{Map, Value};
 
-use super::learning::{category_index, id_number};
+use super::category::category_index;
+use super::learning::id_number;
 use crate::text;
 
 pub const SCHEMA_URL: &str = "https://deepworkplan.com/schema/learnings-record/v1.json";
 pub const SECTION_LIMIT: usize = 64;
-pub const FRICTION_TYPES: [&str; 4] = ["adaptation", "intervention", "refusal", "gate_run"];
+const FRICTION_TYPES: [&str; 4] = ["adaptation", "intervention", "refusal", "gate_run"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Breach {
@@ -29,7 +30,7 @@ const RECORD: [Constraint; 6] = [
 ];
 
 const DERIVED: [Constraint; 3] = [
-    ("seq", "a whole number from 1", is_seq),
+    ("seq", "a whole number from 1, with no decimal point", is_seq),
     ("event_type", "a kind of friction", |value| FRICTION_TYPES.iter().any(|name| value == name)),
     ("reason", "text", is_text),
 ];
@@ -37,7 +38,7 @@ const DERIVED: [Constraint; 3] = [
 const CURATED: [Constraint; 5] = [
     ("id", "LRN- and three digits", |value| value.as_str().and_then(id_number).is_some()),
     ("category", "one of the seven categories", |value| value.as_str().and_then(category_index).is_some()),
-    ("anchor", "null, or a seq from 1 and/or a section of 1 to 64 characters without slashes", is_anchor),
+    ("anchor", "null, or a seq from 1 (5, not 5.0) and/or a section of 1 to 64 characters without slashes", is_anchor),
     ("finding", "text", is_text),
     ("proposal", "text", is_text),
 ];
@@ -71,8 +72,9 @@ fn is_text(value: &Value) -> bool {
     value.as_str().is_some_and(|text| !text.is_empty())
 }
 
+/// JSON Schema takes `5.0` for an integer. The method's own validator does not, and then ignores the whole file.
 fn is_seq(value: &Value) -> bool {
-    value.as_f64().is_some_and(|seq| seq >= 1.0 && seq.fract() == 0.0)
+    value.as_u64().is_some_and(|seq| seq >= 1)
 }
 
 fn is_anchor(value: &Value) -> bool {

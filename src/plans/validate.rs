@@ -1,17 +1,20 @@
 //! The one judge of a learning, for the form, `learn add` and `check`.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
 use unicode_width::UnicodeWidthStr;
 
-use super::learning::{CATEGORIES, Draft, Lesson, category_index};
+use super::category::{CATEGORIES, Category, category_index};
+use super::gist::Gist;
+use super::learning::{Draft, Lesson};
 use super::plan::Plan;
+use super::privacy;
 use super::schema::{SECTION_LIMIT, is_section};
-use crate::text;
-use crate::text::mask::{self, ascii_pattern};
 use crate::text::problem::Problem;
+use crate::text::{self, mask};
+
+/// All that Python, and so the method's report, takes for the end of a line.
+const LINE_BREAKS: [char; 10] = ['\n', '\r', '\x0b', '\x0c', '\x1c', '\x1d', '\x1e', '\u{85}', '\u{2028}', '\u{2029}'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -52,7 +55,8 @@ pub fn refusal(faults: &[Fault]) -> Problem {
     Problem::new(text::join(faults.iter().map(Fault::describe), "; "), "Nothing was saved.")
 }
 
-/// The lesson that `draft` spells, or its faults in field order. Without a plan, any seq passes.
+/// The lesson that `draft` spells, with its prose on one line, or its faults in field order.
+/// Without a plan, any seq passes.
 /// `private_names` are this machine's, its user's, and the path of their home.
 pub fn validate(draft: &Draft, plan: Option<&Plan>, private_names: &[String]) -> Result<Lesson, Vec<Fault>> {
     let seq = seq(&draft.seq, plan);
@@ -73,18 +77,45 @@ pub fn validate(draft: &Draft, plan: Option<&Plan>, private_names: &[String]) ->
         return Err(faults);
     }
     Ok(Lesson {
-        category: draft.category.clone(),
+        category: draft.category.as_str().into(),
         seq: seq.unwrap_or_default(),
         section: (!section.is_empty()).then(|| section.to_owned()),
-        finding: draft.finding.trim().to_owned(),
-        proposal: draft.proposal.trim().to_owned(),
+        finding: folded(&draft.finding),
+        proposal: folded(&draft.proposal),
     })
+}
+
+/// What the user should know of `draft`, though it can be saved as it is.
+pub fn cautions(draft: &Draft, plan: &Plan) -> Vec<String> {
+    let folding = (has_line_break(draft.finding.trim()) || has_line_break(draft.proposal.trim()))
+        .then(|| "Line breaks are folded into spaces: they would break the table in the plan's report.".to_owned());
+    copied_reason(&draft.finding, seq_number(&draft.seq), plan).into_iter().chain(folding).collect()
+}
+
+/// The schema asks that a finding interpret its event, and not repeat it.
+pub fn copied_reason(finding: &str, seq: Option<u64>, plan: &Plan) -> Option<String> {
+    let (event, gist) = (plan.event(seq?)?, Gist::of(finding));
+    let recorded = [Some(event.reason.clone()), event.error().map(str::to_owned), Some(event.summary())];
+    recorded.iter().flatten().any(|words| gist.only_repeats(&Gist::of(words))).then(|| {
+        format!(
+            "The finding only repeats the recorded reason of #{}. Say what it means, or why it happened.",
+            event.seq
+        )
+    })
+}
+
+pub fn has_line_break(prose: &str) -> bool {
+    prose.contains(LINE_BREAKS)
+}
+
+fn folded(prose: &str) -> String {
+    text::join(prose.split(LINE_BREAKS).map(str::trim), " ")
 }
 
 fn category_fault(name: &str) -> Option<String> {
     category_index(name)
         .is_none()
-        .then(|| format!("choose one of {}", text::join(CATEGORIES.map(|category| category.name), ", ")))
+        .then(|| format!("choose one of {}", text::join(CATEGORIES.iter().map(Category::name), ", ")))
 }
 
 /// The number in a Seq field, which may be written `#14`.
@@ -106,11 +137,6 @@ pub fn seq(typed: &str, plan: Option<&Plan>) -> Result<Option<u64>, String> {
 }
 
 fn section_fault(section: &str, private_names: &[String]) -> Option<String> {
-    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-        ascii_pattern(
-            r"(?x) \w@\w | \blocalhost\b | \w\.(?:com|org|net|io|dev|local|internal|lan|corp|cloud|edu|gov)(?:$|[^\w.]) | \b(?:\d{3}\.\d+|10\.0)\.\d+\.\d+\b",
-        )
-    });
     let length = section.chars().count();
     if length > SECTION_LIMIT {
         Some(format!("{length} characters; the most is {SECTION_LIMIT}"))
@@ -118,28 +144,15 @@ fn section_fault(section: &str, private_names: &[String]) -> Option<String> {
         Some("no slashes: name a section, not a path".to_owned())
     } else if section.contains(|c| c == '\n' || text::is_control(c)) {
         Some("one line, without control characters".to_owned())
+    } else if section.contains('|') {
+        Some("no “|”: it would break the table in the plan's report".to_owned())
     } else if !mask::secrets(section).is_empty() {
         Some("holds a secret".to_owned())
-    } else if ADDRESS.is_match(section.as_bytes()) || private_names.iter().any(|name| mentions(section, name)) {
+    } else if privacy::names_host_or_user(section, private_names) {
         Some("no host or user names: name a section".to_owned())
     } else {
         None
     }
-}
-
-fn mentions(section: &str, name: &str) -> bool {
-    // An account may be called by an ordinary word, which "Root cause" is free to use.
-    const ORDINARY: [&str; 14] = [
-        "root", "user", "admin", "home", "dev", "test", "build", "runner", "agent", "app", "node", "work", "sandbox",
-        "default",
-    ];
-    let (section, name) = (section.to_lowercase(), name.to_lowercase());
-    let is_whole_word = |(at, _): (usize, &str)| {
-        !section[..at].ends_with(char::is_alphanumeric)
-            && !section[at + name.len()..].starts_with(char::is_alphanumeric)
-    };
-    !name.is_empty() && section == name
-        || name.len() > 2 && !ORDINARY.contains(&name.as_str()) && section.match_indices(&name).any(is_whole_word)
 }
 
 fn prose_fault(prose: &str, if_blank: &str, private_names: &[String]) -> Option<String> {
@@ -147,34 +160,16 @@ fn prose_fault(prose: &str, if_blank: &str, private_names: &[String]) -> Option<
     if shown.trim().width() == 0 {
         return Some(format!("blank: {if_blank}"));
     }
-    // A pasted colour code can split a secret, or hold one.
-    privacy_fault(prose, private_names).or_else(|| (shown != prose).then(|| privacy_fault(&shown, private_names))?)
+    // A pasted colour code can split a secret or hold one, and joining lines can bring a name and its value together.
+    [prose, &shown, &folded(&shown)].into_iter().find_map(|form| privacy_fault(form, private_names))
 }
 
 fn privacy_fault(prose: &str, private_names: &[String]) -> Option<String> {
-    static USER_PATH: LazyLock<Regex> = LazyLock::new(|| {
-        ascii_pattern(
-            r"(?:^|[^\w.~-]|\s-[A-Za-z])(?<path>/(?:home|Users|var/home|mnt/[a-z]/Users)/[^\s/]|/root/|[A-Za-z]:[\\/]+(?i:users)[\\/])",
-        )
-    });
-    let own_home = || {
-        private_names
-            .iter()
-            .filter(|name| name.matches('/').count() > 1)
-            .find_map(|home| prose.find(home))
-            .map(|at| at..at)
-    };
-    let user_path = || {
-        USER_PATH
-            .captures(prose.as_bytes())
-            .and_then(|found| found.name("path"))
-            .map(|path| path.range())
-            .or_else(own_home)
-    };
-    match mask::secrets(prose).first() {
-        Some(secret) => Some(format!("a secret {}; remove it", place(prose, secret))),
-        None => user_path().map(|path| format!("an absolute user path {}; make it relative", place(prose, &path))),
+    if let Some(secret) = mask::secrets(prose).first() {
+        return Some(format!("a secret {}; remove it", place(prose, secret)));
     }
+    let paths = privacy::user_paths(prose, private_names);
+    paths.first().map(|path| format!("an absolute user path {}; make it relative", place(prose, path)))
 }
 
 /// Where `range` starts, by number and by the words before it, without repeating what it holds.

@@ -49,6 +49,8 @@ fn a_bad_entry_is_refused_with_its_field() {
         ("--section a/b", "no slashes"),
         (&long, "65 characters"),
         ("--section build.example.com", "no host"),
+        ("--section 'Goal | Context'", "break the table"),
+        ("--finding 'see /home/feed/notes.txt'", "user path"),
         ("--finding ' '", "blank"),
         ("--proposal 'in /Users/me/x'", "character 4"),
         ("--finding 'with API_TOKEN=Vx93kd7Qa1'", "a secret"),
@@ -138,7 +140,74 @@ fn the_digest_spans_workspaces_and_no_cell_is_a_formula() {
     assert_eq!(digest["recurring"][0].as_array().unwrap().len(), 2);
     let elsewhere = format!("learn digest --root '{}' --plan PLAN_007_tide_tables", there.root.display());
     assert_eq!(Sandbox::new().json(&elsewhere)["entries"], 1);
-    assert!(here.ok("learn digest --csv").ends_with("\"'=1+1\",\"'-2;@x\"\n"));
+    assert!(here.ok("learn digest --csv").ends_with("\"'=1+1\",\"'-2;@x\",\"open\",\"0\"\n"));
+}
+
+#[test]
+fn the_same_entry_from_many_writers_at_once_is_saved_once() {
+    let sandbox = Sandbox::new();
+    sandbox.add_plan();
+    let ids: Vec<String> = std::thread::scope(|scope| {
+        let writers: Vec<_> = (0..8).map(|_| scope.spawn(|| sandbox.ok(ADD))).collect();
+        writers.into_iter().map(|writer| writer.join().unwrap()).collect()
+    });
+    assert_eq!(ids, ["LRN-001\n"; 8]);
+    assert_eq!(sandbox.ok(&another(1)), "LRN-002\n");
+}
+
+#[test]
+fn two_copies_of_a_plan_never_share_an_id() {
+    let sandbox = with_an_entry();
+    for name in ["contract.json", "manifest.json", "journal.ndjson"] {
+        sandbox.write(&format!("lane/{PLAN}/{name}"), sandbox.read(&format!("{PLAN}/{name}")));
+    }
+    sandbox.write("lane/.git/HEAD", "ref: refs/heads/lane\n");
+    assert_eq!(sandbox.ok(&format!("-C lane {}", another(1))), "LRN-002\n");
+    assert_eq!(sandbox.ok(&another(2)), "LRN-003\n");
+}
+
+#[test]
+fn line_breaks_are_folded_and_a_copied_reason_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    let add =
+        "learn add --category spec-gap --seq 3 --finding 'Out of\r\n\n  scope.' --proposal 'Open /home/feed | soon'";
+    let added = sandbox.add_plan().run_with(add, "");
+    assert!(added.err.contains("Line breaks are folded") && added.err.contains("only repeats the recorded reason"));
+    assert_eq!(column(&sandbox.json("learn list"), "finding"), ["Out of scope."]);
+    assert!(sandbox.ok("check").contains("LRN-001: The finding only repeats"));
+    let edited = sandbox.run_with("learn edit LRN-001 --finding 'The scope left out the tests, so all was out'", "");
+    assert_eq!(edited.err, "");
+}
+
+#[test]
+fn check_finds_what_the_method_would_refuse() {
+    let sandbox = with_an_entry();
+    let sound = sandbox.read(LEARNINGS);
+    for (from, to, because) in [
+        ("\"seq\": 2\n      }", "\"seq\": 2.0}", "LRN-001: `anchor` must be"),
+        ("Mend it", "Mend\\nit", "LRN-001: proposal: a line break"),
+        ("Out of scope", "Not in /home/maria/quay", "event #3 holds an absolute user path"),
+    ] {
+        sandbox.write(LEARNINGS, sound.replace(from, to));
+        sandbox.refuses("check", because);
+    }
+    sandbox.write(LEARNINGS, sound.replace("Mend it", "Mend\\nit"));
+    sandbox.ok("learn edit LRN-001 --section Goal");
+    assert!(sandbox.read(LEARNINGS).contains("Mend\\nit"), "an edit changes only the fields given");
+}
+
+#[test]
+fn sync_says_what_it_did_to_each_plan() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.add_plan().ok("learn sync").starts_with("Created learnings.json in PLAN_007"));
+    assert!(sandbox.ok("learn sync").contains("up to date already"));
+    sandbox.journal(4, [json!({ "type": "refusal", "reason": "Late" })]);
+    for name in ["contract.json", "manifest.json"] {
+        sandbox.write(&format!(".dwp/plans/PLAN_001_broken_file/{name}"), sandbox.read(&format!("{PLAN}/{name}")));
+    }
+    sandbox.write(".dwp/plans/PLAN_001_broken_file/analysis_results/learnings.json", "{,");
+    sandbox.refuses("learn sync", "Updated `derived` in PLAN_007_tide_tables");
+    assert!(sandbox.read(LEARNINGS).contains("Late"));
 }
 
 #[cfg(unix)]
@@ -188,5 +257,6 @@ mod on_unix {
             (sandbox.read(LEARNINGS), files_under(sandbox.path(LEARNINGS).parent().unwrap()).len()),
             (before, 1)
         );
+        assert_eq!(sandbox.ok(&another(1)), "LRN-002\n", "a save that failed uses up no id");
     }
 }

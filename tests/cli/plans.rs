@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::sandbox::{PLAN, Sandbox, column, gate, lines};
 
@@ -38,7 +38,12 @@ fn a_persons_direction_is_a_correction_and_an_approval_is_not() {
     ]);
     assert_eq!(
         column(&sandbox.json("corrections"), "text"),
-        ["Use A4 (to unblock: T-print)", "Yes (asked: UTC?)", "metres (why: charts)"]
+        ["Use A4 (to unblock: T-print)", "Yes (asked: UTC?)", "charts (now: metres)"]
+    );
+    assert_eq!(
+        sandbox.id_of("charts"),
+        sandbox.ok("corrections add 'metres (why: charts)'").trim(),
+        "the id is stable"
     );
 }
 
@@ -79,4 +84,133 @@ fn an_older_plan_is_reported_on_and_read_only() {
     sandbox
         .add_plan()
         .refuses("learn add --category spec-gap --unanchored --finding f --proposal p", "more than one plan");
+}
+
+fn observation(statement: &str) -> Value {
+    json!({ "type": "observation", "statement": statement })
+}
+
+/// The plan of the sandbox with both tasks done by event 6, and with this change to its contract.
+fn finished_plan(amend: impl Fn(&mut Value)) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let path = format!("{PLAN}/contract.json");
+    let mut contract: Value = serde_json::from_str(&sandbox.add_plan().read(&path)).unwrap();
+    amend(&mut contract);
+    sandbox.write(&path, contract.to_string());
+    sandbox.journal(4, [gate("import", 0), json!({ "type": "task_start", "task": "T-print" }), gate("print", 0)]);
+    sandbox
+}
+
+fn open_issues(sandbox: &Sandbox) -> Vec<String> {
+    column(&sandbox.json("recover 4")["open_issues"], "text")
+}
+
+fn statuses(sandbox: &Sandbox) -> Vec<String> {
+    column(&sandbox.json("sessions"), "status")
+}
+
+#[test]
+fn an_invariant_holds_a_plan_open_until_it_passes() {
+    let sandbox =
+        finished_plan(|terms| terms["invariants"] = json!([{ "id": "INV-rows", "statement": "None is lost" }]));
+    assert_eq!(open_issues(&sandbox), ["Invariant not checked since T-print started: INV-rows: None is lost"]);
+    sandbox.journal(7, [observation("INV-rows: fail: twelve went"), observation("INV-undeclared: fail")]);
+    assert_eq!(open_issues(&sandbox), ["Invariant INV-rows fails: twelve went (it says: None is lost)"]);
+    assert_eq!(statuses(&sandbox), ["in_progress"]);
+    sandbox.journal(9, [observation("INV-rows: pass")]);
+    assert!(open_issues(&sandbox).is_empty());
+    assert_eq!(statuses(&sandbox), ["completed"]);
+}
+
+#[test]
+fn a_critical_review_and_a_launched_delegation_are_open_until_a_later_word() {
+    let sandbox = finished_plan(|_| {});
+    let delegation = |state| json!({ "type": "delegation", "task": "T-print", "delegation_id": "d-1", "state": state });
+    sandbox.journal(7, [observation("REVIEW: critical: raw input"), delegation("launched")]);
+    let mut issues = open_issues(&sandbox);
+    issues.sort();
+    assert_eq!(
+        issues,
+        ["Delegation d-1 of T-print was launched and has not ended", "The last review is critical: raw input"]
+    );
+    sandbox.journal(9, [observation("REVIEW: clean"), delegation("completed")]);
+    assert!(open_issues(&sandbox).is_empty());
+}
+
+#[test]
+fn a_control_counts_only_if_it_was_seen_to_discriminate_since_the_task_started() {
+    let sandbox =
+        finished_plan(|terms| terms["acceptance"]["criteria"][1]["control"] = json!({ "kind": "regression" }));
+    let pair =
+        |verdict, trust| json!({ "type": "control_pair", "criterion": "AC-print", "verdict": verdict, "trust": trust });
+    let reconciled = |trigger| json!({ "type": "reconciliation", "trigger": trigger });
+    sandbox.journal(
+        7,
+        [pair("discriminating", "asserted"), pair("non_discriminating", "observed"), reconciled("AC-printer")],
+    );
+    assert!(open_issues(&sandbox)[0].ends_with("the one at #8 proves nothing"));
+    sandbox.journal(10, [pair("discriminating", "observed")]);
+    assert!(open_issues(&sandbox).is_empty());
+    sandbox.journal(11, [json!({ "type": "task_start", "task": "T-print" }), gate("print", 0)]);
+    assert!(open_issues(&sandbox)[0].starts_with("AC-print of T-print needs a control"));
+    sandbox.journal(13, [reconciled("A hand edit of AC-print.")]);
+    assert!(open_issues(&sandbox).is_empty());
+}
+
+#[test]
+fn what_was_answered_or_amended_away_is_no_open_issue() {
+    let sandbox = Sandbox::new();
+    let asked = json!({ "type": "intervention", "question": "In metres?" });
+    sandbox.add_plan().journal(4, [asked.clone(), asked]);
+    let count = |start: &str| open_issues(&sandbox).iter().filter(|issue| issue.starts_with(start)).count();
+    assert_eq!([count("No answer recorded: In metres?"), count("Gate failing")], [1, 1]);
+    sandbox.journal(6, [json!({ "type": "intervention", "question": "In metres?", "resolution": "Yes" })]);
+    let amended =
+        json!({ "revision": 2, "tasks": [{ "id": "T-import", "gate_intent": [{ "criterion": "AC-other" }] }] });
+    sandbox.write(&format!("{PLAN}/contracts/contract.r2.json"), amended.to_string());
+    assert_eq!(open_issues(&sandbox), ["Task T-import (in progress)"]);
+}
+
+#[test]
+fn the_notes_for_whoever_resumes_are_reported() {
+    let sandbox = Sandbox::new();
+    let progress = "# Progress\n\nGoal: ship\n**Next action:** quote the header\nNeeds: none\n\n## 2. Key Decisions\n\n\
+                    _(fill this in)_\n\n- Heights are in\n  millimetres\n  - as charts are\n- (none yet)\n\n## Paths\n\n- quay\n";
+    sandbox.add_plan().write(&format!("{PLAN}/PROGRESS.md"), progress);
+    let report = sandbox.json("recover 4");
+    assert_eq!(column(&report["current"]["details"], "label"), ["Now", "Next action"]);
+    assert_eq!(report["current"]["details"][1]["text"], "quote the header");
+    assert_eq!(column(&report["conclusions"], "text"), ["Heights are in millimetres; as charts are"]);
+}
+
+#[test]
+fn an_older_plans_state_is_read_in_each_of_its_shapes() {
+    let folder = ".agent_commands/agent_deep_work_plans/results/plans/PLAN_old_site";
+    let keyed = json!({ "1": { "status": "done" }, "2": "skipped", "10": { "status": "in-progress" } });
+    let listed = json!([{ "id": 1, "status": "completed" }, { "id": 2, "status": "skipped" }, { "id": "task-10" }]);
+    for tasks in [keyed, listed] {
+        let sandbox = Sandbox::new();
+        let blocked = json!({ "task": 10, "reason": "No sample", "needs": "one from the pilots" });
+        let checkpoint = json!({ "task": 10, "step": "4", "at": "2026-03-02T10:00:00Z", "note": "half written" });
+        let state = json!({ "tasks": tasks, "blocked": blocked, "checkpoint": checkpoint });
+        sandbox.write(&format!("{folder}/state.json"), state.to_string());
+        sandbox
+            .write(&format!("{folder}/README.md"), "# Plan: The site\n\n- [ ] Task 2: Draw\n- [ ] Task 10: Export\n");
+        let current = &sandbox.json("recover 4")["current"];
+        assert_eq!([&current["task"], &current["status"]], ["The site", "blocked"]);
+        let details = column(&current["details"], "text");
+        assert!(details[0].ends_with("10: Export (blocked; 1 of 3 tasks finished)"), "{details:?}");
+        assert_eq!(details[1..], ["task 10, step 4: half written", "one from the pilots"]);
+    }
+}
+
+#[test]
+fn a_plan_with_no_readable_task_or_that_was_given_up_is_not_in_progress() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".dwp/plans/PLAN_only_prose/README.md", "The parser is nearly there.\n\n- [ ] Tests pass\n");
+    let state = json!({ "status": "abandoned", "updated_at": "2026-03-02T10:00:00Z", "tasks": [{ "id": 1 }] });
+    sandbox.write(".dwp/plans/PLAN_given_up/state.json", state.to_string());
+    assert_eq!(statuses(&sandbox), ["abandoned", "unknown"]);
+    assert!(open_issues(&sandbox).is_empty());
+    assert!(sandbox.run_with("sessions", "").err.contains("PLAN_only_prose: no task of this plan could be read"));
 }

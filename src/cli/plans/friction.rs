@@ -6,65 +6,93 @@ use clap::{Args, Subcommand};
 
 use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
-use crate::ops::plans::digest::plans_under;
-use crate::ops::plans::friction::{self, EventOutput, Listing, Triage};
-use crate::ops::plans::{self, Request};
+use crate::ops::plans::friction::{self, EventOutput, LogLength};
+use crate::ops::plans::{self, Request, plans_under};
+use crate::plans::friction::Triage;
 use crate::plans::plan::{choose, narrow};
-use crate::text::markdown;
+use crate::plans::triage::Listing;
 use crate::text::problem::Result;
+use crate::text::{self, markdown};
 
 #[derive(Debug, Args)]
-pub struct Seqs {
-    /// The events' numbers
-    #[arg(required = true, value_name = "SEQ")]
-    pub seqs: Vec<u64>,
+pub struct Options {
+    /// The plan: its name, number or slug
+    #[arg(long, global = true, value_name = "P")]
+    plan: Option<String>,
+    /// List every event of the journal, not only friction
+    #[arg(long)]
+    all: bool,
+    /// List only the rows that hold all these words, in what they record or in a log
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    filter: Option<String>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Debug, Args)]
+struct Rows {
+    /// The events' numbers; each stands for its whole row
+    #[arg(value_name = "SEQ", required_unless_present = "all")]
+    seqs: Vec<u64>,
+    /// Every row that has no learning: of the plan named, or else of all plans
+    #[arg(long, conflicts_with = "seqs")]
+    all: bool,
+    /// With --all: only the rows that hold all these words
+    #[arg(long, value_name = "WORDS", conflicts_with = "seqs", allow_hyphen_values = true)]
+    filter: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+enum Command {
     /// Show an event with its evidence
     #[command(after_help = example!("friction show 14 --plan 12"))]
     Show {
         /// The event's number
         seq: u64,
+        /// Print its whole log instead, with secrets masked
+        #[arg(long)]
+        log: bool,
     },
-    /// Mark events as not worth a learning
+    /// Mark friction as not worth a learning
     #[command(after_help = example!("friction dismiss 14 16 18 --plan 12"))]
-    Dismiss(Seqs),
-    /// Mark dismissed events as new again
+    Dismiss(Rows),
+    /// Mark dismissed friction as new again
     #[command(after_help = example!("friction restore 14 --plan 12"))]
-    Restore(Seqs),
+    Restore(Rows),
 }
 
-pub fn run(printer: &Printer, plan: Option<String>, all: bool, command: Option<Command>) -> Result<ExitCode> {
+pub fn run(printer: &Printer, Options { plan, all, filter, command }: Options) -> Result<ExitCode> {
     let context = &printer.context;
-    let plans = plans_under(context, &[])?;
-    let (seqs, triage) = match command {
+    let plans = narrow(plans_under(context, &[])?, plan.as_deref())?;
+    let (rows, triage) = match command {
         None => {
-            let reply = friction::list(
-                context,
-                &narrow(plans, plan.as_deref())?,
-                if all { Listing::AllEvents } else { Listing::Friction },
-            );
+            let listing = if all { Listing::AllEvents } else { Listing::Friction };
+            let reply = friction::list(context, &plans, listing, filter.as_deref());
             return printer.print(&reply, |events| output::table(events.iter().map(row), "No friction was found."));
         }
-        Some(Command::Show { seq }) => {
-            let reply = friction::show(context, choose(&plans, plan.as_deref())?, seq)?;
+        Some(Command::Show { seq, log: false }) => {
+            let reply = friction::show(context, choose(&plans, None)?, seq, LogLength::Excerpt)?;
             return printer.print(&reply, |evidence| markdown::titled(&evidence.title, &evidence.doc));
         }
-        Some(Command::Dismiss(Seqs { seqs })) => (seqs, Triage::Dismiss),
-        Some(Command::Restore(Seqs { seqs })) => (seqs, Triage::Restore),
+        Some(Command::Show { seq, log: true }) => {
+            let reply = friction::show(context, choose(&plans, None)?, seq, LogLength::Whole)?;
+            return printer.print(&reply, |evidence| evidence.log.as_deref().unwrap_or_default().join("\n") + "\n");
+        }
+        Some(Command::Dismiss(rows)) => (rows, Triage::Dismiss),
+        Some(Command::Restore(rows)) => (rows, Triage::Restore),
     };
-    printer.done(&plans::write(context, &plans, &Request::Triage { plan, seqs, triage })?)
+    let request = if rows.all {
+        let filter = rows.filter.or(filter);
+        Request::TriageRows { rows: friction::all_to(triage, context, &plans, filter.as_deref()), triage }
+    } else {
+        Request::Triage { plan, seqs: rows.seqs, triage }
+    };
+    printer.done(&plans::write(context, &plans, &request)?)
 }
 
 fn row(event: &EventOutput) -> [String; 5] {
-    let status = if event.friction { event.status } else { "" };
-    [
-        event.plan.clone(),
-        format!("#{}", event.seq),
-        status.to_owned(),
-        event.task.clone().unwrap_or_default(),
-        event.summary.clone(),
-    ]
+    let status = if event.friction { event.status.name() } else { "" };
+    let seen = if event.seen_before_count > 0 { "(seen before)" } else { "" };
+    let task = event.task.clone().unwrap_or_default();
+    [event.plan.clone(), format!("#{}", event.seq), status.to_owned(), task, text::join([&event.summary, seen], " ")]
 }

@@ -1,14 +1,14 @@
 //! The commands for plans.
 
 mod check;
-mod digest;
+mod csv;
 mod friction;
 mod learn;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 
 use super::options::{Global, example};
 use super::output::Printer;
@@ -16,25 +16,12 @@ use crate::text::problem::Result;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// List friction events, or mark them
+    /// List what went wrong in a plan, show its evidence, or dismiss it
     #[command(after_help = example!("friction --plan 12"))]
-    Friction {
-        #[command(flatten)]
-        plan: PlanOption,
-        /// List every event of the journal, not only friction
-        #[arg(long)]
-        all: bool,
-        #[command(subcommand)]
-        command: Option<friction::Command>,
-    },
-    /// Add, list and change the curated entries of learnings.json
+    Friction(friction::Options),
+    /// Write a plan's learnings, and follow what becomes of their proposals
     #[command(after_help = example!("learn list"))]
-    Learn {
-        #[command(flatten)]
-        plan: PlanOption,
-        #[command(subcommand)]
-        command: learn::Command,
-    },
+    Learn(learn::Options),
     /// Validate learnings files: schema, anchors, ids, a stale `derived`, secrets
     #[command(after_help = example!("check"))]
     Check {
@@ -43,18 +30,11 @@ pub enum Command {
     },
 }
 
-#[derive(Debug, Args)]
-pub struct PlanOption {
-    /// The plan: its name, number or slug
-    #[arg(long, global = true, value_name = "P")]
-    pub plan: Option<String>,
-}
-
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     let printer = &Printer::new(global)?;
     match command {
-        Command::Friction { plan, all, command } => friction::run(printer, plan.plan, all, command),
-        Command::Learn { plan, command } => learn::run(printer, plan.plan, command),
+        Command::Friction(options) => friction::run(printer, options),
+        Command::Learn(options) => learn::run(printer, options),
         Command::Check { files } => check::run(printer, &files),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::digest::plans_under;
+use super::find::plans_under;
 use crate::ops::context::Context;
 use crate::ops::output::{self, Reply, WarningOutput};
 use crate::plans::plan::Plan;
@@ -17,6 +17,8 @@ use crate::text::problem::Result;
 pub struct Checked {
     pub files: Vec<String>,
     pub faults: Vec<WarningOutput>,
+    /// Worth knowing, but no fault of the file, so they leave the exit code at 0.
+    pub cautions: Vec<WarningOutput>,
 }
 
 /// With no files named, those of every plan here.
@@ -36,11 +38,9 @@ pub fn check(context: &Context, files: &[PathBuf]) -> Result<Reply<Checked>> {
             ));
         }
         value.files.push(output::path(path));
-        value.faults.extend(
-            learnings::check::check(path, plan.as_deref(), &context.workspace.homes.private_names)
-                .iter()
-                .map(Into::into),
-        );
+        let verdict = learnings::check::check(path, plan.as_deref(), &context.workspace.homes.private_names);
+        value.faults.extend(verdict.faults.iter().map(Into::into));
+        value.cautions.extend(verdict.cautions.iter().map(Into::into));
     }
     Ok(Reply { value, notes, warnings: Vec::new() })
 }

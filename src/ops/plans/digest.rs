@@ -1,22 +1,18 @@
 //! What the learnings of many plans add up to.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::learnings::LearningOutput;
-use crate::files::workspace::Homes;
-use crate::model::findings::Findings;
-use crate::ops::context::{Context, find_workspace};
-use crate::ops::output::Reply;
-use crate::plans::digest::{Digest, Learning};
+use crate::ops::context::Context;
+use crate::ops::output::{Reply, Time};
+use crate::plans::digest::{Digest, PlanFriction};
+use crate::plans::lessons::Learning;
 use crate::plans::plan::Plan;
-use crate::plans::read;
 use crate::text::doc::Doc;
-use crate::text::problem::Result;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct DigestOutput {
@@ -28,37 +24,48 @@ pub struct DigestOutput {
     unanchored: usize,
     recurring: Vec<Vec<LearningOutput>>,
     unanchored_entries: Vec<LearningOutput>,
+    /// Every entry: those that came back first, then the open, the done and the rejected.
+    proposals: Vec<LearningOutput>,
+    /// For each plan that has a journal, oldest first.
+    friction: Vec<FrictionOutput>,
     #[serde(skip)]
     pub all: Vec<LearningOutput>,
     #[serde(skip)]
     pub doc: Doc,
 }
 
-/// The plans of these workspaces, or of this one where none is named.
-pub fn plans_under(context: &Context, roots: &[PathBuf]) -> Result<Vec<Arc<Plan>>> {
-    let other =
-        |root: &PathBuf| find_workspace(&context.path(root), Homes { dwp: None, ..context.workspace.homes.clone() });
-    let workspaces = if roots.is_empty() {
-        vec![context.workspace.clone()]
-    } else {
-        roots.iter().map(other).collect::<Result<_>>()?
-    };
-    let mut seen = HashSet::new();
-    let all = workspaces.iter().flat_map(|workspace| read::load(workspace, &context.files, &mut Findings::default()));
-    Ok(all.filter(|plan| seen.insert(plan.folder.clone())).collect())
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+struct FrictionOutput {
+    plan: String,
+    started: Time,
+    rows: usize,
+    /// How many of the rows an earlier plan had too.
+    seen_before: usize,
+    /// How many are neither curated nor dismissed.
+    untriaged: usize,
+}
+
+impl From<&PlanFriction<'_>> for FrictionOutput {
+    fn from(&PlanFriction { plan, rows, seen_before, untriaged }: &PlanFriction) -> Self {
+        Self { plan: plan.name.clone(), started: Time(plan.started), rows, seen_before, untriaged }
+    }
 }
 
 pub fn digest(context: &Context, plans: &[Arc<Plan>]) -> Reply<DigestOutput> {
     let digest = Digest::of(plans);
     let listed = |learnings: &Vec<Learning>| learnings.iter().copied().map(Into::into).collect();
+    let used = digest.categories.iter().filter(|(_, count)| *count > 0);
     let value = DigestOutput {
         plans: digest.plans,
         entries: digest.all.len(),
-        categories: digest.categories.iter().copied().filter(|(_, count)| *count > 0).collect(),
+        categories: used.map(|(category, count)| (category.name(), *count)).collect(),
         sections: digest.sections.iter().cloned().collect(),
         unanchored: digest.unanchored.len(),
         recurring: digest.recurring.iter().map(listed).collect(),
         unanchored_entries: listed(&digest.unanchored),
+        proposals: listed(&digest.proposals),
+        friction: digest.friction.iter().map(Into::into).collect(),
         all: listed(&digest.all),
         doc: digest.describe(),
     };

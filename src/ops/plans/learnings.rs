@@ -1,21 +1,22 @@
-//! Listing and changing the curated entries.
+//! Listing, showing and changing the curated entries.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ops::change::{self, Change, Done, Undo};
+use crate::ops::change::{Change, Done, Undo};
 use crate::ops::context::Context;
-use crate::ops::output::Reply;
-use crate::plans::change::Change::Learning as LearningsFileChange;
-use crate::plans::digest::{self, Learning};
-use crate::plans::learning::{self, Draft, Entry, LearningChange, Lesson};
+use crate::ops::output::{Reply, Time};
+use crate::plans::change::Change as PlanChange;
+use crate::plans::learning::{self, Draft, Entry, Lesson, Occurrence};
+use crate::plans::learnings::save::{self, Added, FileChange, Revert};
+use crate::plans::lessons::{self, Learning};
 use crate::plans::plan::{self, LearningsFile, Plan};
+use crate::plans::proposal::ProposalStatus;
 use crate::plans::validate::{self, validate};
-use crate::text;
 use crate::text::problem::{Problem, ProblemKind, Result};
+use crate::text::{self, markdown};
 
 /// A curated entry.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -27,6 +28,15 @@ pub struct LearningOutput {
     pub finding: String,
     pub proposal: String,
     pub plan: String,
+    pub status: ProposalStatus,
+    /// When it was last marked, and with what note.
+    marked: Time,
+    note: Option<String>,
+    /// The rows of later plans that hold its friction, oldest first: at most the latest 20.
+    came_back: Vec<CameBack>,
+    /// How many there are in all.
+    pub came_back_count: usize,
+    came_back_after_done: bool,
     #[serde(skip)]
     pub anchor_label: String,
     #[serde(skip)]
@@ -42,27 +52,56 @@ pub struct Anchor {
     pub section: Option<String>,
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+struct CameBack {
+    plan: Arc<str>,
+    seq: u64,
+}
+
 impl From<Learning<'_>> for LearningOutput {
     fn from(learning: Learning) -> Self {
-        let lesson = learning.entry.lesson.masked();
+        let (entry, lesson) = (learning.entry, learning.entry.lesson.masked());
+        let again = |again: &Arc<Occurrence>| CameBack { plan: again.plan.clone(), seq: again.seq };
         Self {
-            id: text::safe(&learning.entry.id),
+            id: text::safe(&entry.id),
             anchor: lesson.is_anchored().then(|| Anchor { seq: lesson.seq, section: lesson.section.clone() }),
             anchor_label: lesson.anchor_label(),
-            category: lesson.category,
+            category: lesson.category.name().to_owned(),
             finding: lesson.finding,
             proposal: lesson.proposal,
             plan: learning.plan.name.clone(),
+            status: entry.status(),
+            marked: Time(entry.decision.as_ref().map(|decision| decision.time)),
+            note: entry.decision.as_ref().and_then(|decision| decision.note.as_deref()).map(text::safe_line),
+            came_back: entry.came_back.listed.iter().map(again).collect(),
+            came_back_count: entry.came_back.count,
+            came_back_after_done: entry.came_back_after_done(),
             workspace: text::safe_line(&learning.workspace().to_string_lossy()),
         }
     }
 }
 
 pub fn list(context: &Context, plans: &[Arc<Plan>]) -> Reply<Vec<LearningOutput>> {
-    Reply::new(context, digest::learnings(plans).map(Into::into).collect())
+    Reply::new(context, lessons::learnings(plans).map(Into::into).collect())
 }
 
-/// The fields as typed. In an edit, one that is `None` stays as it is.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Shown {
+    #[serde(flatten)]
+    learning: LearningOutput,
+    /// Fit to paste into an issue: it says what failed, and names no folder of this machine.
+    pub markdown: String,
+}
+
+pub fn show(context: &Context, plans: &[Arc<Plan>], id: &str) -> Result<Reply<Shown>> {
+    let (plan, entry) = entry(plans, id)?;
+    let learning = Learning { plan, entry };
+    let (title, doc) = learning.for_issue(context.root(), &context.workspace.homes.private_names);
+    Ok(Reply::new(context, Shown { learning: learning.into(), markdown: markdown::titled(&title, &doc) }))
+}
+
+/// The fields as typed. One that is `None` stays as it is in the entry that is edited or started from.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Fields {
     pub category: Option<String>,
@@ -81,45 +120,68 @@ impl From<Draft> for Fields {
     }
 }
 
-/// Lays `fields` over the `old` lesson, and judges the result.
-fn lesson(context: &Context, plan: &Plan, old: Option<&Lesson>, fields: &Fields) -> Result<Lesson> {
-    plan.writable()?;
-    let mut draft = old.map(Lesson::to_draft).unwrap_or_default();
-    let cleared = fields.is_unanchored.then(String::new);
-    let Fields { category, seq, section, finding, proposal, .. } = fields.clone();
-    for (field, given) in
-        draft.fields().into_iter().zip([category, seq.or(cleared.clone()), section.or(cleared), finding, proposal])
-    {
-        *field = given.unwrap_or(std::mem::take(field));
+impl Fields {
+    fn laid_over(&self, mut draft: Draft) -> Draft {
+        let cleared = self.is_unanchored.then(String::new);
+        let Self { category, seq, section, finding, proposal, .. } = self.clone();
+        let given = [category, seq.or(cleared.clone()), section.or(cleared), finding, proposal];
+        for (field, given) in draft.fields().into_iter().zip(given) {
+            *field = given.unwrap_or(std::mem::take(field));
+        }
+        draft
     }
-    let lesson = validate(&draft, Some(plan), &context.workspace.homes.private_names)
-        .map_err(|faults| validate::refusal(&faults))?;
-    if lesson.is_anchored() || fields.is_unanchored || old.is_some_and(|old| !old.is_anchored()) {
-        return Ok(lesson);
+
+    /// The same, with the gaps filled from what an earlier plan learned from the friction at `seq`.
+    pub fn filled_from_earlier(&self, plan: &Plan) -> Result<Self> {
+        let seq = validate::seq(self.seq.as_deref().unwrap_or_default(), Some(plan))
+            .map_err(|why| Problem::of(ProblemKind::UnknownEvent, why))?
+            .unwrap_or_default();
+        let earlier = plan.friction.row_holding(seq).and_then(|row| plan.earlier_learning(row)).ok_or_else(|| {
+            Problem::new(
+                format!("no earlier plan has a learning about the friction of event #{seq}"),
+                "Give the category, the finding and the proposal yourself.",
+            )
+        })?;
+        Ok(self.laid_over(earlier.draft_for(seq)).into())
     }
-    Err(Problem::of(ProblemKind::Unanchored, "the entry has no anchor"))
 }
 
-fn save(context: &Context, plan: &Arc<Plan>, change: LearningChange) -> Result<Undo> {
-    change::apply(context, [Change::Plans(LearningsFileChange(plan.clone(), change))])
+fn judged(context: &Context, plan: &Plan, draft: &Draft, may_be_unanchored: bool) -> Result<Lesson> {
+    plan.writable()?;
+    let names = &context.workspace.homes.private_names;
+    match validate(draft, Some(plan), names).map_err(|faults| validate::refusal(&faults))? {
+        lesson if lesson.is_anchored() || may_be_unanchored => Ok(lesson),
+        _ => Err(Problem::of(ProblemKind::Unanchored, "the entry has no anchor")),
+    }
+}
+
+fn undo(plan: &Arc<Plan>, revert: Revert) -> Undo {
+    Undo(vec![Change::Plans(PlanChange::Entry(plan.clone(), revert))])
 }
 
 pub(super) fn add(context: &Context, plans: &[Arc<Plan>], plan: &Arc<Plan>, fields: &Fields) -> Result<Done> {
-    let lesson = lesson(context, plan, None, fields)?;
-    if let Some(twin) = plan.entries.iter().find(|entry| entry.lesson == lesson) {
-        let id = text::safe_line(&twin.id);
-        return Ok(Done { message: format!("This is saved already, as {id}"), id: Some(id), ..Done::default() });
-    }
-    let alike = digest::similar(plans, &lesson.finding)
-        .first()
-        .map(|learning| format!("It is much like {}.", learning.label()));
-    let undo = save(context, plan, LearningChange::Add(lesson))?;
-    let id = match &undo.0[..] {
-        [Change::Plans(LearningsFileChange(_, LearningChange::Revert { id, .. }))] => id.clone(),
-        _ => String::new(),
+    let draft = fields.laid_over(Draft::default());
+    let lesson = judged(context, plan, &draft, fields.is_unanchored)?;
+    let (id, file, revert) = match save::add(&context.workspace, plan, &lesson)? {
+        Added::New { id, file, revert } => (id, file, revert),
+        Added::Twin { id } => {
+            let id = text::safe_line(&id);
+            let notes = vec!["The plan has this very entry, so no second one was added.".to_owned()];
+            return Ok(Done {
+                message: format!("This is saved already, as {id}"),
+                id: Some(id),
+                notes,
+                ..Done::default()
+            });
+        }
     };
-    let notes = plan.notices().into_iter().chain(alike).collect();
-    Ok(Done { message: format!("Saved {id} in {}", plan.name), id: Some(id), notes, undo })
+    let mut notes = validate::cautions(&draft, plan);
+    notes.extend((file == FileChange::Created).then(|| "Created learnings.json.".to_owned()));
+    notes.extend(plan.notices());
+    notes.extend(
+        lessons::similar(plans, &lesson.finding).first().map(|like| format!("It is much like {}.", like.label())),
+    );
+    Ok(Done { message: format!("Saved {id} in {}", plan.name), id: Some(id), notes, undo: undo(plan, revert) })
 }
 
 pub(super) fn edit(
@@ -130,24 +192,44 @@ pub(super) fn edit(
     fields: &Fields,
 ) -> Result<Done> {
     let (plan, entry) = entry(plans, id)?;
-    let seen = seen.unwrap_or(&entry.lesson).clone();
-    let lesson = lesson(context, plan, Some(&seen), fields)?.spelled_like(&seen);
-    let undo = save(context, plan, LearningChange::Edit { id: id.to_owned(), seen, lesson })?;
-    Ok(Done::new(format!("Saved {} in {}", text::safe_line(id), plan.name), undo))
+    let seen = seen.unwrap_or(&entry.lesson);
+    let mut draft = fields.laid_over(seen.to_draft());
+    let mut lesson = judged(context, plan, &draft, fields.is_unanchored || !seen.is_anchored())?;
+    // Prose that was left alone keeps its tabs and line ends, and calls for no caution.
+    for (typed, new, old) in [
+        (&mut draft.finding, &mut lesson.finding, &seen.finding),
+        (&mut draft.proposal, &mut lesson.proposal, &seen.proposal),
+    ] {
+        if text::clean(typed).trim() == text::clean(old).trim() {
+            new.clone_from(old);
+            typed.clear();
+        }
+    }
+    let revert = save::replace(&context.workspace, plan, id, seen, Some(&lesson))?;
+    let done = Done::new(format!("Saved {} in {}", text::safe_line(id), plan.name), undo(plan, revert));
+    Ok(Done { notes: validate::cautions(&draft, plan), ..done })
 }
 
 pub(super) fn remove(context: &Context, plans: &[Arc<Plan>], id: &str, seen: Option<&Lesson>) -> Result<Done> {
     let (plan, entry) = entry(plans, id)?;
-    let undo =
-        save(context, plan, LearningChange::Remove { id: id.to_owned(), seen: seen.unwrap_or(&entry.lesson).clone() })?;
-    Ok(Done::new(format!("Removed {} from {}", text::safe_line(id), plan.name), undo))
+    let revert = save::replace(&context.workspace, plan, id, seen.unwrap_or(&entry.lesson), None)?;
+    Ok(Done::new(format!("Removed {} from {}", text::safe_line(id), plan.name), undo(plan, revert)))
 }
 
 /// Of several plans, the one that has an entry with this id.
-fn entry<'a>(plans: &'a [Arc<Plan>], id: &str) -> Result<(&'a Arc<Plan>, &'a Entry)> {
+pub(super) fn entry<'a>(plans: &'a [Arc<Plan>], id: &str) -> Result<(&'a Arc<Plan>, &'a Entry)> {
     let holders: Vec<&Arc<Plan>> =
         plans.iter().filter(|plan| plan.entries.iter().any(|entry| entry.id == id)).collect();
-    let plan = if let [only] = holders[..] { only } else { plan::choose(plans, None)? };
+    let unreadable = || plans.iter().find(|plan| matches!(plan.learnings_file, LearningsFile::Broken(_)));
+    let plan = match holders[..] {
+        [only] => only,
+        [] => unreadable().or(plans.first()).map_or_else(|| plan::choose(plans, None), Ok)?,
+        _ => {
+            let names = text::join(holders.iter().map(|plan| &plan.name), ", ");
+            let cause = format!("more than one plan has an entry {}", text::safe_line(id));
+            return Err(Problem::new(cause, format!("Give --plan one of these: {names}.")));
+        }
+    };
     if let LearningsFile::Broken(why) = &plan.learnings_file {
         return Err(Problem::new(
             format!("{}: {why}", plan.learnings_path().display()),
@@ -155,19 +237,4 @@ fn entry<'a>(plans: &'a [Arc<Plan>], id: &str) -> Result<(&'a Arc<Plan>, &'a Ent
         ));
     }
     Ok((plan, &plan.entries[learning::find(&plan.entries, id)?]))
-}
-
-/// Of several plans, only those that have a file: creating one has a cost, so it takes naming the plan.
-pub(super) fn sync(context: &Context, plans: &[Arc<Plan>]) -> Result<Done> {
-    let chosen: Vec<&Arc<Plan>> = if plans.len() > 1 {
-        plans.iter().filter(|plan| plan.learnings_path().exists() && plan.writable().is_ok()).collect()
-    } else {
-        vec![plan::choose(plans, None)?]
-    };
-    let undo = change::apply(
-        context,
-        chosen.iter().map(|&plan| Change::Plans(LearningsFileChange(plan.clone(), LearningChange::Sync))),
-    )?;
-    let notes = chosen.iter().flat_map(|plan| plan.notices()).collect::<BTreeSet<_>>().into_iter().collect();
-    Ok(Done { notes, ..Done::new(format!("`derived` is up to date in {}", text::count(chosen.len(), "plan")), undo) })
 }

@@ -7,25 +7,39 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::files::cache::FILE_LIMIT;
 use crate::files::encoding;
 use crate::files::json::Json;
+use crate::files::whole::FILE_LIMIT;
 use crate::plans::plan::Plan;
 use crate::plans::read::journal::{LIVE_JOURNAL, friction_reason};
 use crate::text::problem::{Problem, Result};
 
-/// Where that tool would write nothing, `exactly` refuses too; otherwise the rest is derived.
-pub fn of(plan: &Plan, exactly: bool) -> Result<Value> {
+/// What to do where the method's tool would refuse the journal and write nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strictness {
+    AsTheMethod,
+    /// Derives the rest, since a damaged journal should not cost the user an entry.
+    Lenient,
+}
+
+pub struct Derived {
+    pub events: Value,
+    /// The damaged line of the journal at which reading stopped, unless it is the last.
+    pub stopped_at: Option<u64>,
+}
+
+pub fn of(plan: &Plan, strictness: Strictness) -> Result<Derived> {
     let path = plan.folder.join(LIVE_JOURNAL);
     if !path.exists() {
-        return Ok(json!([]));
+        return Ok(Derived { events: json!([]), stopped_at: None });
     }
-    read(&path, exactly).map_err(|error| {
+    read(&path, strictness).map_err(|error| {
         Problem::new(format!("{}: {error}", path.display()), "`derived` cannot be made from it until that is mended.")
     })
 }
 
-fn read(path: &Path, exactly: bool) -> io::Result<Value> {
+fn read(path: &Path, strictness: Strictness) -> io::Result<Derived> {
+    let is_strict = strictness == Strictness::AsTheMethod;
     if !path.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
@@ -43,26 +57,29 @@ fn read(path: &Path, exactly: bool) -> io::Result<Value> {
         {
             break;
         }
-        if exactly && bytes.ends_with(b"\n") && str::from_utf8(&bytes).is_err() {
+        if is_strict && bytes.ends_with(b"\n") && str::from_utf8(&bytes).is_err() {
             return Err(io::Error::other(format!("line {line} is not UTF-8")));
         }
         let source = String::from_utf8_lossy(&bytes);
         let events = match Json::parse(&source) {
             _ if source.trim().is_empty() => continue,
             Ok(value) if value.is_object() || is_one_array => value.items(),
-            _ => break,
+            _ => {
+                let stopped_at = (!journal.fill_buf()?.trim_ascii().is_empty()).then_some(line);
+                return Ok(Derived { events: derived.into(), stopped_at });
+            }
         };
         for event in events.into_iter().map(Json::object) {
             match (friction_reason(&event), event.get("seq").count().filter(|&seq| seq > 0)) {
                 (Some(reason), Some(seq)) => {
                     derived.push(json!({ "event_type": event.get("type").words(), "reason": reason, "seq": seq }))
                 }
-                (Some(_), None) if exactly => {
+                (Some(_), None) if is_strict => {
                     return Err(io::Error::other(format!("the friction event on line {line} has no seq of 1 or more")));
                 }
                 _ => {}
             }
         }
     }
-    Ok(derived.into())
+    Ok(Derived { events: derived.into(), stopped_at: None })
 }

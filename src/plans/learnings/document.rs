@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::files::encoding::{line_at, line_counter, line_end};
 use crate::files::json::{self, Json, Object};
-use crate::plans::learning::{Entry, Lesson};
+use crate::plans::learning::{Entry, Lesson, Occurrences};
 use crate::plans::plan::Identity;
 use crate::plans::schema::{self, SCHEMA_URL};
 use crate::text;
@@ -31,20 +31,20 @@ pub fn new_file(identity: &Identity, derived: &Value) -> String {
 }
 
 fn entry_value(id: &str, lesson: &Lesson) -> Value {
-    json!({ "id": id, "category": lesson.category, "anchor": lesson.anchor(), "finding": lesson.finding, "proposal": lesson.proposal })
+    json!({ "id": id, "category": lesson.category.name(), "anchor": lesson.anchor(), "finding": lesson.finding, "proposal": lesson.proposal })
 }
 
 fn read_entry(item: Json, line: u64) -> Entry {
     let (entry, anchor) = (item.object(), item.get("anchor").object());
     let words = |key: &str| entry.get(key).words().into_owned();
     let lesson = Lesson {
-        category: words("category"),
+        category: words("category").as_str().into(),
         seq: anchor.get("seq").count(),
         section: anchor.get("section").str().map(Into::into),
         finding: words("finding"),
         proposal: words("proposal"),
     };
-    Entry { id: words("id"), lesson, line }
+    Entry { id: words("id"), lesson, line, decision: None, came_back: Occurrences::default() }
 }
 
 impl<'a> Document<'a> {

@@ -1,56 +1,57 @@
 //! Reading a journal's events.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::files::json::Object;
 use crate::files::jsonl::{Fold, Reading, Span};
-use crate::model::correction::{Recorded, Sighting};
+use crate::model::correction::{CorrectionId, Recorded, Sighting};
 use crate::model::source::Source;
-use crate::plans::event::{Event, Gate, Progress};
+use crate::plans::event::{Event, EventType, Gate, Progress, Verdict};
 use crate::text;
 
 pub const LIVE_JOURNAL: &str = "journal.ndjson";
 const HUMAN_MARKER: &str = "human authority marker:";
 
-/// For each type of event: the fields that say what happened, then the others worth showing.
-type Layout = (&'static str, &'static [&'static str], &'static [(&'static str, &'static str)]);
-const LAYOUTS: [Layout; 16] = [
-    ("gate_run", &["command"], &[("Criterion", "criterion")]),
-    (
-        "adaptation",
-        &[],
-        &[
-            ("Kind", "kind"),
-            ("Hypothesis", "hypothesis"),
-            ("Action", "action"),
-            ("Decision", "decision"),
-            ("Because", "reason"),
-        ],
-    ),
-    ("intervention", &[], &[("Question", "question"), ("Answer", "resolution"), ("Kind", "category")]),
-    ("refusal", &[], &[("Subject", "subject"), ("Stage", "stage")]),
-    ("task_start", &["task"], &[]),
-    ("approval", &["authority"], &[("Mechanism", "mechanism")]),
-    (
-        "amendment",
-        &["reason"],
-        &[
-            ("Was", "original_criterion"),
-            ("Now", "revised_criterion"),
-            ("Finding", "observed_finding"),
-            ("Authority", "authority"),
-        ],
-    ),
-    ("observation", &["statement"], &[("Trust", "trust")]),
-    ("control_pair", &["criterion", "verdict"], &[]),
-    ("resource_sample", &["value", "unit"], &[("Source", "source")]),
-    ("selection", &["task"], &[]),
-    ("reconciliation", &["trigger"], &[("Editor", "editor"), ("Authority", "authority")]),
-    ("view_render", &["view"], &[]),
-    ("journal_repair", &["cause"], &[]),
-    ("delegation", &["task", "state", "target"], &[("Via", "via")]),
-    ("blocker", &["action", "reason"], &[("Needs", "needs"), ("Class", "class")]),
-];
+/// The fields that say what happened, and then the others worth showing, each with its label.
+type Layout = (&'static [&'static str], &'static [(&'static str, &'static str)]);
+
+fn layout(event_type: &EventType) -> Layout {
+    match event_type {
+        EventType::GateRun => (&["command"], &[("Criterion", "criterion")]),
+        EventType::Adaptation => (
+            &[],
+            &[
+                ("Kind", "kind"),
+                ("Hypothesis", "hypothesis"),
+                ("Action", "action"),
+                ("Decision", "decision"),
+                ("Because", "reason"),
+            ],
+        ),
+        EventType::Intervention => (&[], &[("Question", "question"), ("Answer", "resolution"), ("Kind", "category")]),
+        EventType::Refusal => (&[], &[("Subject", "subject"), ("Stage", "stage")]),
+        EventType::TaskStart | EventType::Selection => (&["task"], &[]),
+        EventType::Approval => (&["authority"], &[("Mechanism", "mechanism")]),
+        EventType::Amendment => (
+            &["reason"],
+            &[
+                ("Was", "original_criterion"),
+                ("Now", "revised_criterion"),
+                ("Finding", "observed_finding"),
+                ("Authority", "authority"),
+            ],
+        ),
+        EventType::Observation => (&["statement"], &[("Trust", "trust")]),
+        EventType::ControlPair => (&["criterion", "verdict"], &[]),
+        EventType::ResourceSample => (&["value", "unit"], &[("Source", "source")]),
+        EventType::Reconciliation => (&["trigger"], &[("Editor", "editor"), ("Authority", "authority")]),
+        EventType::ViewRender => (&["view"], &[]),
+        EventType::JournalRepair => (&["cause"], &[]),
+        EventType::Delegation => (&["task", "state", "target"], &[("Via", "via")]),
+        EventType::Blocker => (&["action", "reason"], &[("Needs", "needs"), ("Class", "class")]),
+        EventType::Unknown(_) => (&["note"], &[]),
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Journal {
@@ -78,11 +79,11 @@ impl Fold for Journal {
 
 /// The `reason` that `derived` gives the event, verbatim, if it is friction.
 pub fn friction_reason(event: &Object) -> Option<String> {
-    let key = match &*event.get("type").str()? {
-        "adaptation" => "rationale",
-        "intervention" => "description",
-        "refusal" => "reason",
-        "gate_run" => return failing_exit(event).map(|exit| format!("exit_code={exit}")),
+    let key = match EventType::named(&event.get("type").str()?) {
+        EventType::Adaptation => "rationale",
+        EventType::Intervention => "description",
+        EventType::Refusal => "reason",
+        EventType::GateRun => return failing_exit(event).map(|exit| format!("exit_code={exit}")),
         _ => return None,
     };
     let words = event.get(key).words();
@@ -102,62 +103,101 @@ fn failing_exit(event: &Object) -> Option<String> {
     }
 }
 
-fn event(record: &Object, seq: u64, line: u64, reading: &mut Reading) -> Event {
-    let words = |key: &str| record.get(key).safe_line().unwrap_or_default();
-    let event_type = words("type");
-    let layout = LAYOUTS.iter().find(|(name, ..)| *name == event_type);
-    reading.unknown += usize::from(layout.is_none());
-    let (_, gist, facts) = layout.copied().unwrap_or(("", &["note"], &[]));
+/// A field on one line, safe to show. A command may be written as a list of words.
+fn line(record: &Object, key: &str) -> String {
+    match record.get(key) {
+        words if words.is_array() => text::safe_line(&text::join(words.items().iter().map(|word| word.words()), " ")),
+        value => value.safe_line().unwrap_or_default(),
+    }
+}
+
+fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> Event {
+    let event_type = EventType::named(&record.get("type").words());
+    reading.unknown += usize::from(matches!(event_type, EventType::Unknown(_)));
+    let (gist, facts) = layout(&event_type);
     let fact = |&(label, key): &(&'static str, &str)| {
         Some((label, record.get(key).safe().map(|fact| if label == "Kind" { fact.replace('_', " ") } else { fact })?))
     };
     // An exit code saved as text is still a pass, though the method's own tool would list it.
     let friction = friction_reason(record).filter(|_| !record.get("exit_code").is("0"));
-    let subject = words("subject").split(' ').find(|word| word.starts_with("T-")).map(str::to_owned);
+    let is_friction = friction.is_some();
+    let reason = match friction {
+        Some(reason) => text::safe(&reason),
+        None => text::join(gist.iter().map(|key| line(record, key)), " "),
+    };
+    let affected = || record.get("affected_tasks").items().first()?.safe_line();
+    let subject = || line(record, "subject").split(' ').find(|word| word.starts_with("T-")).map(str::to_owned);
     Event {
         seq,
-        time: reading.time(record.get("ts"), line),
-        task: record
-            .get("task")
-            .safe_line()
-            .or_else(|| record.get("affected_tasks").items().first()?.safe_line())
-            .or(subject),
-        is_friction: friction.is_some(),
-        reason: friction
-            .map_or_else(|| text::join(gist.iter().map(|key| words(key)), " "), |reason| text::safe(&reason)),
+        time: reading.time(record.get("ts"), line_number),
+        task: record.get("task").safe_line().or_else(affected).or_else(subject),
         facts: facts.iter().chain(&[("Note", "note")]).filter_map(fact).collect(),
         evidence_path: record.first(&["evidence_path", "evidence_artifact"]).str().map(Into::into),
-        progress: progress(record, &event_type),
-        place: reading.place(line),
+        progress: progress(record, &event_type, &reason),
+        failure: OnceLock::new(),
+        place: reading.place(line_number),
         event_type,
+        is_friction,
+        reason,
     }
 }
 
-fn progress(record: &Object, event_type: &str) -> Progress {
-    let words = |key: &str| record.get(key).safe_line().unwrap_or_default();
+fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
+    let words = |key: &str| line(record, key);
     match event_type {
-        "task_start" => Progress::TaskStarted,
-        "gate_run" => Progress::Gate(Gate {
+        EventType::TaskStart => Progress::TaskStarted,
+        EventType::GateRun => Progress::Gate(Gate {
             criterion: words("criterion"),
             command: words("command"),
-            exit: text::safe_line(&failing_exit(record).unwrap_or("0".to_owned())),
+            exit: failing_exit(record).map_or("0".to_owned(), |exit| text::safe_line(&exit)),
             trust: words("trust"),
         }),
-        "adaptation" => Progress::Adapted { trigger: record.get("trigger_observation").count() },
-        "intervention" => Progress::Asked { question: words("question"), answered: !words("resolution").is_empty() },
-        "approval" => Progress::Approved { contract: words("contract_id") },
-        "amendment" => {
-            let note = words("note");
-            let awaits = note
-                .split_once("amendment to revision ")
-                .and_then(|(_, rest)| rest.split_once(" contract ")?.1.get(..64));
+        EventType::Adaptation => Progress::Adapted { trigger: record.get("trigger_observation").count() },
+        EventType::Intervention if words("resolution").is_empty() => Progress::Asked(words("question")),
+        EventType::Intervention => Progress::Answered(words("question")),
+        EventType::Approval => Progress::Approved { contract: record.get("contract_id").words().into_owned() },
+        EventType::Amendment => {
+            let note = record.get("note").words();
+            let revision = note.split_once("amendment to revision ").map(|(_, rest)| rest);
             Progress::Amended {
+                tasks: record.get("affected_tasks").strings(),
                 invalidates: record.get("evidence_invalidated").strings(),
-                awaits: awaits.map(str::to_owned),
+                awaits: revision.and_then(|rest| Some(rest.split_once(" contract ")?.1.get(..64)?.to_owned())),
             }
         }
-        "blocker" if record.get("action").is("raised") => Progress::Blocked,
-        "blocker" if record.get("action").is("resolved") => Progress::Unblocked,
+        EventType::Blocker if record.get("action").is("raised") => Progress::Blocked,
+        EventType::Blocker if record.get("action").is("resolved") => Progress::Unblocked,
+        EventType::Observation => observed(reason),
+        EventType::ControlPair => {
+            let proves = record.get("verdict").is("discriminating") && record.get("trust").is("observed");
+            Progress::Control {
+                criterion: words("criterion"),
+                verdict: if proves { Verdict::Pass } else { Verdict::Fail },
+            }
+        }
+        EventType::Reconciliation => {
+            let all = ["criterion", "trigger", "editor", "note"].map(words).join(" ");
+            let names = all.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+            Progress::Reconciled { criteria: names.filter(|name| name.starts_with("AC-")).map(str::to_owned).collect() }
+        }
+        EventType::Delegation if record.get("state").is("launched") => {
+            Progress::DelegationLaunched(words("delegation_id"))
+        }
+        EventType::Delegation => Progress::DelegationEnded(words("delegation_id")),
+        _ => Progress::None,
+    }
+}
+
+/// By convention, a statement may be `INV-x: pass`, `INV-x: fail: why` or `REVIEW: state: finding`.
+fn observed(statement: &str) -> Progress {
+    let (subject, rest) = statement.split_once(':').unwrap_or_default();
+    let state = rest.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    let invariant = |verdict| Progress::Invariant { id: subject.to_owned(), verdict };
+    match state.as_str() {
+        "critical" if subject == "REVIEW" => Progress::Review(Verdict::Fail),
+        _ if subject == "REVIEW" => Progress::Review(Verdict::Pass),
+        "pass" if subject.starts_with("INV-") => invariant(Verdict::Pass),
+        "fail" if subject.starts_with("INV-") => invariant(Verdict::Fail),
         _ => Progress::None,
     }
 }
@@ -166,32 +206,37 @@ fn progress(record: &Object, event_type: &str) -> Progress {
 /// "Yes" would mean nothing later, and would merge with every other "Yes".
 fn direction(record: &Object, event: &Event) -> Option<Recorded> {
     let words = |key: &str| record.get(key).words().trim().to_owned();
-    let with = |main: String, label: &str, aside: String| {
-        if main.is_empty() || aside.is_empty() { main } else { format!("{main} ({label}: {aside})") }
-    };
     let is_human = || {
         record.get("actor").get("kind").is("human")
             || words("note").contains(HUMAN_MARKER)
             || words("authority").contains("relayed by")
     };
-    let (original, claim) = match &event.progress {
-        Progress::Amended { .. } if is_human() && words("revised_criterion").is_empty() => {
-            (words("reason"), "original_criterion")
-        }
-        Progress::Amended { .. } if is_human() => {
-            (with(words("revised_criterion"), "why", words("reason")), "original_criterion")
-        }
-        Progress::Asked { .. } => (with(words("resolution"), "asked", words("question")), ""),
-        Progress::Unblocked if is_human() => (
-            with(
-                words("note").split(HUMAN_MARKER).next()?.trim_end_matches([' ', ';', '|', '\n']).to_owned(),
-                "to unblock",
-                words("task"),
-            ),
-            "",
-        ),
-        _ => return None,
+    let recorded = |original: String| {
+        let (time, place) = (event.time, Some(event.place.clone()));
+        let sighting = Sighting { source: Source::Plan, session: None, time, place };
+        (!original.is_empty()).then(|| Recorded::new(&original, sighting))
     };
-    let sighting = Sighting { source: Source::Plan, session: None, time: event.time, place: Some(event.place.clone()) };
-    (!original.is_empty()).then(|| Recorded { claim: record.get(claim).safe(), ..Recorded::new(&original, sighting) })
+    match &event.progress {
+        Progress::Amended { .. } if is_human() => {
+            // Only the reason is the person's. The method writes both criteria, even where they are the same.
+            let (reason, was, now) = (words("reason"), words("original_criterion"), words("revised_criterion"));
+            let change = if was == now { "" } else { &now };
+            let text = if reason.is_empty() { change.to_owned() } else { with_aside(&reason, "now", change) };
+            // Stored decisions know an amendment by the id of these words.
+            let named_by = if now.is_empty() { reason } else { with_aside(&now, "why", &reason) };
+            let claim = Some(text::safe(&was)).filter(|claim| was != now && !claim.is_empty() && claim != "absent");
+            Some(Recorded { id: CorrectionId::of(&named_by), claim, ..recorded(text)? })
+        }
+        Progress::Answered(_) => recorded(with_aside(&words("resolution"), "asked", &words("question"))),
+        Progress::Unblocked if is_human() => {
+            let note = words("note");
+            let own = note.split(HUMAN_MARKER).next()?.trim_end_matches([' ', ';', '|', '\n']);
+            recorded(with_aside(own, "to unblock", &words("task")))
+        }
+        _ => None,
+    }
+}
+
+fn with_aside(main: &str, label: &str, aside: &str) -> String {
+    if main.is_empty() || aside.is_empty() { main.to_owned() } else { format!("{main} ({label}: {aside})") }
 }

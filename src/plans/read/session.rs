@@ -1,101 +1,143 @@
-//! A plan as a session to recover.
+//! A plan as a session to recover: where its work stands, what it concluded and what is still open.
+
+use jiff::Timestamp;
 
 use super::contract::Contract;
 use super::journal::LIVE_JOURNAL;
+use super::notes::ProgressNotes;
+use super::older::{Blocker, OlderPlan};
 use crate::files::place::Place;
+use crate::model::correction::Recorded;
 use crate::model::findings::Findings;
 use crate::model::session::{COMPLETED, Detail, IN_PROGRESS, Note, Session, Weight};
 use crate::model::source::Source;
-use crate::plans::event::{Event, Progress};
-use crate::plans::plan::{self, Plan, TaskStatus};
+use crate::plans::obstacles::{self, Obstacle};
+use crate::plans::plan::{self, Plan, PlanStatus};
+use crate::plans::task::{self, TaskStatus};
 use crate::text;
 
-pub fn add(plan: &Plan, contract: &Contract, found: &mut Findings) {
-    let times = || plan.events.iter().filter_map(|event| event.time);
-    let current = plan.current_task();
-    let finished = plan.tasks.iter().filter(|task| task.status == TaskStatus::Completed).count();
-    let task_list = Place::new(
-        plan.folder.join(if plan.events.is_empty() && contract.id.is_empty() { "state.json" } else { "contract.json" }),
-        0,
-    );
+/// What was read of a plan that only its session needs.
+pub struct Background {
+    pub contract: Contract,
+    /// Empty for a plan that has a contract.
+    pub older: OlderPlan,
+    pub notes: ProgressNotes,
+    /// The file that lists its tasks.
+    pub task_list: Place,
+    /// What people told its agent.
+    pub directions: Vec<Recorded>,
+}
+
+impl Background {
+    pub fn times<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = Timestamp> {
+        plan.events.iter().filter_map(|event| event.time).chain(self.older.times.iter().copied())
+    }
+}
+
+pub fn add(plan: &Plan, background: Background, found: &mut Findings) {
+    let Background { contract, older, task_list, .. } = &background;
     let mut session = Session::new(plan.name.as_str().into(), Source::Plan, task_list.clone());
-    session.task = contract
-        .title
-        .clone()
-        .or(contract.outcome.clone())
-        .or_else(|| Some(plan::name_parts(&plan.name).1.replace('_', " ")));
-    session.status = match current.map(|task| task.status) {
-        None if plan.is_finished() => COMPLETED,
-        Some(TaskStatus::Blocked) => "blocked",
-        _ => IN_PROGRESS,
+    let titles = [&contract.title, &contract.outcome, &older.title];
+    session.task =
+        titles.into_iter().find_map(Option::clone).or_else(|| Some(plan::name_parts(&plan.name).1.replace('_', " ")));
+    session.status = match plan.status {
+        PlanStatus::InProgress => IN_PROGRESS,
+        PlanStatus::Blocked => "blocked",
+        PlanStatus::Completed => COMPLETED,
+        PlanStatus::Abandoned => "abandoned",
+        PlanStatus::Unknown => "unknown",
     }
     .to_owned();
-    session.started = times().min().or(contract.created);
-    session.last_active = times().max().or(contract.updated).or(contract.created);
+    session.started = plan.started;
+    session.last_active = background.times(plan).max().or(contract.created);
     session.trails = vec![plan.folder.join(LIVE_JOURNAL)];
-    session.details.extend(current.map(|task| {
-        Detail::new(
-            "Now",
-            format!(
-                "{} ({}; {finished} of {} finished)",
-                plan.task_label(&task.id),
-                task.status.label(),
-                text::count(plan.tasks.len(), "task")
-            ),
-        )
-    }));
-    session.details.extend(
-        contract.outcome.as_ref().filter(|_| contract.title.is_some()).map(|outcome| Detail::new("Outcome", outcome)),
-    );
+    session.details = details(plan, &background);
+    found.conclusions.extend(conclusions(plan, &background, &session));
+    if plan.status != PlanStatus::Abandoned {
+        found.open_issues.extend(open_issues(plan, &background, &session));
+    }
+    found.recorded.extend(background.directions);
+    found.sessions.push(session);
+}
 
-    let at = |event: &Event, words: String| Note::of(&session, words, event.time, event.place.clone());
-    let undated = |words: String| Note::of(&session, words, None, task_list.clone());
-    for task in &plan.tasks {
-        let label = plan.task_label(&task.id);
-        match (task.status, &task.finished_by) {
-            (TaskStatus::Completed, Some(event)) => found.conclusions.push(at(event, format!("Finished {label}"))),
-            (TaskStatus::Completed, None) => found.conclusions.push(undated(format!("Finished {label}"))),
-            (status, _) => found.open_issues.push(undated(format!("Task {label} ({})", status.label()))),
-        }
+/// The open blocker, and where it is recorded.
+fn blocker(plan: &Plan, background: &Background) -> Option<(Blocker, Place)> {
+    let Some(event) = task::open_blocker(&plan.events) else {
+        let stated = background.older.blocker.clone().filter(|_| !plan.is_finished());
+        return Some((stated?, Place::new(plan.folder.join("state.json"), 0)));
+    };
+    let reason = event.reason.trim_start_matches("raised").trim_start().to_owned();
+    let needs = event.fact("Needs").map(text::collapse);
+    Some((Blocker { task: event.task.clone(), reason, needs, since: event.time }, event.place.clone()))
+}
+
+fn details(plan: &Plan, background: &Background) -> Vec<Detail> {
+    let Background { contract, older, notes, .. } = background;
+    let now = plan.current_task().map(|task| {
+        let finished = plan.tasks.iter().filter(|task| task.status == TaskStatus::Completed).count();
+        let all = text::count(plan.tasks.len(), "task");
+        format!("{} ({}; {finished} of {all} finished)", task.label(), task.status.label())
+    });
+    let needs = blocker(plan, background).and_then(|(blocker, _)| blocker.needs).or(notes.needs.clone());
+    let to_resume = [
+        ("Now", now),
+        ("Next action", notes.next_action.clone()),
+        ("Checkpoint", older.checkpoint.clone()),
+        ("Needs", needs),
+    ];
+    // What a plan that has ended says about resuming it is left over from before.
+    let has_ended = matches!(plan.status, PlanStatus::Completed | PlanStatus::Abandoned);
+    let outcome = ("Outcome", contract.outcome.clone().filter(|_| contract.title.is_some()));
+    let all = to_resume.into_iter().filter(|_| !has_ended).chain([outcome]);
+    all.filter_map(|(label, words)| Some(Detail::new(label, words?))).collect()
+}
+
+fn conclusions(plan: &Plan, background: &Background, session: &Session) -> Vec<Note> {
+    let mut notes = Vec::new();
+    // A decision has no time of its own, and still stood when the plan was last worked on.
+    for (line, decision) in &background.notes.key_decisions {
+        notes.push(Note::of(
+            session,
+            decision,
+            session.last_active,
+            Place::new(plan.folder.join("PROGRESS.md"), *line),
+        ));
+    }
+    for task in plan.tasks.iter().filter(|task| task.status == TaskStatus::Completed) {
+        let event = task.finished_by.as_deref();
+        let place = event.map_or(&background.task_list, |event| &event.place).clone();
+        notes.push(Note::of(session, format!("Finished {}", task.label()), event.and_then(|event| event.time), place));
     }
     for entry in &plan.entries {
-        let words = text::safe_line(&format!("{} ({}, {})", entry.lesson.finding, entry.id, entry.lesson.category));
-        let time = entry.lesson.seq.and_then(|seq| plan.event(seq)?.time);
-        found.conclusions.push(Note::of(&session, words, time, Place::new(plan.learnings_path(), entry.line)));
+        let lesson = &entry.lesson;
+        let words = text::safe_line(&format!("{} ({}, {})", lesson.finding, entry.id, lesson.category.name()));
+        let time = lesson.seq.and_then(|seq| plan.event(seq)?.time);
+        notes.push(Note::of(session, words, time, Place::new(plan.learnings_path(), entry.line)));
     }
-    let blocker = plan::open_blocker(&plan.events).map(|event| {
-        let needs = event.facts.iter().find(|(label, _)| *label == "Needs").map(|(_, needs)| format!("needs: {needs}"));
-        at(
-            event,
-            text::join(
-                [
-                    format!(
-                        "Blocked {}: {}",
-                        event.task.as_deref().unwrap_or_default(),
-                        event.reason.trim_start_matches("raised ")
-                    ),
-                    needs.unwrap_or_default(),
-                ],
-                "; ",
-            ),
-        )
-    });
-    found.open_issues.extend(
-        blocker
-            .or(contract.blocked_by.as_ref().map(|reason| undated(format!("Blocked: {reason}"))))
-            .map(|note| Note { weight: Weight::Critical, ..note }),
-    );
-    for row in plan.friction.iter().filter(|row| row.passed_at.is_none()) {
-        let event = row.last();
-        match &event.progress {
-            Progress::Gate(gate) => found
-                .open_issues
-                .push(at(event, format!("Gate failing: {} (exit {} at #{})", gate.command, gate.exit, event.seq))),
-            Progress::Asked { question, answered: false } if current.is_some() && !question.is_empty() => {
-                found.open_issues.push(at(event, format!("No answer recorded: {question}")))
-            }
-            _ => {}
-        }
+    notes
+}
+
+fn open_issues(plan: &Plan, background: &Background, session: &Session) -> Vec<Note> {
+    let note = |Obstacle { text, event }: Obstacle| {
+        let place = event.map_or(&background.task_list, |event| &event.place).clone();
+        Note::of(session, text, event.and_then(|event| event.time), place)
+    };
+    let mut notes = Vec::new();
+    if let Some((Blocker { task, reason, needs, since }, place)) = blocker(plan, background) {
+        let what = text::join([text::join(["Blocked", &task.unwrap_or_default()], " "), reason], ": ");
+        let words = text::join([what, needs.map(|needs| format!("needs: {needs}")).unwrap_or_default()], "; ");
+        notes.push(Note { weight: Weight::Critical, ..Note::of(session, words, since, place) });
     }
-    found.sessions.push(session);
+    for obstacle in obstacles::holding_open(&plan.tasks, &background.contract.invariants, &plan.events) {
+        let weight = if obstacle.event.is_some() { Weight::Critical } else { Weight::Normal };
+        notes.push(Note { weight, ..note(obstacle) });
+    }
+    notes.extend(obstacles::failing_gates(&plan.tasks, &plan.events).into_iter().map(note));
+    if !plan.is_finished() {
+        notes.extend(obstacles::unanswered_questions(&plan.events).into_iter().map(note));
+    }
+    for task in plan.tasks.iter().filter(|task| !task.status.is_closed()) {
+        notes.push(note(Obstacle { text: format!("Task {} ({})", task.label(), task.status.label()), event: None }));
+    }
+    notes
 }

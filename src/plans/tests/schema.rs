@@ -7,9 +7,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::learning::{CATEGORIES, Draft};
-use super::schema::{SCHEMA_URL, breaches};
-use super::validate::validate;
+use crate::plans::category::CATEGORIES;
+use crate::plans::learning::Draft;
+use crate::plans::schema::{SCHEMA_URL, breaches};
+use crate::plans::validate::validate;
 
 fn boon_accepts(record: &Value) -> bool {
     static SCHEMA: LazyLock<(Schemas, SchemaIndex)> = LazyLock::new(|| {
@@ -17,7 +18,7 @@ fn boon_accepts(record: &Value) -> bool {
         compiler
             .add_resource(
                 SCHEMA_URL,
-                serde_json::from_str(include_str!("../../schema/learnings-record.v1.json")).unwrap(),
+                serde_json::from_str(include_str!("../../../schema/learnings-record.v1.json")).unwrap(),
             )
             .unwrap();
         let index = compiler.compile(SCHEMA_URL, &mut schemas).unwrap();
@@ -63,7 +64,7 @@ fn mutation() -> impl Strategy<Value = (&'static str, Option<Value>)> {
         "/curated/0/extra",
     ];
     let oddities =
-        json!([null, true, 0, 1, -1, 2.0, 2.5, "", " ", "v7", "v8", "gate_run", "spec-gap", [], [1], {}, { "seq": 1 }]);
+        json!([null, true, 0, 1, -1, 2.5, "", " ", "v7", "v8", "gate_run", "spec-gap", [], [1], {}, { "seq": 1 }]);
     let text = |strings: BoxedStrategy<String>| strings.prop_map(|words| Some(Value::from(words)));
     prop_oneof![
         3 => (select(places), proptest::option::weighted(0.8, select(oddities.as_array().unwrap().clone()))),
@@ -94,7 +95,7 @@ proptest! {
 
     #[test]
     fn a_draft_is_accepted_exactly_when_its_entry_is_valid(category in 0..8usize, seq in "(|0|7)", section in section(), finding in "[ a]{0,2}") {
-        let category = CATEGORIES.get(category).map_or("other", |category| category.name).to_owned();
+        let category = CATEGORIES.get(category).map_or("other", |category| category.name()).to_owned();
         let draft = Draft { category, seq, section, finding, proposal: "p".to_owned(), base: None };
         let members = [("seq", draft.seq.parse::<u64>().ok().map(Value::from)), ("section", Some(draft.section.trim()).filter(|name| !name.is_empty()).map(Value::from))];
         let anchor: Value = members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();

@@ -1,0 +1,172 @@
+//! Finding, in a gate's log, the lines that say what went wrong.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::fingerprint;
+use crate::text::{self, pattern};
+
+/// How many different errors of one log tell its failure from another.
+const MOST_ERRORS: usize = 4;
+const LINE_WIDTH: usize = 240;
+/// A log of at most this many lines is shown whole.
+const SHORT_LOG: usize = 12;
+/// How many lines an excerpt of a longer log takes from the end of each stream, and after each error.
+const END_LINES: usize = 4;
+const LINES_AFTER_ERROR: usize = 1;
+
+/// The lines of standard output and of standard error, safe to show and with the blank ones left out.
+pub type Streams = [Vec<String>; 2];
+
+/// The lines that tell one failure from another, the most telling first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Failure {
+    pub lines: Vec<String>,
+}
+
+impl Failure {
+    pub fn of(streams: &Streams) -> Self {
+        let shown = |(stream, at): Position| {
+            let line = streams[stream][at].trim();
+            // Pytest sets its errors off with a letter in the margin.
+            text::shorten(line.strip_prefix("E ").unwrap_or(line).trim_start(), LINE_WIDTH)
+        };
+        Self { lines: telling_lines(streams).into_iter().map(shown).collect() }
+    }
+
+    pub fn error(&self) -> Option<&str> {
+        self.lines.first().map(String::as_str)
+    }
+}
+
+/// The errors and the end of each stream, in their order, with `…` where lines are left out.
+pub fn excerpt(streams: &Streams) -> Vec<String> {
+    let is_short = streams.iter().map(Vec::len).sum::<usize>() <= SHORT_LOG;
+    let telling = telling_lines(streams);
+    let mut shown = Vec::new();
+    for (stream, lines) in streams.iter().enumerate() {
+        let end = if is_short { 0 } else { lines.len().saturating_sub(END_LINES) }..lines.len();
+        let errors = telling.iter().filter(|(own, _)| *own == stream).flat_map(|&(_, at)| at..=at + LINES_AFTER_ERROR);
+        let mut next = 0;
+        for at in errors.filter(|&at| at < lines.len()).chain(end).collect::<BTreeSet<usize>>() {
+            shown.extend((at > next).then(|| "…".to_owned()));
+            shown.push(text::shorten(&lines[at], LINE_WIDTH));
+            next = at + 1;
+        }
+    }
+    shown
+}
+
+/// Where the first of the most telling lines is.
+pub fn first_error(lines: &[String]) -> usize {
+    let roles = roles(lines);
+    roles.iter().position(|role| Some(role) == roles.iter().max()).unwrap_or(0)
+}
+
+/// A stream, and a line of it.
+type Position = (usize, usize);
+
+/// What a line says of a failure, from the least telling to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    /// Progress, a warning, a stack frame, or a closing line that is the same whatever went wrong.
+    Noise,
+    Other,
+    NamesFailedTest,
+    /// It has a word of trouble, such as "refused".
+    Complaint,
+    /// A tool marks it as an error.
+    Error,
+}
+
+fn telling_lines(streams: &Streams) -> Vec<Position> {
+    let roles = streams.each_ref().map(|lines| roles(lines));
+    let with_role = |wanted: Role| {
+        let all = roles.iter().enumerate().flat_map(|(stream, roles)| (0..roles.len()).map(move |at| (stream, at)));
+        let (roles, mut seen) = (&roles, HashSet::new());
+        all.filter(move |&(stream, at)| roles[stream][at] == wanted)
+            .filter(move |&(stream, at)| seen.insert(fingerprint::words(&streams[stream][at])))
+            .take(MOST_ERRORS)
+    };
+    let last_others = || {
+        let last = |stream: usize| Some((stream, roles[stream].iter().rposition(|role| *role == Role::Other)?));
+        last(1).into_iter().chain(last(0)).collect::<Vec<Position>>()
+    };
+    let Some(best @ (Role::Error | Role::Complaint | Role::NamesFailedTest)) = roles.iter().flatten().copied().max()
+    else {
+        return last_others();
+    };
+    let mut lines: Vec<Position> = with_role(best).collect();
+    // "assertion failed" fits any test, so the tests' names have to tell such failures apart.
+    if best != Role::NamesFailedTest && lines.iter().all(|&(stream, at)| is_vague(&streams[stream][at])) {
+        let tests: Vec<Position> = with_role(Role::NamesFailedTest).collect();
+        lines.extend(if tests.is_empty() { last_others() } else { tests });
+    }
+    lines
+}
+
+fn is_vague(line: &str) -> bool {
+    const COMMON: &str = "e assert assertion assertionerror error failed left right expect expected received got \
+                          to be tobe toequal equal deeply true false none not is in";
+    fingerprint::words(line).iter().all(|word| word == fingerprint::ANY || COMMON.split(' ').any(|own| own == word))
+}
+
+fn roles(lines: &[String]) -> Vec<Role> {
+    let mut roles: Vec<Role> = Vec::with_capacity(lines.len());
+    let mut before = "";
+    for line in lines.iter().map(|line| line.trim()) {
+        roles.push(match role(line) {
+            // Rust puts a panic's message on the line after its place.
+            _ if before.contains(" panicked at ") && before.ends_with(':') => Role::Error,
+            // Only the first line of one of pytest's errors is the message; the others hold values.
+            _ if before.starts_with("E ") && line.starts_with("E ") => Role::Noise,
+            role => role,
+        });
+        before = line;
+    }
+    roles
+}
+
+/// The first pattern that fits a line decides its role.
+const ROLES: [(Role, &str); 5] = [
+    (
+        Role::Noise,
+        r#"(?xi) ^(?: (?:npm\ )?warn(?:ing)?\b | (?:note|hint|help|info|debug)\b[:\]\ ] | \[(?:warn|warning|info|debug)\]
+            | ok\ | pass(?:ed)?\b | \xe2\x9c[\x93\x94] | [-=_*\#]{3,}(?:$|\ [^F]) | (?:compiling|finished|running|collected|downloading)\b
+            | at\ .*:\d+ | File\ ".*",\ line\ \d | Traceback\ \( | \d*\ *\| | -->\  | >\  | raise\  | throw\ 
+            | g?make(?:\[\d+\])?:\ (?:\*\*\*\ \[|(?:entering|leaving)\ directory)
+            | error:\ (?:could\ not\ compile|aborting\ due|(?:doc)?test\ (?:run\ )?failed|\d+\ targets?\ failed|recipe\ .*\ failed|script\ .*\ exited)
+            | (?:error\ )?command\ failed\ with\ exit | ELIFECYCLE\b | exit\ (?:status|code)\b
+            | npm\ (?:err!|error)\ (?:code|errno|path|command|workspace|location|lifecycle|a\ complete|test\ failed|exit\ status)
+            | test\ result: | (?:tests?|test\ suites|test\ files|snapshots|time|duration):?\ +\d | ran\ \d+\ test
+            | \d+\ (?:failed|passed|passing|failing|errors?|problems?|examples?)\b | found\ \d+\ error | failures:$
+            | fail(?:ed)?(?:\ \(.*\))?$ | build\ failed | failure:\ build | for\ more\ information | \S+\ \d+\ problems?\ \(
+        ) | \.\.\.\ (?:ok|ignored|skipped)$ | \ PASSED\b | warning:\  | \ panicked\ at\ .*:$"#,
+    ),
+    (
+        Role::NamesFailedTest,
+        r"(?x) ^(?: (?:---\ )?FAIL(?:ED)?:?\ | not\ ok\ | \xe2\x9c[\x95-\x98] | \xc3\x97 | \xe2\x97\x8f | ERROR:?\ (?:\S+::|\S+\.py|test\w*\ \() )
+            | \ \.\.\.\ (?:FAILED|FAIL|ERROR)$ | ::\S+\ (?:FAILED|ERROR)\b",
+    ),
+    (
+        Role::Error,
+        r"(?x) ^E\ | \b\w+(?:Error|Exception)(?::|$|\ \[) | (?i:\b(?:error|fatal|panic)(?:\[\w+\]|\ \w*\d+)?:\ *\S)
+            | ^\d+:\d+\ +error\ | \ panicked\ at\ | ^g?make(?:\[\d+\])?:\ \*\*\*",
+    ),
+    (
+        Role::Complaint,
+        r"(?xi) \b(?: errors? | err! | fail(?:s|ed|ure)? | cannot | can't | could\ not | couldn't | unable | not\ found | no\ such
+            | refused | denied | timed\ out | timeout | missing | undefined | unknown | invalid | unexpected | expected | exceed(?:s|ed)
+            | assert(?:ion)? | mismatch | killed | segmentation\ fault | E[A-Z]*(?:CONN|NOENT|ACCES|ADDR)[A-Z]* )(?:\b|\ )
+            | ^\S+:\d+(?::\d+)?:\ \S+\ \S+\ \S",
+    ),
+    (Role::Other, r"[A-Za-z]{2}|[\x80-\xff]"),
+];
+
+fn role(line: &str) -> Role {
+    static PATTERNS: LazyLock<[(Role, Regex); 5]> =
+        LazyLock::new(|| ROLES.map(|(role, source)| (role, pattern::ascii(source))));
+    PATTERNS.iter().find(|(_, pattern)| pattern.is_match(line.as_bytes())).map_or(Role::Noise, |(role, _)| *role)
+}

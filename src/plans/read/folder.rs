@@ -1,0 +1,197 @@
+//! Reading one plan's folder.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::journal::{Journal, LIVE_JOURNAL};
+use super::older::{self, OlderPlan};
+use super::session::Background;
+use super::{contract, log, notes};
+use crate::files::cache::Files;
+use crate::files::encoding::Encoding;
+use crate::files::place::Place;
+use crate::files::state::State;
+use crate::files::workspace::Workspace;
+use crate::model::correction::Recorded;
+use crate::plans::event::Event;
+use crate::plans::friction::Friction;
+use crate::plans::learning::{self, Entry};
+use crate::plans::learnings::document::{Document, MARKED};
+use crate::plans::plan::{LearningsFile, Plan, PlanStatus};
+use crate::plans::task::{self, TaskStatus};
+use crate::plans::{obstacles, schema, store};
+use crate::text;
+use crate::text::outline::{self, Kind};
+
+pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, Background) {
+    let name = text::safe_line(&folder.file_name().unwrap_or_default().to_string_lossy());
+    let names = files.list(folder);
+    let mut terms = contract::read(folder, files);
+    let (events, mut directions) = history(folder, &names, files);
+    directions.iter_mut().for_each(|direction| direction.sighting.session = Some(name.as_str().into()));
+    log::read_failures(&events, folder, &workspace.root);
+    let mut older = if terms.has_contract { OlderPlan::default() } else { older::read(folder, &names, files) };
+    task::settle(&mut terms.live.tasks, &events);
+    let mut plan = Plan {
+        state_key: store::plan_key(&name, &terms.first_id),
+        name,
+        folder: folder.to_owned(),
+        identity: terms.identity,
+        tasks: std::mem::take(if terms.has_contract { &mut terms.live.tasks } else { &mut older.tasks }),
+        friction: Friction::of(&events),
+        events,
+        learnings_switched_on: learnings_switched_on(folder, workspace, files),
+        headings: headings(folder, &names, files),
+        ..Plan::default()
+    };
+    (plan.learnings_file, plan.entries) = learnings(&plan.learnings_path(), files);
+    plan.curated = curated(&plan);
+    add_our_state(&mut plan, &State::of(workspace), files);
+
+    let lists_tasks = |name: &&str| names.iter().any(|own| own == name);
+    let task_list = ["contract.json", "README.md", "state.json"].into_iter().find(lists_tasks).unwrap_or("state.json");
+    let notes = files.text(&folder.join("PROGRESS.md"), |source, _| notes::parse(source));
+    let background = Background {
+        contract: terms.live,
+        older,
+        notes: notes.map(Arc::unwrap_or_clone).unwrap_or_default(),
+        task_list: Place::new(folder.join(task_list), 0),
+        directions,
+    };
+    plan.started = background.times(&plan).min().or(background.contract.created);
+    plan.status = status(&plan, &background);
+    if plan.tasks.is_empty() {
+        let remedy = match terms.has_contract {
+            true => "its contract should list them under `tasks`",
+            false => "list them in its README.md as “- [ ] Task 1: Title”",
+        };
+        files.warn(folder, 0, format!("no task of this plan could be read, so its progress is not known; {remedy}"));
+    }
+    (plan, background)
+}
+
+/// The events of the archives and of the live journal, and what people said in them.
+fn history(folder: &Path, names: &[String], files: &Files) -> (Vec<Arc<Event>>, Vec<Recorded>) {
+    let archives = names.iter().filter(|name| name.starts_with("journal-archive-") && name.ends_with(".ndjson"));
+    let paths = archives.map(String::as_str).chain([LIVE_JOURNAL]).map(|name| folder.join(name));
+    let journals: Vec<Arc<Journal>> = paths.filter_map(|path| files.follow(&path, Journal::default)).collect();
+    let mut events: Vec<_> = journals.iter().flat_map(|journal| journal.events.iter().cloned()).collect();
+    events.sort_by_key(|event| event.seq);
+    // While a journal is being rolled, an event is in both an archive and the live file.
+    events.dedup_by(|next, kept| next.seq == kept.seq && next.place.file != kept.place.file);
+    let mut seen = HashSet::new();
+    let directions = journals.iter().flat_map(|journal| &journal.directions);
+    (events, directions.filter(|direction| seen.insert((direction.id, direction.sighting.time))).cloned().collect())
+}
+
+fn status(plan: &Plan, background: &Background) -> PlanStatus {
+    let is_held_open =
+        || !obstacles::holding_open(&plan.tasks, &background.contract.invariants, &plan.events).is_empty();
+    match (background.older.ended, plan.current_task()) {
+        (Some(PlanStatus::Abandoned), _) => PlanStatus::Abandoned,
+        (ended, _) if plan.tasks.is_empty() => ended.unwrap_or(PlanStatus::Unknown),
+        (_, Some(task)) if task.status == TaskStatus::Blocked || background.older.blocker.is_some() => {
+            PlanStatus::Blocked
+        }
+        (_, None) if !is_held_open() => PlanStatus::Completed,
+        _ => PlanStatus::InProgress,
+    }
+}
+
+/// One incident is one decision, so an entry about an adaptation is also about the failure that it answers.
+fn curated(plan: &Plan) -> BTreeMap<u64, Vec<usize>> {
+    let mut curated: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
+    for (at, seq) in plan.entries.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.lesson.seq?))) {
+        let answered = plan.friction.row_holding(seq).and_then(|row| row.answers);
+        for seq in [seq].into_iter().chain(answered) {
+            curated.entry(plan.friction.row_holding(seq).map_or(seq, |row| row.first().seq)).or_default().push(at);
+        }
+    }
+    curated
+}
+
+fn add_our_state(plan: &mut Plan, state: &State, files: &Files) {
+    let marks = store::marks(state, &plan.state_key).follow(files);
+    (plan.dismissed, plan.highest_removed_id) = (marks.dismissed, marks.highest_id);
+    let decisions = store::proposals(state, &plan.state_key).follow(files).proposals;
+    plan.entries.iter_mut().for_each(|entry| entry.decision = decisions.get(&entry.id).cloned());
+}
+
+fn learnings(path: &Path, files: &Files) -> (LearningsFile, Vec<Entry>) {
+    let read = files.text(path, |source, reading| match Document::parse(source).map(|document| document.entries()) {
+        Ok(entries) => {
+            if Encoding::of_file(path).is_ok_and(|encoding| encoding != Encoding::Utf8) {
+                reading.warn(1, MARKED);
+            }
+            for entry in learning::duplicates(&entries) {
+                reading.warn(
+                    entry.line,
+                    format!(
+                        "the id {} is used more than once; give one entry a new id",
+                        text::safe_start(&entry.id, 20)
+                    ),
+                );
+            }
+            (LearningsFile::Readable, entries)
+        }
+        Err((line, why)) => {
+            reading.warn(line, format!("{why}; nothing is read from it or saved to it until that is mended"));
+            (LearningsFile::Broken(format!("line {line}: {why}")), Vec::new())
+        }
+    });
+    read.map(Arc::unwrap_or_clone).unwrap_or_default()
+}
+
+/// The first config that has a `benchmark` key decides.
+fn learnings_switched_on(plan: &Path, workspace: &Workspace, files: &Files) -> bool {
+    let folders = plan.ancestors().nth(2).map(Path::to_owned).into_iter().chain([workspace.homes.home.join(".dwp")]);
+    let mut verdicts = folders.filter_map(|folder| {
+        files.json(&folder.join("config.json"), |root, _| {
+            Some(root.get("benchmark"))
+                .filter(|flags| flags.exists())
+                .map(|flags| flags.get("enabled").is_true() && flags.get("learnings").is_true())
+        })
+    });
+    verdicts.find_map(|verdict| *verdict).unwrap_or(false)
+}
+
+/// The headings of the task files, bare of number and parenthesis. A Lite plan's are in its README.
+fn headings(folder: &Path, names: &[String], files: &Files) -> Vec<String> {
+    struct Headings(Vec<String>);
+    let task_files: Vec<&String> =
+        names.iter().filter(|name| name.contains(".task_") && name.ends_with(".md")).collect();
+    let (sources, level) = if task_files.is_empty() {
+        (names.iter().filter(|name| *name == "README.md").collect(), 3)
+    } else {
+        (task_files, 2)
+    };
+    let bare = |heading: &str| {
+        heading
+            .trim_start_matches(|c: char| c.is_ascii_digit() || ". ".contains(c))
+            .split(" (")
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let parse = |source: &str, _: &mut _| {
+        let marked: String = source
+            .lines()
+            .filter(|line| line.starts_with('#') || line.starts_with("```"))
+            .flat_map(|line| [line, "\n"])
+            .collect();
+        Headings(
+            outline::parse(&marked)
+                .iter()
+                .filter(|element| element.kind == Kind::Heading(level))
+                .map(|element| bare(&element.text))
+                .collect(),
+        )
+    };
+    let all: BTreeSet<String> = sources
+        .into_iter()
+        .filter_map(|name| files.text(&folder.join(name), parse))
+        .flat_map(|headings| headings.0.clone())
+        .collect();
+    all.into_iter().filter(|heading| schema::is_section(heading)).collect()
+}

@@ -1,0 +1,3 @@
+mod logs;
+mod readme;
+mod schema;

@@ -24,7 +24,7 @@ fn modules() -> BTreeMap<String, String> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let (mut found, mut waiting) = (BTreeMap::new(), LAYERS.map(|(layer, _)| source.join(layer)).to_vec());
     while let Some(path) = waiting.pop() {
-        if path.file_stem().is_some_and(|name| name == "tests" || name == "refit" || name == "schema") {
+        if path.file_stem().is_some_and(|name| name == "tests" || name == "refit") || path.ends_with("ops/schema.rs") {
             continue;
         }
         if path.is_dir() {
@@ -42,14 +42,69 @@ fn modules() -> BTreeMap<String, String> {
 #[test]
 fn imports_point_one_way() {
     for (module, code) in modules() {
-        if module == "index::transcript::conversation" {
-            continue;
-        }
         let own = module.split("::").next().unwrap();
         let at = LAYERS.iter().position(|(layer, _)| *layer == own).unwrap();
         for (index, (other, _)) in LAYERS.iter().enumerate() {
             let is_allowed = index == at || LAYERS[at].1.contains(other) || index > at && index >= LAYERS.len() - 3;
             assert!(is_allowed || !code.contains(&format!("crate::{other}")), "{module} uses {other}");
         }
+    }
+}
+
+/// The modules that `code` imports from. A re-export is only another name, so it does not count.
+fn imports<'a>(module: &str, code: &str, all: &'a BTreeMap<String, String>) -> Vec<&'a str> {
+    let statements = code.split("\nuse ").skip(1).map(|rest| rest.split(';').next().unwrap());
+    let paths = statements.flat_map(|statement| {
+        let (stem, names) = statement.split_once('{').unwrap_or((statement, ""));
+        names.split(',').map(move |name| format!("{stem}{}", name.trim_matches([' ', '\n', '}']))).collect::<Vec<_>>()
+    });
+    let target = |path: String| {
+        let mut parts: Vec<&str> = module.split("::").collect();
+        for (at, part) in path.split(" as ").next().unwrap().split("::").enumerate() {
+            match part {
+                "crate" => parts.clear(),
+                "super" => _ = parts.pop(),
+                "self" => {}
+                _ if at == 0 => return None,
+                name => parts.push(name),
+            }
+        }
+        (1..=parts.len()).rev().find_map(|length| Some(all.get_key_value(&parts[..length].join("::"))?.0.as_str()))
+    };
+    paths.filter_map(target).filter(|target| *target != module).collect()
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let all = modules();
+    let mut graph: BTreeMap<&str, Vec<&str>> =
+        all.iter().map(|(module, code)| (&**module, imports(module, code, &all))).collect();
+    assert!(graph["ops::request"].contains(&"ops::context"), "the imports are no longer read rightly");
+    // What imports nothing, or is imported by nothing, is in no cycle. Taking those away leaves only cycles.
+    while let Some(free) = graph.iter().find_map(|(module, imported)| {
+        let is_imported = graph.values().any(|others| others.contains(module));
+        (!is_imported || imported.iter().all(|other| !graph.contains_key(other))).then_some(*module)
+    }) {
+        graph.remove(free);
+    }
+    let cycles: Vec<String> = graph
+        .iter()
+        .map(|(module, imported)| {
+            format!("{module} → {:?}", imported.iter().filter(|other| graph.contains_key(*other)).collect::<Vec<_>>())
+        })
+        .collect();
+    assert!(cycles.is_empty(), "{}", cycles.join("\n"));
+}
+
+#[test]
+fn only_agents_names_an_agent() {
+    // An audit trail lives in these folders whichever agent is installed, and examples in the help need a real name.
+    let is_exempt =
+        |line: &str| line.trim_start().starts_with("//") || line.contains("example!") || line.contains("\".claude\"");
+    for (module, code) in modules().into_iter().filter(|(module, _)| !module.starts_with("agents")) {
+        let names = ["claude", "codex", "gemini", "opencode", "copilot"];
+        let named =
+            code.lines().find(|line| !is_exempt(line) && names.iter().any(|name| line.to_lowercase().contains(name)));
+        assert_eq!(named, None, "in {module}");
     }
 }

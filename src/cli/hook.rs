@@ -1,7 +1,7 @@
-//! The SessionStart hook.
+//! `hook run`: answering an agent's start event.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::process::ExitCode;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -9,42 +9,28 @@ use serde_json::Value;
 
 use super::options::Global;
 use super::output;
+use crate::agents::Agent;
 use crate::ops::context::Lifetime;
-use crate::ops::library::Coverage;
+use crate::ops::delivery::Start;
 use crate::ops::recover::hook;
-use crate::text::problem::{Problem, Result};
 
 const STDIN_PATIENCE: Duration = Duration::from_millis(250);
-const READING_DEADLINE: Duration = Duration::from_millis(450);
-/// By then, a report without the transcript is begun.
-const TRANSCRIPT_DEADLINE: Duration = Duration::from_millis(600);
-const DEADLINE: Duration = Duration::from_millis(900);
+
 /// Whatever goes wrong, the agent's start does not: trouble goes to stderr, and the exit code is 0.
-pub fn run(mut global: Global, _caller: Option<&'static dyn crate::agents::Agent>) -> std::process::ExitCode {
-    let start = Instant::now();
-    let event = read_event();
-    let path = |key: &str| event[key].as_str().map(PathBuf::from);
-    global.directory = global.directory.or(path("cwd"));
-    let after_compaction = event["source"] == "compact";
-    let id = event["session_id"].as_str().filter(|id| !id.is_empty()).map(str::to_owned);
-    let coverage = Coverage::Until { deadline: start + READING_DEADLINE, file: path("transcript_path"), id };
-    let (answers, inbox) = mpsc::channel();
-    let attempt = |coverage: Coverage, patience: Duration| {
-        let (global, answers) = (global.clone(), answers.clone());
-        std::thread::spawn(move || answers.send(answer(&global, &coverage, after_compaction)));
-        inbox.recv_timeout(patience.saturating_sub(start.elapsed())).ok()
-    };
-    let late = || {
-        Err(Problem::new(
-            "the report took too long to read, so the agent starts without it",
-            "`dwp-tui start` prints it.",
-        ))
-    };
-    let answer = attempt(coverage, TRANSCRIPT_DEADLINE).or_else(|| attempt(Coverage::None, DEADLINE));
-    if let Err(problem) = answer.unwrap_or_else(late).and_then(|answer| output::text(&answer)) {
-        output::problem(&problem);
-    }
-    std::process::ExitCode::SUCCESS
+pub fn run(mut global: Global, caller: Option<&'static dyn Agent>) -> ExitCode {
+    let began = Instant::now();
+    let start = Start::read(&read_event(), caller);
+    global.directory = global.directory.or(start.event.folder.clone());
+    let printed = hook::answer(move || global.open(Lifetime::Command), &start, began).and_then(|(context, reply)| {
+        context.config_mistake.iter().for_each(output::problem);
+        output::warnings(&reply.warnings, context.root());
+        // On a terminal it is a person who wants to see what an agent would get.
+        let shown =
+            |markdown: String| if io::stdout().is_terminal() { markdown } else { start.envelope(&markdown) + "\n" };
+        output::text(&reply.value.map(shown).unwrap_or_default())
+    });
+    printed.unwrap_or_else(|problem| output::problem(&problem));
+    ExitCode::SUCCESS
 }
 
 /// The host may leave stdin open, so the event counts as soon as it is whole.
@@ -64,14 +50,4 @@ fn read_event() -> Value {
         Ok(None) | Err(_) => {}
     }
     Value::Null
-}
-
-fn answer(global: &Global, coverage: &Coverage, after_compaction: bool) -> Result<String> {
-    let context = global.open(Lifetime::Command)?;
-    context.config_mistake.iter().for_each(output::problem);
-    let reply = hook::answer(&context, coverage, after_compaction)?;
-    output::warnings(&reply.warnings, context.root());
-    // On a terminal it is a person who wants to see what an agent would get.
-    let shown = |markdown: String| if io::stdout().is_terminal() { markdown } else { hook::envelope(&markdown) + "\n" };
-    Ok(reply.value.map(shown).unwrap_or_default())
 }

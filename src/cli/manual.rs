@@ -11,7 +11,7 @@ use crate::text::problem::Result;
 pub type KeyGroup = (&'static str, Vec<[&'static str; 3]>);
 
 const ENVIRONMENT: [(&str, &str); 5] = [
-    ("CLAUDE_CONFIG_DIR, CODEX_HOME", "Where the agents keep their transcripts and settings."),
+    ("Each agent's own", "A variable that moves an agent's folder is honoured; dwp-tui doctor shows where it looked."),
     ("DWP_DIR, AUDIT_DOT_DIR", "Where plans are kept, and a further folder that holds an audit trail."),
     ("VISUAL, EDITOR", "The editor for sources and fields."),
     ("NO_COLOR", "When set, no colours are used."),

@@ -12,19 +12,20 @@ use crate::ops::change::Done;
 use crate::ops::library;
 use crate::ops::output::Reply;
 use crate::ops::recover::output::{ReportOutput, SessionOutput};
+use crate::ops::recover::resume::Way;
 use crate::ops::recover::{report, resume};
 use crate::report::{Level, Request};
 use crate::text;
-use crate::text::problem::{Problem, ProblemKind, Result};
+use crate::text::problem::Result;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Print the recovery report
     #[command(after_help = example!("recover 2", "recover full --max-tokens 2000"))]
     Recover {
-        /// 0 to 4, L0 to L4, or full
-        #[arg(default_value = "0")]
-        level: Level,
+        /// 0 to 4, L0 to L4, or full; or a session's id, for its L2 report
+        #[arg(default_value = "0", value_name = "LEVEL", value_parser = Subject::parse)]
+        subject: Subject,
         #[command(flatten)]
         report: ReportOptions,
     },
@@ -67,6 +68,25 @@ pub struct Resume {
     pub dry_run: bool,
 }
 
+/// What follows `recover`.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Level(Level),
+    Session(String),
+}
+
+impl Subject {
+    /// An id has a digit in it and is longer than any level, so a mistyped level is still wrong usage.
+    fn parse(word: &str) -> std::result::Result<Self, String> {
+        let is_id = word.len() >= 6 && (word.contains(|c: char| c.is_ascii_digit()) || word.starts_with("PLAN_"));
+        match word.parse() {
+            Ok(level) => Ok(Self::Level(level)),
+            Err(_) if is_id => Ok(Self::Session(word.to_owned())),
+            Err(why) => Err(format!("{why}; --session names a session")),
+        }
+    }
+}
+
 impl ReportOptions {
     fn request(&self, level: Level) -> Request {
         Request { session: self.session.clone(), ..Request::at(level) }
@@ -76,7 +96,10 @@ impl ReportOptions {
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     let printer = &Printer::new(global)?;
     match command {
-        Command::Recover { level, report } => print_report(printer, level, &report),
+        Command::Recover { subject: Subject::Level(level), report } => print_report(printer, level, &report),
+        Command::Recover { subject: Subject::Session(id), report } => {
+            print_report(printer, Level::L2, &ReportOptions { session: Some(id), ..report })
+        }
         // The levels add up, so L2 holds L0.
         Command::Start(report) => print_report(printer, Level::L2, &report),
         Command::Sessions => sessions(printer),
@@ -103,7 +126,7 @@ pub fn print_report(printer: &Printer, level: Level, options: &ReportOptions) ->
 fn sessions(printer: &Printer) -> Result<ExitCode> {
     let context = &printer.context;
     let snapshot = &library::load_all(context).snapshot;
-    let current = snapshot.current_session().map(|session| &session.id);
+    let current = report::current_session(context, snapshot, &Request::at(Level::L0))?.map(|session| &session.id);
     let rows = snapshot.sessions.iter().map(|session| {
         let mark = if Some(&session.id) == current { "*" } else { " " };
         [
@@ -124,22 +147,10 @@ fn sessions(printer: &Printer) -> Result<ExitCode> {
 fn resume(printer: &Printer, options: &Resume) -> Result<ExitCode> {
     let context = &printer.context;
     let loaded = library::load_all(context);
-    if loaded.snapshot.is_empty() {
-        return Err(Problem::of(ProblemKind::NothingFound, "there is nothing to recover here"));
-    }
     let report =
         report::report(context, &loaded, &options.report.request(options.level), options.report.max_tokens)?.value;
-    let mut launches =
-        resume::launches(&loaded.snapshot, &report, &context.config, &context.state().reports_folder()).into_iter();
-    let chosen = launches.find(|launch| {
-        launch.report.is_none() == options.conversation && options.agent.is_none_or(|agent| launch.agent == agent)
-    });
-    let chosen = chosen.ok_or_else(|| {
-        Problem::new(
-            "this session has no such conversation to resume",
-            "Leave out --conversation to start a new one, or choose another with --session.",
-        )
-    })?;
+    let way = if options.conversation { Way::SameConversation } else { Way::NewConversation };
+    let chosen = resume::choose(context, &loaded.snapshot, &report, way, options.agent)?;
     if options.dry_run || context.is_demo() {
         return printer.done(&Done { message: chosen.command_line(), ..Done::default() });
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::session::SessionId;
+use super::source::SessionId;
 use super::source::Source;
 use crate::files::place::Place;
 use crate::text;

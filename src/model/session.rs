@@ -6,10 +6,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::correction::CorrectionId;
+pub use super::source::SessionId;
 use super::source::Source;
 use crate::files::place::Place;
-
-pub type SessionId = Arc<str>;
 
 pub const IN_PROGRESS: &str = "in_progress";
 pub const COMPLETED: &str = "completed";
@@ -65,6 +64,11 @@ impl Session {
         self.status.replace('_', " ")
     }
 
+    /// An id is unique only within its source.
+    pub fn is(&self, other: &Self) -> bool {
+        self.source == other.source && self.id == other.id
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         let span = |session: &Self| session.started.zip(session.last_active);
         span(self).zip(span(other)).is_some_and(|(own, theirs)| own.0 <= theirs.1 && theirs.0 <= own.1)
@@ -85,11 +89,19 @@ pub struct Detail {
     pub text: String,
     /// Set where the text is something the user typed.
     pub quotes: Option<CorrectionId>,
+    /// Goes after the text, and is kept however much that is shortened.
+    pub aside: &'static str,
+    /// It is waiting for the user, or is going wrong.
+    pub needs_attention: bool,
 }
 
 impl Detail {
     pub fn new(label: &'static str, text: impl Into<String>) -> Self {
-        Self { label, text: text.into(), quotes: None }
+        Self { label, text: text.into(), quotes: None, aside: "", needs_attention: false }
+    }
+
+    pub fn whole_text(&self) -> String {
+        if self.aside.is_empty() { self.text.clone() } else { format!("{} ({})", self.text, self.aside) }
     }
 }
 
@@ -115,6 +127,10 @@ pub enum Weight {
 }
 
 impl Note {
+    pub fn is_of(&self, session: &Session) -> bool {
+        self.source == session.source && self.session.as_ref() == Some(&session.id)
+    }
+
     pub fn of(session: &Session, text: impl Into<String>, time: Option<Timestamp>, place: Place) -> Self {
         Self {
             text: text.into(),
@@ -140,6 +156,8 @@ pub struct Activity {
 pub enum ActivityKind {
     Tool,
     Remark,
+    /// An agent's or a script's words, after the speaker and a colon.
+    Markdown,
     /// A correction, or a typed message that could become one.
     Said(CorrectionId),
     Pending(Option<CorrectionId>),
@@ -150,7 +168,7 @@ impl Activity {
         match self.kind {
             ActivityKind::Said(id) => Some(id),
             ActivityKind::Pending(id) => id,
-            ActivityKind::Tool | ActivityKind::Remark => None,
+            ActivityKind::Tool | ActivityKind::Remark | ActivityKind::Markdown => None,
         }
     }
 }

@@ -5,6 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// Unique within its source.
+pub type SessionId = std::sync::Arc<str>;
+
 /// Stored and printed as its name. The names are an open set, since a later release may know more agents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Source {

@@ -1,15 +1,18 @@
 //! Telling what a conversation's work is, from what was typed in it.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::text;
 
 /// A task is shown on one line or a few, so a long first message is cut.
 const TASK_WIDTH: usize = 600;
 /// A longer message has something of its own to say.
-const MOST_WORDS: usize = 16;
+const MOST_BYTES: usize = 100;
 
 /// Words that say nothing of the work.
-const FILLER: &str = "a again all also an and are both can could do for from go going i im in is it its just let lets \
-    me my now of on please pls plz so that thats the them then these this those to up us we will with would you your";
+const FILLER: &str = "a again all also an and are bit both can could do for from go going i im in is it its just let lets \
+    me my next now of on other please pls plz rest so that thats the them then these this those to up us we will with would you your";
 const ASSENT: &str = "absolutely agree agreed ahead alright approve approved carry continue cool correct definitely \
     done exactly fine first good great hello hey hi indeed k keep lgtm looks nice no nope ok okay one option perfect \
     proceed right second sounds sure thank thanks third thx try works y yea yeah yep yes yup \
@@ -21,26 +24,37 @@ const CHORES: &str = "add amend branch branches change changes check checkout cl
     quit rebase remote request ship stage staged stash status switch sync upstream what 提交 推送 コミット コミットして \
     プッシュして 커밋 커밋해줘";
 
-fn is_made_of(message: &str, vocabularies: &[&str]) -> bool {
-    if message.len() > MOST_WORDS * 12 {
-        return false;
+/// What a word can be part of. A go-ahead is also a chore.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Saying {
+    GoAhead,
+    Chore,
+}
+
+/// What the message is, if all its words are known ones.
+fn saying(message: &str) -> Option<Saying> {
+    static KNOWN: LazyLock<HashMap<&str, Saying>> = LazyLock::new(|| {
+        let lists = [(CHORES, Saying::Chore), (FILLER, Saying::GoAhead), (ASSENT, Saying::GoAhead)];
+        lists.into_iter().flat_map(|(words, saying)| words.split_whitespace().map(move |word| (word, saying))).collect()
+    });
+    if message.len() > MOST_BYTES {
+        return None;
     }
     let lower = message.to_lowercase().replace("[pasted text]", "").replace(['\'', '’'], "");
-    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     // A number or a letter picks one of the agent's options.
-    let is_choice = |word: &str| word.len() == 1 || word.len() == 2 && word.parse::<u8>().is_ok();
-    let is_known = |word: &str| vocabularies.iter().flat_map(|all| all.split_whitespace()).any(|known| known == word);
-    words.len() <= MOST_WORDS && words.iter().all(|word| is_choice(word) || is_known(word))
+    let is_choice = |word: &str| word.len() <= 1 || word.len() == 2 && word.parse::<u8>().is_ok();
+    let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_choice(word));
+    words.try_fold(Saying::GoAhead, |so_far, word| Some(so_far.max(*KNOWN.get(word)?)))
 }
 
 /// "yes", "go ahead", "1 and 2": it means nothing without the question that it answers.
 pub fn is_go_ahead(message: &str) -> bool {
-    is_made_of(message, &[ASSENT, FILLER])
+    saying(message) == Some(Saying::GoAhead)
 }
 
 /// "commit this", "pull main", or a go-ahead: it does not say what the work is.
 pub fn is_chore(message: &str) -> bool {
-    is_made_of(message, &[ASSENT, FILLER, CHORES])
+    saying(message).is_some()
 }
 
 /// The first of `typed` that says what the work is.

@@ -7,7 +7,6 @@ use jiff::tz::TimeZone;
 
 use super::config::{self, Config};
 use super::demo::Demo;
-use crate::audit;
 use crate::files::cache::Files;
 use crate::files::state::State;
 use crate::files::workspace::{Homes, Workspace, resolved};
@@ -15,6 +14,7 @@ use crate::index::{Detector, Index};
 use crate::model::clock::Clock;
 use crate::rules::detect;
 use crate::text::problem::{Problem, Result};
+use crate::{audit, plans};
 
 /// Where to work.
 #[derive(Clone, Debug)]
@@ -115,5 +115,5 @@ impl Context {
 }
 
 pub fn find_workspace(start: &Path, homes: Homes) -> Result<Workspace> {
-    Workspace::find(start, homes, |folder, homes| folder.join(".dwp/plans").is_dir() || audit::has_root(folder, homes))
+    Workspace::find(start, homes, |folder, homes| plans::read::holds_plans(folder) || audit::has_root(folder, homes))
 }

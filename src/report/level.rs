@@ -34,6 +34,11 @@ impl Level {
         ][self.number()]
     }
 
+    /// How long the task may be, and each line about it.
+    pub(super) fn detail_width(self) -> usize {
+        [140, 140, 260, 2000, 2000][self.number()]
+    }
+
     /// The size it aims for, in tokens.
     pub fn size(self) -> usize {
         [200, 500, 1000, 3000, 5000][self.number()]

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use crate::files::place::Warning;
 use crate::index::Conversations;
-use crate::model::clock::WEEK;
 use crate::model::findings::Searched;
 use crate::model::message::Message;
-use crate::model::session::{COMPLETED, IN_PROGRESS, Note, Session};
+use crate::model::session::{Note, Session};
 use crate::model::source::Source;
 use crate::plans::plan::Plan;
 use crate::rules::correction::Correction;
@@ -68,30 +67,6 @@ impl Snapshot {
                 Err(Problem::of(ProblemKind::UnknownSession, format!("{} sessions start with {wanted}", several.len())))
             }
         }
-    }
-
-    pub fn current_session(&self) -> Option<&Arc<Session>> {
-        let latest = self.sessions.first()?;
-        let is_fresh = |session: &Session| {
-            latest.last_active.zip(session.last_active).is_none_or(|(latest, own)| latest.duration_since(own) <= WEEK)
-        };
-        let find = |wanted: &dyn Fn(&Session) -> bool| self.sessions.iter().find(|session| wanted(session));
-        find(&|session| {
-            session.source == Source::Audit
-                && session.leads_source
-                && session.status == IN_PROGRESS
-                && is_fresh(session)
-        })
-        .or_else(|| find(&|session| session.source == Source::Plan && session.status != COMPLETED && is_fresh(session)))
-        .or_else(|| find(&|session| session.leads_source))
-        .or(Some(latest))
-    }
-
-    /// `current`, and the conversations that ran beside it.
-    pub fn sessions_of<'a>(&'a self, current: &'a Session) -> impl Iterator<Item = &'a Arc<Session>> {
-        self.sessions.iter().filter(move |session| {
-            session.id == current.id || session.source.is_transcript() && session.overlaps(current)
-        })
     }
 
     /// The correction or typed message whose id starts with `wanted`.

@@ -1,7 +1,9 @@
 //! Putting a report into words.
 
-use super::{Fit, Level, Report};
-use crate::model::session::{ActivityKind, Note, Weight, session_label};
+use super::contents::{Audience, Fit, Report};
+use super::item::{Form, Item};
+use super::level::Level;
+use crate::model::session::{Activity, ActivityKind, Weight, session_label};
 use crate::rules::correction::{Correction, Status};
 use crate::text::doc::{Doc, Shape, Tone};
 use crate::text::markdown;
@@ -11,11 +13,23 @@ pub const CORRECTIONS: &str = "User Corrections — Review These First";
 pub const CURRENT_TASK: &str = "Current Task";
 const HEADINGS: [&str; 6] = [CORRECTIONS, CURRENT_TASK, "Conclusions", "Open Issues", "Recent Activity", "History"];
 
-/// About how many tokens go with each item's own text.
-pub(super) const NOTE_OVERHEAD: usize = 9;
-pub(super) const CANDIDATE_OVERHEAD: usize = 36;
+/// For a conversation that goes on with its history: only the corrections that it has not been given.
+pub fn newer_corrections(corrections: &[&Correction], left_out: usize) -> String {
+    let mut doc = Doc::default();
+    doc.heading(CORRECTIONS);
+    doc.remark("These began to stand after this conversation last ran.");
+    if left_out > 0 {
+        doc.remark(format!("{} left out to fit; `dwp-tui recover 2` prints all.", count(left_out, "correction")));
+    }
+    corrections.iter().for_each(|correction| _ = doc.bullet(&correction.text));
+    markdown::render(&doc)
+}
 
 impl Report {
+    pub fn tokens(&self) -> usize {
+        text::tokens(&self.markdown())
+    }
+
     pub fn markdown(&self) -> String {
         self.markdown_of(&self.describe())
     }
@@ -64,8 +78,8 @@ impl Report {
         let totals = &self.totals;
         let standing = self.corrections.iter().filter(|correction| correction.status.stands()).count();
         let left_out = totals.standing - standing;
-        if self.lacks_decisions {
-            doc.text("The user's decisions could not be read, so some of these may be retired.").tone(Tone::Caution);
+        for caution in &self.cautions {
+            doc.text(caution).tone(Tone::Caution);
         }
         if self.fit == Fit::Capped {
             let what = if left_out > 0 { count(left_out, "correction") } else { "Some items below".to_owned() };
@@ -80,6 +94,7 @@ impl Report {
             (unlisted, count(unlisted, "unreviewed candidate")),
             (totals.dismissed, format!("{} dismissed", totals.dismissed)),
             (totals.retired, format!("{} retired", totals.retired)),
+            (totals.ended_with_plan, format!("{} of finished plans", totals.ended_with_plan)),
         ];
         let not_shown = text::join(tally.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words), ", ");
         let remarks = [
@@ -108,7 +123,11 @@ impl Report {
         }
         let meta = [&repeats, latest.source.name(), &self.clock.day(latest.time)];
         doc.bullet(&correction.text).lead(lead).meta(text::join(meta.into_iter().chain(correction.marks()), ", "));
-        let after = correction.after.as_ref().filter(|_| unreviewed).map(|after| text::shorten(after, 90));
+        let after = correction
+            .after
+            .as_ref()
+            .filter(|_| unreviewed)
+            .map(|after| text::shorten(&after.replace(&format!(": {}", self.root), ": "), 90));
         for (label, words) in [("Claimed", &correction.claim), ("Principle", &correction.principle), ("After", &after)]
         {
             if let Some(words) = words {
@@ -126,32 +145,56 @@ impl Report {
             });
             return;
         };
-        let width = [0, 140, 320, usize::MAX, usize::MAX][self.level.number()];
+        let width = self.level.detail_width();
+        let is_conversation = current.source.is_transcript();
+        if is_conversation && self.audience != Audience::SameWork {
+            doc.remark("This is the previous conversation's task, for context. The user may ask for something else.");
+        }
         let started = current.started.map(|time| format!("started {}", self.clock.minute(Some(time))));
         let task = text::shorten(current.task.as_deref().unwrap_or("No task was recorded."), width);
         doc.text(task).tone(Tone::Strong).meta(started.unwrap_or_default());
-        doc.field("Session", text::join([&current.label(), current.source.name(), &current.status_label()], " · "));
+        if !is_conversation {
+            doc.field("Session", text::join([&current.label(), current.source.name(), &current.status_label()], " · "));
+        }
         for detail in &current.details {
-            doc.field(detail.label, text::shorten(&detail.text, width));
+            // The lines about a conversation are already as short as each can be.
+            let words = if is_conversation { detail.text.clone() } else { text::shorten(&detail.text, width) };
+            let line = doc.field(detail.label, words).meta(detail.aside);
+            if is_conversation {
+                line.inline_markdown();
+            }
+            if detail.needs_attention {
+                line.tone(Tone::Caution);
+            }
         }
         if let Some(doubt) = &self.doubt {
             doc.text(doubt).tone(Tone::Caution);
         }
     }
 
-    fn write_notes(&self, notes: &[Note], total: usize, doc: &mut Doc) {
-        for note in notes {
-            let is_current = self.current.as_ref().is_some_and(|current| note.session.as_ref() == Some(&current.id));
-            let origin = match &note.session {
-                _ if is_current => String::new(),
-                Some(id) if self.level > Level::L1 && note.weight != Weight::Reminder => session_label(note.source, id),
-                _ => self.clock.day(note.time),
+    fn write_notes(&self, notes: &[Item], total: usize, doc: &mut Doc) {
+        for item in notes {
+            let note = &item.note;
+            let origin = match (&item.whose, &note.session) {
+                (Some(whose), _) => whose.clone(),
+                _ if self.current.as_ref().is_some_and(|current| note.is_of(current)) => String::new(),
+                (None, Some(id)) if self.level > Level::L1 && note.weight != Weight::Reminder => {
+                    session_label(note.source, id)
+                }
+                (None, _) => self.clock.day(note.time),
             };
-            doc.bullet(&note.text).meta(origin).tone(if note.weight == Weight::Critical {
-                Tone::Bad
-            } else {
-                Tone::Plain
-            });
+            if item.form == Form::Markdown {
+                doc.bullet(format!("{}:", item.label)).meta(origin);
+                doc.markdown(&note.text).depth(1);
+                continue;
+            }
+            let line = doc.bullet(item.labelled_text()).meta(origin);
+            if note.source.is_transcript() {
+                line.inline_markdown();
+            }
+            if note.weight == Weight::Critical {
+                line.tone(Tone::Bad);
+            }
         }
         let left_out = total - notes.len();
         match self.level {
@@ -185,24 +228,31 @@ impl Report {
                 "Sessions left out.".to_owned()
             });
         }
-        for record in &self.activity {
-            let line = doc.push(Shape::Field(18), &*record.text).lead(if record.time.is_some() {
-                self.clock.minute(record.time)
-            } else {
-                "undated".to_owned()
-            });
-            match record.kind {
-                ActivityKind::Pending(_) => line.meta("pending"),
-                ActivityKind::Said(_) => line.tone(Tone::Accent),
-                ActivityKind::Tool | ActivityKind::Remark => line,
-            };
-        }
+        self.activity.iter().for_each(|record| self.write_record(record, doc));
         if !self.warnings.is_empty() {
             doc.text(format!(
                 "{}: something was skipped or salvaged (`dwp-tui doctor`).",
                 count(self.warnings.len(), "warning")
             ))
             .tone(Tone::Caution);
+        }
+    }
+
+    fn write_record(&self, record: &Activity, doc: &mut Doc) {
+        let time = if record.time.is_some() { self.clock.minute(record.time) } else { "undated".to_owned() };
+        let is_conversation = self.standing.is_some();
+        let has_blocks = is_conversation && record.kind != ActivityKind::Tool && record.text.contains('\n');
+        let (words, blocks) = record.text.split_once(": ").filter(|_| has_blocks).unwrap_or((&record.text, ""));
+        let line = doc.push(Shape::Field(18), words).lead(time);
+        match record.kind {
+            ActivityKind::Pending(_) => line.meta("pending"),
+            ActivityKind::Said(_) => line.tone(Tone::Accent),
+            ActivityKind::Markdown => line.inline_markdown(),
+            ActivityKind::Tool if is_conversation => line.tone(Tone::Dim),
+            ActivityKind::Tool | ActivityKind::Remark => line,
+        };
+        if has_blocks {
+            doc.markdown(blocks).depth(1);
         }
     }
 

@@ -17,7 +17,10 @@ fn close(schema: &mut Value) {
 
 #[test]
 fn all_json_output_fits_its_schema() {
-    let mut schema: Value = serde_json::from_str(include_str!("../../schema/output.v1.json")).unwrap();
+    let mut schema: Value = serde_json::from_str(
+        &std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/schema/output.v1.json")).unwrap(),
+    )
+    .unwrap();
     close(&mut schema);
     let (mut schemas, mut compiler, sandbox) = (Schemas::new(), Compiler::new(), Sandbox::new());
     compiler.add_resource("file:///output.json", schema).unwrap();
@@ -30,6 +33,7 @@ fn all_json_output_fits_its_schema() {
         ("corrections --all", "corrections"),
         (&show, "context"),
         ("messages", "messages"),
+        ("search ferry", "search"),
         ("friction --all", "friction"),
         ("friction show 9 --plan 12", "evidence"),
         ("learn list", "learnings"),

@@ -27,7 +27,10 @@ fn candidates_come_back_after_compaction_and_reach_no_new_conversation() {
         [user("Add fares"), agent("Added."), user("No, that's wrong. Never round a fare."), agent("Fixed.")],
     );
     let fresh = context(&sandbox, json!({ "source": "startup", "session_id": "new" }));
-    assert!(fresh.contains("Add fares") && !fresh.contains("Never round"), "{fresh}");
+    assert!(
+        fresh.contains("previous conversation's task") && fresh.contains("Add fares") && !fresh.contains("Unreviewed"),
+        "{fresh}"
+    );
     assert_eq!(context(&sandbox, json!({ "source": "resume", "transcript_path": path })), "");
     sandbox.add_plan();
     for event in [
@@ -36,6 +39,20 @@ fn candidates_come_back_after_compaction_and_reach_no_new_conversation() {
     ] {
         assert!(context(&sandbox, event).contains("Unreviewed: No, that's wrong. Never round a fare."));
     }
+}
+
+#[test]
+fn a_conversation_that_goes_on_gets_only_the_corrections_that_are_new_to_it() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.conversation("own", &sandbox.root, [user("Add fares"), agent("Added.")]);
+    sandbox.conversation("other", &sandbox.root, [user("Mend the footer"), agent("Mended."), user("And the header")]);
+    sandbox.ok("corrections add 'Fares are whole cents'");
+    let resumed = context(&sandbox, json!({ "source": "resume", "session_id": "own", "transcript_path": path }));
+    assert!(resumed.contains("- Fares are whole cents") && !resumed.contains("footer"), "{resumed}");
+    let fork = |seconds: Option<u32>| {
+        context(&sandbox, json!({ "source": "fork", "session_id": "new", "seconds_since_last_response": seconds }))
+    };
+    assert_eq!([fork(Some(3600)), fork(Some(0)), fork(None)], [resumed, String::new(), String::new()]);
 }
 
 #[test]

@@ -3,12 +3,10 @@
 mod load;
 mod part;
 mod records;
-mod report;
 #[cfg(test)]
 mod tests;
 mod watch;
 
 pub use self::load::{Coverage, Loaded, Reload, load, load_all, reload};
 pub use self::records::{all_records, around};
-pub use self::report::report;
 pub use self::watch::Watch;

@@ -1,5 +1,7 @@
 //! The report, and the ways of handing it to an agent.
 
+mod days;
+mod git;
 pub mod hook;
 pub mod output;
 pub mod report;

@@ -4,11 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::history::{Comparison, Day};
-use crate::model::session::{Note, Session};
+use crate::model::session::Session;
 use crate::model::source::Source;
 use crate::ops::output::{PlaceOutput, RecordOutput, Time, WarningOutput, path};
 use crate::ops::rules::corrections::CorrectionOutput;
 use crate::report::Report;
+use crate::report::conversation::facts::Standing;
+use crate::report::item::Item;
 use crate::text::doc::Doc;
 use crate::text::{markdown, outline};
 
@@ -39,8 +41,9 @@ impl From<&Report> for ReportOutput {
             details: session
                 .details
                 .iter()
-                .map(|detail| Fact { label: detail.label, text: detail.text.clone() })
+                .map(|detail| Fact { label: detail.label, text: detail.whole_text() })
                 .collect(),
+            work: report.standing.as_ref().map(Into::into),
         };
         Self {
             level: report.level.number(),
@@ -92,6 +95,68 @@ struct Current {
     session: SessionOutput,
     /// Where the work stands, as the Markdown words it.
     details: Vec<Fact>,
+    /// Null for plans and audit sessions.
+    work: Option<WorkOutput>,
+}
+
+/// Where the work of a conversation stands.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "work")]
+struct WorkOutput {
+    folder: Option<String>,
+    branch: Option<String>,
+    /// The last typed message.
+    asked: Option<String>,
+    answered: bool,
+    /// The question that the agent ended on.
+    question: Option<String>,
+    /// Relative to their checkout, the most edited first.
+    files: Vec<String>,
+    /// Oldest first, as are the pull requests.
+    commits: Vec<CommitOutput>,
+    pull_requests: Vec<String>,
+    /// Test, build and lint commands whose last run failed.
+    failing: Vec<String>,
+    /// Null where git cannot say.
+    since: Option<SinceOutput>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+struct CommitOutput {
+    id: String,
+    subject: String,
+}
+
+/// What has happened in the checkout since the conversation's last turn.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+struct SinceOutput {
+    commits: usize,
+    /// Files.
+    uncommitted: usize,
+}
+
+impl From<&Standing> for WorkOutput {
+    fn from(standing: &Standing) -> Self {
+        let Standing { folder, branch, asked, answered, question, files, commits, pull_requests, failing, since } =
+            standing.clone();
+        Self {
+            folder: folder.as_deref().map(path),
+            branch,
+            asked,
+            answered,
+            question,
+            files,
+            commits: commits
+                .into_iter()
+                .map(|commit| CommitOutput { id: commit.id, subject: commit.subject })
+                .collect(),
+            pull_requests,
+            failing,
+            since: since.map(|since| SinceOutput { commits: since.commits, uncommitted: since.uncommitted }),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -113,10 +178,11 @@ struct NoteOutput {
     place: PlaceOutput,
 }
 
-impl From<&Note> for NoteOutput {
-    fn from(note: &Note) -> Self {
+impl From<&Item> for NoteOutput {
+    fn from(item: &Item) -> Self {
+        let note = &item.note;
         Self {
-            text: note.text.clone(),
+            text: item.labelled_text(),
             source: note.source,
             session: note.session.as_deref().map(str::to_owned),
             time: Time(note.time),

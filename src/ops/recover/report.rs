@@ -1,11 +1,28 @@
-//! Building the report.
+//! Gathering what a report tells, and building it.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{days, git};
+use crate::files::place::Place;
+use crate::index::Conversation;
+use crate::model::session::{Activity, Session};
+use crate::model::source::Source;
+use crate::model::turn::{Turn, TurnKind};
 use crate::ops::context::Context;
 use crate::ops::library::{self, Loaded};
 use crate::ops::output::Reply;
-use crate::report::{Report, Request};
-use crate::text;
+use crate::report::conversation::activity;
+use crate::report::conversation::work::Work;
+use crate::report::snapshot::Snapshot;
+use crate::report::{self, Level, Material, Report, Request, current};
 use crate::text::problem::Result;
+use crate::{audit, plans, text};
+
+/// Turns are read this many at a time, so that a conversation of any length takes little memory.
+const PAGE: usize = 2000;
+/// Of a conversation that is not the current one, only the end is read.
+const END_TURNS: usize = 120;
 
 /// `max_tokens` is a hard cap.
 pub fn report(
@@ -14,10 +31,104 @@ pub fn report(
     request: &Request,
     max_tokens: Option<usize>,
 ) -> Result<Reply<Report>> {
-    let report = library::report(context, loaded, request)?;
+    let report = build(context, loaded, request, git::PATIENCE)?;
     let report = match max_tokens {
-        Some(cap) => report.capped(cap, text::tokens)?,
+        Some(cap) => report::capped(report, cap, text::tokens)?,
         None => report,
     };
     Ok(Reply::new(context, report))
+}
+
+/// The session that `request` is about.
+pub fn current_session<'a>(
+    context: &Context,
+    snapshot: &'a Snapshot,
+    request: &Request,
+) -> Result<Option<&'a Arc<Session>>> {
+    let worktree = Some(context.root()).filter(|root| *root != context.workspace.main_checkout());
+    match &request.session {
+        Some(wanted) => snapshot.session(wanted).map(Some),
+        None => Ok(current::choose(snapshot, worktree, request.audience.newcomer())),
+    }
+}
+
+pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_patience: Duration) -> Result<Report> {
+    let (snapshot, level) = (&*loaded.snapshot, request.level);
+    let current = current_session(context, snapshot, request)?.map(AsRef::as_ref);
+    let mut material = Material { checkouts: context.workspace.worktrees(), ..Material::default() };
+    if let Some(current) = current {
+        let own = snapshot.conversations.of(current.source, &current.id);
+        let others = match level {
+            Level::L0 => Vec::new(),
+            Level::L4 => snapshot.conversations.all.iter().filter(|one| !one.session.is(current)).collect(),
+            _ => current::related(snapshot, current, &git::default_branches(&context.workspace)),
+        };
+        let ends = others.into_iter().map(|one| (one, one.turn_count().saturating_sub(END_TURNS)));
+        material.works = own
+            .map(|own| (own, 0))
+            .into_iter()
+            .chain(ends)
+            .map(|(one, from)| (one.clone(), work(context, one, from)))
+            .collect();
+        material.proposals = plans::lessons::notes(&snapshot.plans, current);
+        material.since = own.and_then(|own| git::since(&own.session, &material.checkouts, git_patience));
+        material.activity = match own {
+            _ if level == Level::L0 => Vec::new(),
+            Some(own) if level >= Level::L3 => activity::records(placed(context, own, 0)),
+            Some(own) => last_words(context, own),
+            None if level >= Level::L3 => library::all_records(context, snapshot, current),
+            None => last_records(context, snapshot, current),
+        };
+    }
+    if level == Level::L4 {
+        material.days = days::all(context, loaded);
+    }
+    material.warnings = context.files.warnings();
+    Ok(report::build(snapshot, current, request, material, &context.clock))
+}
+
+fn turns<'a>(
+    context: &'a Context,
+    conversation: &'a Conversation,
+    from: usize,
+) -> impl Iterator<Item = (usize, Turn)> + 'a {
+    let pages = (from..conversation.turn_count()).step_by(PAGE);
+    pages.flat_map(|start| (start..).zip(context.index.turns(conversation, start..start + PAGE)))
+}
+
+fn placed<'a>(
+    context: &'a Context,
+    conversation: &'a Conversation,
+    from: usize,
+) -> impl Iterator<Item = (Turn, Place)> + 'a {
+    turns(context, conversation, from).map(|(number, turn)| {
+        let place = Place::new(conversation.file_of(number).clone(), turn.line);
+        (turn, place)
+    })
+}
+
+fn work(context: &Context, conversation: &Conversation, from: usize) -> Work {
+    let mut work = Work::default();
+    turns(context, conversation, from).for_each(|(number, turn)| work.add(number, turn));
+    work
+}
+
+/// The last things said, without the tool calls and what the agent said between them.
+fn last_words(context: &Context, conversation: &Conversation) -> Vec<Activity> {
+    let end = placed(context, conversation, conversation.turn_count().saturating_sub(END_TURNS));
+    let is_answer = |turn: &Turn| matches!(turn.kind, TurnKind::Answer { .. });
+    let is_said = |turn: &Turn| is_answer(turn) || matches!(turn.kind, TurnKind::Typed { .. } | TurnKind::Prompt);
+    let mut said: Vec<(Turn, Place)> = end.filter(|(turn, _)| is_said(turn) && !turn.abandoned).collect();
+    said.reverse();
+    said.dedup_by(|earlier, later| is_answer(&earlier.0) && is_answer(&later.0));
+    activity::records(said.into_iter().rev())
+}
+
+fn last_records(context: &Context, snapshot: &Snapshot, session: &Session) -> Vec<Activity> {
+    const EVENTS: usize = 3;
+    if session.source == Source::Audit {
+        return audit::last_records(session, &context.files);
+    }
+    let plan = snapshot.plans.iter().find(|plan| session.place.file.starts_with(&plan.folder));
+    plan.map(|plan| plans::read::activity(plan, EVENTS)).unwrap_or_default()
 }

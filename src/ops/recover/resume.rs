@@ -1,18 +1,21 @@
 //! The ways of starting an agent on the work.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
+use crate::agents::prompt::launch_prompt;
 use crate::agents::{self, Agent};
 use crate::model::session::Session;
-use crate::ops::config::Config;
 use crate::ops::context::Context;
-use crate::report::Report;
 use crate::report::snapshot::Snapshot;
+use crate::report::{Report, current};
 use crate::text;
 use crate::text::hash::fingerprint;
-use crate::text::problem::{Problem, Result};
+use crate::text::problem::{Problem, ProblemKind, Result};
+
+/// A plan may have run through many conversations. Only the latest are offered.
+const RESUMABLE: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Launch {
@@ -31,55 +34,113 @@ impl Launch {
     }
 }
 
-/// A new conversation with each agent, the one used last first; then the conversations to resume.
-pub fn launches(snapshot: &Snapshot, report: &Report, config: &Config, reports_folder: &Path) -> Vec<Launch> {
-    let markdown = report.markdown();
-    let file = reports_folder.join(format!("{}.md", fingerprint(markdown.as_bytes())));
-    let path = file.to_string_lossy();
-    let prompt = format!(
-        "Read {path}, a recovery report on earlier work here. Follow my corrections in it, treat the rest as history, and tell me where the work stands."
-    );
-    let fill = |words: &[String], session: &str| {
-        words
-            .iter()
-            .map(|word| word.replace("{session}", session).replace("{report}", &path).replace("{prompt}", &prompt))
-            .collect()
-    };
+/// Which way of going on is meant, where the user has said.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    NewConversation,
+    SameConversation,
+}
 
-    let own: Vec<&Session> =
-        report.current.iter().flat_map(|current| snapshot.sessions_of(current)).map(AsRef::as_ref).collect();
+/// A new conversation with each agent that is installed, the one used last first; then the report's own conversations.
+pub fn launches(context: &Context, snapshot: &Snapshot, report: &Report) -> Vec<Launch> {
+    let own: Vec<&Session> = report
+        .current
+        .iter()
+        .flat_map(|current| current::own_conversations(snapshot, current))
+        .map(|one| &*one.session)
+        .collect();
     let used_last = own
         .iter()
         .copied()
         .chain(snapshot.sessions.iter().map(AsRef::as_ref))
         .find_map(|session| agents::of(session.source));
-    let mut agents = agents::ALL.to_vec();
+    let is_there = |agent: &&dyn Agent| {
+        used_last.is_some_and(|last| last.name() == agent.name()) || agent.home(&context.workspace.homes).is_dir()
+    };
+    let mut agents: Vec<&'static dyn Agent> = agents::ALL.iter().copied().filter(is_there).collect();
+    agents.extend(agents.is_empty().then_some(agents::ALL[0]));
     agents.sort_by_key(|agent| Some(*agent) != used_last);
-    let new = agents.into_iter().map(|agent| Launch {
+    let new = agents.into_iter().map(|agent| new_conversation(context, report, agent));
+    new.chain(own.into_iter().filter_map(|session| same_conversation(context, session)).take(RESUMABLE)).collect()
+}
+
+/// The first launch that goes this `way`, with `agent` if one is named.
+pub fn choose(
+    context: &Context,
+    snapshot: &Snapshot,
+    report: &Report,
+    way: Way,
+    agent: Option<&'static dyn Agent>,
+) -> Result<Launch> {
+    if snapshot.is_empty() {
+        return Err(Problem::of(ProblemKind::NothingFound, "there is nothing to recover here"));
+    }
+    if let (Way::NewConversation, Some(agent)) = (way, agent) {
+        return Ok(new_conversation(context, report, agent));
+    }
+    let fits = |launch: &Launch| {
+        launch.report.is_none() == (way == Way::SameConversation) && agent.is_none_or(|agent| launch.agent == agent)
+    };
+    launches(context, snapshot, report).into_iter().find(fits).ok_or_else(|| {
+        Problem::new("this session has no such conversation to resume", "Start a new one, or choose another session.")
+    })
+}
+
+fn filled(words: &[String], values: &[(&str, &str)]) -> Vec<String> {
+    let fill = |word: &String| {
+        // One pass, so that a placeholder inside a value stays text.
+        let mut parts = word.split('{');
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |done, part| {
+            let known = part
+                .split_once('}')
+                .and_then(|(name, rest)| Some((values.iter().find(|(known, _)| *known == name)?.1, rest)));
+            known.map_or_else(|| format!("{done}{{{part}"), |(value, rest)| format!("{done}{value}{rest}"))
+        })
+    };
+    words.iter().map(fill).collect()
+}
+
+/// Work that lies in another worktree is taken up there.
+fn new_conversation(context: &Context, report: &Report, agent: &'static dyn Agent) -> Launch {
+    let markdown = report.markdown();
+    let file = context.state().reports_folder().join(format!("{}.md", fingerprint(markdown.as_bytes())));
+    let prompt = launch_prompt(
+        &agent.report_reference(&file),
+        report.current.as_ref().and_then(|current| current.task.as_deref()),
+    );
+    let folder = report.current.as_ref().and_then(|current| current.folder.as_ref());
+    let holders =
+        context.workspace.worktrees().into_iter().filter(|root| folder.is_some_and(|folder| folder.starts_with(root)));
+    Launch {
         title: format!("New {} conversation, on the {} report", agent.title(), report.level),
         agent,
-        words: fill(&config.commands(agent).start, ""),
-        folder: snapshot.root.clone(),
-        report: Some((file.clone(), markdown.clone())),
-    });
-    let mut resumable: Vec<(&Session, &dyn Agent)> = own
-        .into_iter()
-        .filter(|session| is_plain_word(&session.id))
-        .filter_map(|session| Some((session, agents::of(session.source)?)))
-        .collect();
-    resumable.sort_by_key(|(session, _)| report.current.as_ref().is_some_and(|current| current.id != session.id));
-    let resumed = resumable.into_iter().take(3).map(|(session, agent)| Launch {
+        words: filled(
+            &context.config.commands(agent).start,
+            &[("session", ""), ("report", &file.to_string_lossy()), ("prompt", &prompt)],
+        ),
+        folder: holders.max_by_key(|root| root.as_os_str().len()).unwrap_or_else(|| context.root().to_owned()),
+        report: Some((file, markdown)),
+    }
+}
+
+/// Resumes the session's own conversation, in the folder where it was held.
+pub fn same_conversation(context: &Context, session: &Session) -> Option<Launch> {
+    let agent = agents::of(session.source).filter(|_| is_plain_word(&session.id))?;
+    Some(Launch {
         title: format!(
             "Resume in {}: {}",
             agent.title(),
             text::shorten(session.task.as_deref().unwrap_or(&session.id), 60)
         ),
         agent,
-        words: fill(&config.commands(agent).resume, &session.id),
-        folder: session.folder.clone().unwrap_or_else(|| snapshot.root.clone()),
+        words: filled(
+            &context.config.commands(agent).resume,
+            &[("session", &session.id), ("report", ""), ("prompt", "")],
+        ),
+        folder: session.folder.clone().unwrap_or_else(|| context.root().to_owned()),
         report: None,
-    });
-    new.into_iter().chain(resumed).collect()
+    })
 }
 
 /// An id comes from a file, so it must not be able to pass for an option.

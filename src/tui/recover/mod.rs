@@ -162,8 +162,7 @@ impl Screen for Recover {
             Action::CopyReport => self.wants_copy = true,
             Action::Resume => {
                 let Some(shown) = self.report.current() else { return };
-                let launches =
-                    resume::launches(&ui.snapshot, &shown.report, &ui.setup.config, &ui.setup.reports_folder);
+                let launches = shown.launches.clone();
                 ui.open(Picker::new(Launches(launches)));
             }
         }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::files::place::path_label;
 use crate::ops::context::Context;
-use crate::ops::library::{self, Loaded};
+use crate::ops::library::Loaded;
+use crate::ops::recover::{report, resume};
 use crate::report::{CURRENT_TASK, Level, Report, Request};
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
@@ -19,13 +20,15 @@ pub struct Shown {
     doc: Arc<Doc>,
     pub markdown: String,
     pub tokens: usize,
+    pub launches: Vec<resume::Launch>,
 }
 
 fn read(context: &Context, loaded: &Loaded, request: &Request) -> Result<Shown> {
-    let report = library::report(context, loaded, request)?;
+    let report = report::report(context, loaded, request, None)?.value;
+    let launches = resume::launches(context, &loaded.snapshot, &report);
     let doc = report.describe();
     let markdown = report.markdown_of(&doc);
-    Ok(Shown { tokens: text::tokens(&markdown), doc: Arc::new(doc), markdown, report })
+    Ok(Shown { tokens: text::tokens(&markdown), doc: Arc::new(doc), markdown, report, launches })
 }
 
 pub struct ReportPane {

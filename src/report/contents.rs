@@ -1,0 +1,96 @@
+//! What a report holds.
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
+use super::conversation::facts::Standing;
+use super::item::Item;
+use super::level::Level;
+use crate::files::place::Warning;
+use crate::model::clock::Clock;
+use crate::model::history::Day;
+use crate::model::session::{Activity, Session};
+use crate::rules::correction::Correction;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    pub level: Level,
+    /// Its id, or the start of it. Without one, the report is on the current session.
+    pub session: Option<String>,
+    pub audience: Audience,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// The user, or the agent whose own conversation it is about.
+    SameWork,
+    /// An agent that has just started, with the id of its conversation. Unreviewed candidates must not reach it.
+    NewConversation(Option<String>),
+}
+
+impl Audience {
+    /// The id of the conversation that has only just begun, which is no session to report on.
+    pub fn newcomer(&self) -> Option<&str> {
+        if let Self::NewConversation(id) = self { id.as_deref() } else { None }
+    }
+}
+
+impl Request {
+    pub fn at(level: Level) -> Self {
+        Self { level, session: None, audience: Audience::SameWork }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub level: Level,
+    /// Standing corrections, then candidates.
+    pub corrections: Vec<Arc<Correction>>,
+    pub current: Option<Arc<Session>>,
+    /// Where the current session is a conversation.
+    pub standing: Option<Standing>,
+    pub sessions: Vec<Arc<Session>>,
+    pub conclusions: Vec<Item>,
+    pub open_issues: Vec<Item>,
+    pub activity: Vec<Activity>,
+    /// Oldest first.
+    pub days: Vec<(Date, Day)>,
+    pub warnings: Arc<[Warning]>,
+    /// What the reader must know before trusting the rest. These come first.
+    pub cautions: Vec<String>,
+    pub(super) workspace: String,
+    /// The workspace's path with its last separator, which is left off the paths in tool calls.
+    pub(super) root: String,
+    pub(super) clock: Clock,
+    pub(super) audience: Audience,
+    /// Why the current session may not be the one meant.
+    pub(super) doubt: Option<String>,
+    pub(super) totals: Totals,
+    pub(super) fit: Fit,
+}
+
+/// How much there is in all, so that the report can say what it leaves out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Totals {
+    pub standing: usize,
+    pub candidates: usize,
+    pub dismissed: usize,
+    pub retired: usize,
+    /// Answers and amendments that mattered only to a plan that is finished.
+    pub ended_with_plan: usize,
+    pub conclusions: usize,
+    pub open_issues: usize,
+    pub sessions: usize,
+    pub activity: usize,
+    pub days: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fit {
+    Whole,
+    /// Items were dropped to meet a cap.
+    Capped,
+    /// The cap has room for little but the headings: corrections are bare, and all else is out.
+    Bare,
+}

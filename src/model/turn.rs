@@ -62,12 +62,16 @@ pub enum ToolAction {
 
 /// All that is kept of a tool call's output.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Outcome {
     pub status: CallStatus,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commits: Vec<Commit>,
     /// The addresses of the pull requests that it opened.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pull_requests: Vec<String>,
     /// The branch that it switched to.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
 }
 

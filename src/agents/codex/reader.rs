@@ -25,10 +25,12 @@ pub struct Reader {
     #[serde(skip)]
     base: Option<(String, i64)>,
     turn: Option<String>,
+    is_in_turn: bool,
     typed_in_turn: usize,
     /// The number of our first turn in each of Codex's latest ones.
     turn_starts: VecDeque<usize>,
-    is_in_review: bool,
+    /// How many turns have begun since a review did, while it lasts.
+    review: Option<usize>,
     /// The end of a turn repeats its last answer, and a review repeats its prompt.
     last_said: Key,
     calls: Calls,
@@ -129,16 +131,16 @@ impl Reader {
                 if self.is_news(&said) {
                     out.answer(&said, true);
                 }
-                self.typed_in_turn = 0;
+                self.is_in_turn = false;
             }
             "turn_aborted" => {
-                (self.is_in_review, self.typed_in_turn) = (false, 0);
+                (self.review, self.is_in_turn) = (None, false);
                 if item.reason.name() == "interrupted" {
                     out.interruption();
                 }
             }
-            "entered_review_mode" | "EnteredReviewMode" => self.is_in_review = true,
-            "exited_review_mode" | "ExitedReviewMode" => self.is_in_review = false,
+            "entered_review_mode" | "EnteredReviewMode" => self.review = Some(0),
+            "exited_review_mode" | "ExitedReviewMode" => self.review = None,
             "exec_command_end" | "CommandExecution" | "patch_apply_end" | "FileChange" | "McpToolCall" => {
                 self.calls.ended(item, out);
             }
@@ -148,6 +150,9 @@ impl Reader {
 
     fn start_turn(&mut self, id: Option<&str>, out: &Recorder) {
         (self.turn, self.typed_in_turn, self.last_said) = (id.map(str::to_owned), 0, Key::default());
+        self.is_in_turn = true;
+        // A review has one turn of its own. If the program died in it, no record ends it.
+        self.review = self.review.map(|turns| turns + 1).filter(|turns| *turns < 2);
         if self.turn_starts.len() == MOST_ROLLED_BACK {
             self.turn_starts.pop_front();
         }
@@ -165,10 +170,10 @@ impl Reader {
         }
         let text = filed::joined(&item.parts());
         let is_news = self.is_news(&text);
-        let arrival = if self.typed_in_turn > 0 { Arrival::Queued } else { Arrival::Turn };
+        let arrival = if self.is_in_turn && self.typed_in_turn > 0 { Arrival::Queued } else { Arrival::Turn };
         match Filed::of(&text) {
-            _ if self.is_in_review && !is_news => {}
-            _ if self.is_in_review => out.prompt(&text),
+            _ if self.review.is_some() && !is_news => {}
+            _ if self.review.is_some() => out.prompt(&text),
             Filed::Prompt => out.prompt(&text),
             Filed::Plan(plan) => out.approved_plan(&text, &plan),
             Filed::Relayed => out.scripted(&text),

@@ -68,8 +68,8 @@ impl<'a> Event<'a> {
 pub struct Reader {
     /// A result does not name its tool.
     actions: Recent<ToolAction, 32>,
-    /// The reason given when permission was last denied, which that call's error repeats.
-    feedback: Option<Key>,
+    /// The calls whose permission was denied with a reason, which their errors repeat.
+    explained: Recent<(), 8>,
 }
 
 impl Format for Reader {
@@ -122,7 +122,9 @@ impl Format for Reader {
                 let feedback = data.result.get("feedback").text();
                 out.result(&data.tool_call_id.text(), CallStatus::Refused, Cow::default);
                 refuse(&feedback, event, out);
-                self.feedback = Some(Key::of(feedback.trim()));
+                if !feedback.trim().is_empty() {
+                    self.explained.insert(Key::of(data.tool_call_id.0), ());
+                }
             }
             "tool.execution_complete" => self.result(event, data, out),
             // There are dozens of kinds, each named by its family.
@@ -167,7 +169,8 @@ impl Reader {
         out.result(&data.tool_call_id.text(), status, || output.as_ref().into());
         if is_refused {
             let feedback = output.split_once("User feedback:").map_or("", |(_, feedback)| feedback.trim());
-            if self.feedback.take().is_none_or(|told| !feedback.is_empty() && told != Key::of(feedback)) {
+            // A denial does not always name its call.
+            if self.explained.remove(Key::of(data.tool_call_id.0)).or_else(|| self.explained.remove(Key::of(""))).is_none() {
                 refuse(feedback, event, out);
             }
         } else if let Some(answer) = output.strip_prefix("User responded: ").filter(|_| action == ToolAction::Ask) {

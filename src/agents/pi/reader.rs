@@ -107,7 +107,7 @@ impl Format for Reader {
                 out.about().forked_from = stem(Path::new(&parent)).rsplit_once('_').map(|(_, id)| id.to_owned());
                 out.worked_in(&entry.cwd.string());
             }
-            "message" => entry.message.objects.iter().for_each(|message| self.message(entry, message, out)),
+            "message" => return entry.message.object().map_or(Kind::Unknown, |message| self.message(entry, message, out)),
             "session_info" => out.entitle(TitleRank::Chosen, entry.name.safe_line()),
             "compaction" => out.compaction(&entry.summary.text()),
             "branch_summary" | "model_change" | "thinking_level_change" | "custom" | "custom_message" | "label" => {}
@@ -146,7 +146,7 @@ impl Reader {
         true
     }
 
-    fn message(&mut self, entry: &Entry, message: &Message, out: &mut Recorder) {
+    fn message(&mut self, entry: &Entry, message: &Message, out: &mut Recorder) -> Kind {
         let role = message.role.name();
         let follows_a_result = std::mem::replace(&mut self.follows_a_result, role == "toolResult");
         match role {
@@ -183,8 +183,10 @@ impl Reader {
                 };
                 out.result(&message.tool_call_id.text(), status, || message.text().into());
             }
-            _ => {}
+            "system" | "bashExecution" | "custom" | "hookMessage" | "branchSummary" | "compactionSummary" => {}
+            _ => return Kind::Unknown,
         }
+        Kind::Known
     }
 }
 

@@ -78,8 +78,10 @@ impl<'a> Field<'a> {
         Some(text::collapse(&text::clean(&self.text()))).filter(|id| !id.is_empty())
     }
 
+    /// A whole number, also where it is written `5.0` or `"5"`.
     pub fn number(self) -> Option<i64> {
-        self.0.trim_matches('"').parse().ok()
+        let digits = self.0.trim_matches('"');
+        digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
     }
 
     pub fn or(self, other: Self) -> Self {

@@ -73,6 +73,13 @@ fn what_a_program_files_as_the_users_is_not_typed() {
 }
 
 #[test]
+fn a_review_that_never_ended_hides_no_later_message() {
+    let started = |id: &str| event("task_started", json!({ "turn_id": id }));
+    let story = read([event("entered_review_mode", json!({})), started("a"), said("Review"), started("b"), said("Go on")]);
+    assert_eq!(story.told(), ["Prompt: Review", "turn: Go on"]);
+}
+
+#[test]
 fn comments_annotations_and_replies_are_typed_and_what_they_quote_is_not() {
     let context = "# Diff comments:\n\n## User Comment 1\nFile: a.py\nDiff hunk:\n```diff\n# Old:\nComment: in code\n```\n\
                    Comment:\nNever round\nthe heights\n\n## Comment 2\nComment: Nor here\n\n# Response annotations:\n\

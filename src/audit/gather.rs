@@ -10,7 +10,7 @@ use crate::files::cache::Files;
 use crate::files::place::Place;
 use crate::model::correction::{Recorded, Sighting};
 use crate::model::findings::Findings;
-use crate::model::session::{IN_PROGRESS, Note, Session, Weight};
+use crate::model::session::{Note, Session, SessionStatus, Weight};
 use crate::model::source::Source;
 
 /// `loose` findings lie outside any trail, each with the session that it belongs to, if one is known.
@@ -71,7 +71,7 @@ impl Gathered<'_> {
 
 fn add_summary(run: &Run, found: &mut Findings) {
     let session = &run.session;
-    if session.status == IN_PROGRESS && !session.id.starts_with("auto_") {
+    if session.status == SessionStatus::InProgress && !session.id.starts_with("auto_") {
         let words = format!("Unfinished session {}: {}", session.id, session.task.as_deref().unwrap_or("no task"));
         found.open_issues.push(Note {
             weight: Weight::Reminder,

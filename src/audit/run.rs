@@ -16,7 +16,7 @@ use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::place::Place;
 use crate::model::history::Manifest;
-use crate::model::session::{Session, Weight};
+use crate::model::session::{Session, SessionStatus, Weight};
 use crate::model::source::Source;
 use crate::text;
 
@@ -138,7 +138,7 @@ impl Run {
         let named_time = time_in_id(id).and_then(|time| files.zone.to_timestamp(time).ok());
         let skill = about.skill.as_deref().map(|skill| skill.strip_prefix("adhoc: ").unwrap_or(skill).to_owned());
         session.task = about.task.clone().or(skill).or_else(|| summary.as_ref()?.0.task.clone());
-        session.status = about.status.clone().unwrap_or(session.status);
+        session.status = about.status.as_deref().map(SessionStatus::named).unwrap_or_default();
         (session.started, session.last_active) = (about.started.or(named_time), about.last_active.or(named_time));
         let findings = trails.iter().filter_map(|trail| files.follow(trail, TrailFindings::default)).collect();
         session.trails.clone_from(&trails);

@@ -13,7 +13,7 @@ use crate::agents::transcript::About;
 use crate::files::place::Place;
 use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::message::Message;
-use crate::model::session::{IN_PROGRESS, Session};
+use crate::model::session::{Session, SessionStatus};
 use crate::model::task;
 use crate::model::turn::Turn;
 
@@ -119,11 +119,10 @@ impl Conversation {
         let mut session = Session::new(about.id.as_str().into(), last.source, Place::new(last.file.clone(), 0));
         (session.task, session.task_quotes) = task_of(&about, &said, &stretches);
         session.status = match &about.open_todos[..] {
-            _ if is_interrupted => "interrupted",
-            [] => "idle",
-            _ => IN_PROGRESS,
-        }
-        .to_owned();
+            _ if is_interrupted => SessionStatus::Interrupted,
+            [] => SessionStatus::Idle,
+            _ => SessionStatus::InProgress,
+        };
         (session.started, session.last_active) = (about.started, about.last_active);
         session.folder = owner.resume_in(&about.folders, about.last_folder.as_deref());
         session.trails = stretches.iter().map(|stretch| stretch.transcript.file.to_path_buf()).collect();

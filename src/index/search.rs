@@ -204,7 +204,10 @@ fn readable<'a>(turn: &'a Turn, query: &Query) -> (Cow<'a, str>, Vec<(Range<usiz
                 }
                 Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
                 Event::End(TagEnd::TableCell) => plain.push(' '),
-                Event::End(_) | Event::SoftBreak | Event::HardBreak | Event::Start(Tag::List(_) | Tag::CodeBlock(_)) => plain.push('\n'),
+                Event::End(_)
+                | Event::SoftBreak
+                | Event::HardBreak
+                | Event::Start(Tag::List(_) | Tag::CodeBlock(_)) => plain.push('\n'),
                 _ => {}
             }
         }

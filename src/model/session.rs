@@ -10,8 +10,50 @@ pub use super::source::SessionId;
 use super::source::Source;
 use crate::files::place::Place;
 
-pub const IN_PROGRESS: &str = "in_progress";
-pub const COMPLETED: &str = "completed";
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum SessionStatus {
+    InProgress,
+    Blocked,
+    Completed,
+    Abandoned,
+    /// A conversation with nothing left on its to-do list.
+    Idle,
+    Interrupted,
+    #[default]
+    Unknown,
+    /// An audit trail may use any word.
+    Other(String),
+}
+
+impl SessionStatus {
+    pub fn named(name: &str) -> Self {
+        [
+            Self::InProgress,
+            Self::Blocked,
+            Self::Completed,
+            Self::Abandoned,
+            Self::Idle,
+            Self::Interrupted,
+            Self::Unknown,
+        ]
+        .into_iter()
+        .find(|status| status.name() == name)
+        .unwrap_or_else(|| Self::Other(name.to_owned()))
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::InProgress => "in_progress",
+            Self::Blocked => "blocked",
+            Self::Completed => "completed",
+            Self::Abandoned => "abandoned",
+            Self::Idle => "idle",
+            Self::Interrupted => "interrupted",
+            Self::Unknown => "unknown",
+            Self::Other(name) => name,
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Session {
@@ -20,7 +62,7 @@ pub struct Session {
     pub task: Option<String>,
     /// Set where the task is something the user typed.
     pub task_quotes: Option<CorrectionId>,
-    pub status: String,
+    pub status: SessionStatus,
     pub started: Option<Timestamp>,
     pub last_active: Option<Timestamp>,
     pub place: Place,
@@ -44,7 +86,7 @@ impl Session {
             place,
             task: None,
             task_quotes: None,
-            status: "unknown".to_owned(),
+            status: SessionStatus::Unknown,
             started: None,
             last_active: None,
             details: Vec::new(),
@@ -61,7 +103,7 @@ impl Session {
     }
 
     pub fn status_label(&self) -> String {
-        self.status.replace('_', " ")
+        self.status.name().replace('_', " ")
     }
 
     /// An id is unique only within its source.
@@ -120,8 +162,6 @@ pub struct Note {
 pub enum Weight {
     Critical,
     Normal,
-    /// Tells how one conversation ended, which soon stops mattering to the others.
-    Passing,
     /// Says only that its session is unfinished, which is no news while that one is current.
     Reminder,
 }

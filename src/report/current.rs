@@ -9,7 +9,7 @@ use super::conversation::facts::branch_of;
 use super::snapshot::Snapshot;
 use crate::index::Conversation;
 use crate::model::clock::WEEK;
-use crate::model::session::{IN_PROGRESS, Session};
+use crate::model::session::{Session, SessionStatus};
 use crate::model::source::Source;
 
 /// Below L4, no more conversations than this add to the current session's notes.
@@ -30,7 +30,9 @@ pub fn choose<'a>(snapshot: &'a Snapshot, worktree: Option<&Path>, except: Optio
             .is_none_or(|latest| session.last_active.is_some_and(|own| latest.duration_since(own) <= WEEK))
     };
     let is_under_way = |session: &&Arc<Session>| {
-        session.task.is_some() && matches!(&*session.status, IN_PROGRESS | "blocked") && is_fresh(session)
+        session.task.is_some()
+            && matches!(session.status, SessionStatus::InProgress | SessionStatus::Blocked)
+            && is_fresh(session)
     };
     let conversations = || {
         let by_a_person = snapshot.conversations.all.iter().filter(|one| !one.about.is_scripted);
@@ -93,7 +95,7 @@ pub(super) fn doubt(snapshot: &Snapshot, current: &Session, except: Option<&str>
                 other.folder == current.folder && other.overlaps(current) && gap.is_some_and(|gap| gap.abs() < CLOSE)
             }
             (false, true) => is_later && !other.overlaps(current),
-            (_, false) => is_later && other.status == IN_PROGRESS,
+            (_, false) => is_later && other.status == SessionStatus::InProgress,
         }
     };
     let others = snapshot

@@ -8,6 +8,7 @@ use super::level::Level;
 use super::snapshot::Snapshot;
 use crate::model::clock::WEEK;
 use crate::model::session::{Note, Session, Weight};
+use crate::model::source::Source;
 use crate::text;
 
 /// The least of each list from L2 on, and the most at L1.
@@ -43,10 +44,20 @@ impl Offered {
             .filter(|session| !session.source.is_transcript())
             .map(|session| (&*session.id, session.last_active))
             .collect();
-        // A conversation has no use for what a trail or a plan left long before it.
+        // A conversation has no use for what a trail or a plan left long before it, and no work has any
+        // for a plan that was left unfinished long ago.
+        let open_plans: HashSet<&str> =
+            (snapshot.plans.iter().filter(|plan| !plan.is_finished())).map(|plan| &*plan.name).collect();
+        let is_of_another_open_plan = |note: &Note| {
+            note.source == Source::Plan
+                && !is_current(note)
+                && note.session.as_deref().is_some_and(|id| open_plans.contains(id))
+        };
         let is_leftover = |note: &Note| {
             let since = current
-                .filter(|current| current.source.is_transcript() && level < Level::L4)
+                .filter(|current| {
+                    level < Level::L4 && (current.source.is_transcript() || is_of_another_open_plan(note))
+                })
                 .and_then(|current| current.last_active);
             let time = note.session.as_ref().and_then(|id| *active.get(&**id)?).or(note.time);
             since.is_some_and(|since| time.is_none_or(|time| since.duration_since(time) > WEEK))

@@ -20,7 +20,7 @@ use crate::model::clock::Clock;
 use crate::model::correction::CorrectionId;
 use crate::model::flag::Confidence;
 use crate::model::history::Days;
-use crate::model::session::{Activity, ActivityKind, Note, Session};
+use crate::model::session::{Activity, ActivityKind, Note, Session, SessionStatus};
 use crate::model::source::Source;
 use crate::rules::correction::{Correction, Status};
 use crate::text::{self, outline};
@@ -157,7 +157,8 @@ fn ended_with_its_plan(correction: &Correction, snapshot: &Snapshot, current: Op
     let is_over = |name: &str| {
         let plan = snapshot.sessions.iter().find(|session| session.source == Source::Plan && *session.id == *name);
         plan.is_some_and(|plan| {
-            matches!(&*plan.status, "completed" | "abandoned") && current.is_none_or(|current| !current.is(plan))
+            matches!(plan.status, SessionStatus::Completed | SessionStatus::Abandoned)
+                && current.is_none_or(|current| !current.is(plan))
         })
     };
     !correction.pinned

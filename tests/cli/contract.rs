@@ -25,6 +25,7 @@ fn all_json_output_fits_its_schema() {
     let (mut schemas, mut compiler, sandbox) = (Schemas::new(), Compiler::new(), Sandbox::new());
     compiler.add_resource("file:///output.json", schema).unwrap();
     let show = format!("corrections show {}", sandbox.json("--demo corrections")[0]["id"].as_str().unwrap());
+    let read = format!("show {}", sandbox.json("--demo search ferry")[0]["session"].as_str().unwrap());
     let commands = [
         ("recover 0", "report"),
         ("start", "report"),
@@ -34,9 +35,11 @@ fn all_json_output_fits_its_schema() {
         (&show, "context"),
         ("messages", "messages"),
         ("search ferry", "search"),
+        (&read, "show"),
         ("friction --all", "friction"),
         ("friction show 9 --plan 12", "evidence"),
         ("learn list", "learnings"),
+        ("learn show LRN-002 --plan 11", "shown_learning"),
         ("learn digest", "digest"),
         ("check", "check"),
         ("doctor", "doctor"),

@@ -214,3 +214,11 @@ fn a_plan_with_no_readable_task_or_that_was_given_up_is_not_in_progress() {
     assert!(open_issues(&sandbox).is_empty());
     assert!(sandbox.run_with("sessions", "").err.contains("PLAN_only_prose: no task of this plan could be read"));
 }
+
+#[test]
+fn a_plan_left_unfinished_long_ago_adds_its_open_tasks_only_at_level_4() {
+    let sandbox = Sandbox::new();
+    sandbox.add_plan().write(".dwp/plans/PLAN_old_site/README.md", "# Old site\n\n- [ ] Task 1: Paint the logo\n");
+    let lists_it = |level: u8| sandbox.json(&format!("recover {level}"))["open_issues"].to_string().contains("logo");
+    assert_eq!([2, 3, 4].map(lists_it), [false, false, true]);
+}

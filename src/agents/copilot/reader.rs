@@ -170,7 +170,12 @@ impl Reader {
         if is_refused {
             let feedback = output.split_once("User feedback:").map_or("", |(_, feedback)| feedback.trim());
             // A denial does not always name its call.
-            if self.explained.remove(Key::of(data.tool_call_id.0)).or_else(|| self.explained.remove(Key::of(""))).is_none() {
+            if self
+                .explained
+                .remove(Key::of(data.tool_call_id.0))
+                .or_else(|| self.explained.remove(Key::of("")))
+                .is_none()
+            {
                 refuse(feedback, event, out);
             }
         } else if let Some(answer) = output.strip_prefix("User responded: ").filter(|_| action == ToolAction::Ask) {

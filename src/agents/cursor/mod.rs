@@ -72,7 +72,11 @@ impl Agent for Cursor {
             let same = roots.iter().find(|root| slug(root) == project).cloned();
             same.or_else(|| roots.iter().find_map(|root| subfolder_named(project, root)))
         });
-        Origin { folder, repository: None, is_subagent: transcript.file.parent().is_some_and(|folder| folder.ends_with("subagents")) }
+        Origin {
+            folder,
+            repository: None,
+            is_subagent: transcript.file.parent().is_some_and(|folder| folder.ends_with("subagents")),
+        }
     }
 
     fn read(

@@ -107,7 +107,9 @@ impl Format for Reader {
                 out.about().forked_from = stem(Path::new(&parent)).rsplit_once('_').map(|(_, id)| id.to_owned());
                 out.worked_in(&entry.cwd.string());
             }
-            "message" => return entry.message.object().map_or(Kind::Unknown, |message| self.message(entry, message, out)),
+            "message" => {
+                return entry.message.object().map_or(Kind::Unknown, |message| self.message(entry, message, out));
+            }
             "session_info" => out.entitle(TitleRank::Chosen, entry.name.safe_line()),
             "compaction" => out.compaction(&entry.summary.text()),
             "branch_summary" | "model_change" | "thinking_level_change" | "custom" | "custom_message" | "label" => {}

@@ -75,7 +75,8 @@ fn what_a_program_files_as_the_users_is_not_typed() {
 #[test]
 fn a_review_that_never_ended_hides_no_later_message() {
     let started = |id: &str| event("task_started", json!({ "turn_id": id }));
-    let story = read([event("entered_review_mode", json!({})), started("a"), said("Review"), started("b"), said("Go on")]);
+    let story =
+        read([event("entered_review_mode", json!({})), started("a"), said("Review"), started("b"), said("Go on")]);
     assert_eq!(story.told(), ["Prompt: Review", "turn: Go on"]);
 }
 

@@ -79,7 +79,7 @@ impl From<&Session> for SessionOutput {
             id: session.id.to_string(),
             source: session.source,
             task: session.task.clone(),
-            status: session.status.to_string(),
+            status: session.status.name().to_owned(),
             started: Time(session.started),
             last_active: Time(session.last_active),
             file: path(&session.place.file),

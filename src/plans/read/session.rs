@@ -9,7 +9,7 @@ use super::older::{Blocker, OlderPlan};
 use crate::files::place::Place;
 use crate::model::correction::Recorded;
 use crate::model::findings::Findings;
-use crate::model::session::{COMPLETED, Detail, IN_PROGRESS, Note, Session, Weight};
+use crate::model::session::{Detail, Note, Session, SessionStatus, Weight};
 use crate::model::source::Source;
 use crate::plans::obstacles::{self, Obstacle};
 use crate::plans::plan::{self, Plan, PlanStatus};
@@ -41,13 +41,12 @@ pub fn add(plan: &Plan, background: Background, found: &mut Findings) {
     session.task =
         titles.into_iter().find_map(Option::clone).or_else(|| Some(plan::name_parts(&plan.name).1.replace('_', " ")));
     session.status = match plan.status {
-        PlanStatus::InProgress => IN_PROGRESS,
-        PlanStatus::Blocked => "blocked",
-        PlanStatus::Completed => COMPLETED,
-        PlanStatus::Abandoned => "abandoned",
-        PlanStatus::Unknown => "unknown",
-    }
-    .to_owned();
+        PlanStatus::InProgress => SessionStatus::InProgress,
+        PlanStatus::Blocked => SessionStatus::Blocked,
+        PlanStatus::Completed => SessionStatus::Completed,
+        PlanStatus::Abandoned => SessionStatus::Abandoned,
+        PlanStatus::Unknown => SessionStatus::Unknown,
+    };
     session.started = plan.started;
     session.last_active = background.times(plan).max().or(contract.created);
     session.trails = vec![plan.folder.join(LIVE_JOURNAL)];

@@ -1,1 +1,112 @@
 //! `doctor`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{PROGRAM, Sandbox};
+
+/// The hook's state for `agent`, and what is said of it, in `folder`.
+fn verdict_in(sandbox: &Sandbox, folder: &str, agent: &str) -> String {
+    let found = sandbox.json(&format!("-C {folder} doctor"));
+    let own = found["agents"].as_array().unwrap().iter().find(|each| each["agent"] == agent).unwrap();
+    format!("{} {} {}", own["hook"].as_str().unwrap(), own["summary"], own["remedies"])
+}
+
+#[track_caller]
+fn assert_verdict(sandbox: &Sandbox, agent: &str, state: &str, words: &str) {
+    let verdict = verdict_in(sandbox, ".", agent);
+    assert!(verdict.starts_with(&format!("{state} ")) && verdict.contains(words), "{verdict}");
+}
+
+fn settings(group: Value) -> String {
+    json!({ "hooks": { "SessionStart": [group] } }).to_string()
+}
+
+fn handlers(command: &str) -> Value {
+    json!([{ "type": "command", "command": command, "timeout": 10 }])
+}
+
+#[test]
+fn it_says_whether_the_claude_code_hook_will_run() {
+    let sandbox = Sandbox::new();
+    assert_verdict(&sandbox, "claude", "no_agent", "not installed on this machine");
+    sandbox.write("../home/claude/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_verdict(&sandbox, "claude", "missing", "hook install --agent claude");
+    assert!(sandbox.run_with("hook install", "").err.contains("all hooks are turned off"));
+    assert_verdict(&sandbox, "claude", "blocked", "disableAllHooks");
+    sandbox.write(".claude/settings.json", r#"{"disableAllHooks": false}"#);
+    assert_verdict(&sandbox, "claude", "runs", ".claude/settings.local.json");
+    sandbox.ok("hook install --user");
+    assert_verdict(&sandbox, "claude", "runs", "");
+    sandbox.write(".claude/settings.local.json", settings(json!({ "hooks": handlers(&format!("true && {PROGRAM} hook run")) })));
+    assert_verdict(&sandbox, "claude", "runs_twice", "hook uninstall");
+    sandbox.ok("hook uninstall --user");
+    for (content, words) in [
+        (settings(json!({ "hooks": handlers("'/gone/dwp-tui' hook run") })), "/gone/dwp-tui, is gone"),
+        (settings(json!({ "matcher": "compact", "hooks": handlers(&format!("{PROGRAM} hook run")) })), "leaves out new"),
+        ("{,".to_owned(), "settings.local.json:1"),
+    ] {
+        sandbox.write(".claude/settings.local.json", content);
+        assert_verdict(&sandbox, "claude", "blocked", words);
+    }
+}
+
+/// The hash is the one that Codex stores for this entry.
+const APPROVED: (&str, &str) = ("$HOME/bin/dwp-tui hook run", "sha256:af1ab32d20bd82dfba83aa4e0d87957e1e1886d34b135b090bb0f44a3918ab6e");
+
+fn approval(sandbox: &Sandbox, hash: &str) -> String {
+    let key = format!("{}:session_start:0:0", sandbox.path(".codex/hooks.json").display());
+    format!("[projects.{}]\ntrust_level = 'trusted'\n[hooks.state.{}]\ntrusted_hash = '{hash}'\n", json!(sandbox.root), json!(key))
+}
+
+#[test]
+fn it_says_whether_the_codex_hook_will_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".codex/hooks.json", settings(json!({ "hooks": handlers(APPROVED.0) })));
+    let approved = approval(&sandbox, APPROVED.1);
+    for (config, state, words) in [
+        (String::new(), "blocked", "does not trust this project yet; it awaits your approval"),
+        (approved.clone(), "runs", ".codex/hooks.json"),
+        (approved.replace(":0:0", ":1:0"), "blocked", "awaits your approval"),
+        (approval(&sandbox, "sha256:00"), "blocked", "changed since you approved it"),
+        (approved.clone() + "enabled = false\n", "blocked", "switched off"),
+        (approved.clone() + "[features]\nhooks = false\n", "blocked", "hooks are turned off"),
+        (approved.clone() + "[[hooks.SessionStart]]\nhooks = [{ command = '$HOME/dwp-tui hook run' }]\n", "runs", "could run twice"),
+        (approved + "[broken\n", "blocked", "config.toml:5"),
+    ] {
+        sandbox.write("../home/codex/config.toml", config);
+        assert_verdict(&sandbox, "codex", state, words);
+    }
+}
+
+#[test]
+fn a_worktree_runs_the_main_checkouts_hooks() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".git/worktrees/lane/commondir", "../..\n");
+    sandbox.write("../lane/.git", format!("gitdir: {}\n", sandbox.path(".git/worktrees/lane").display()));
+    sandbox.ok("-C ../lane hook install --agent claude");
+    assert!(sandbox.path(".claude/settings.local.json").exists());
+    assert!(verdict_in(&sandbox, "../lane", "claude").starts_with("runs "));
+
+    sandbox.write(".codex/hooks.json", settings(json!({ "hooks": handlers(APPROVED.0) })));
+    sandbox.write("../home/codex/config.toml", approval(&sandbox, APPROVED.1));
+    assert!(verdict_in(&sandbox, "../lane", "codex").contains("this worktree has no .codex folder"));
+    fs::create_dir(sandbox.path("../lane/.codex")).unwrap();
+    assert!(verdict_in(&sandbox, "../lane", "codex").starts_with("runs "));
+}
+
+#[test]
+fn it_says_which_agents_a_promoted_rule_misses() {
+    let sandbox = Sandbox::new();
+    ["claude", "codex"].iter().for_each(|agent| fs::create_dir(sandbox.home.join(agent)).unwrap());
+    let id = sandbox.ok("corrections add 'Use pnpm'");
+    sandbox.ok(&format!("corrections promote {id}"));
+    sandbox.write("CLAUDE.md", "A newcomer\n");
+    let shown = sandbox.ok("doctor");
+    assert!(shown.contains("Use pnpm (reaches codex)"), "{shown}");
+    assert!(shown.contains("Claude Code does not get it: it loads CLAUDE.md here, and not AGENTS.md."), "{shown}");
+    assert!(shown.contains(sandbox.json("doctor")["index"].as_str().unwrap()));
+    sandbox.ok(&format!("corrections promote {id}"));
+    assert!(sandbox.ok("doctor").contains("Use pnpm (reaches claude, codex)"));
+}

@@ -1,1 +1,237 @@
 //! Promoting rules into instruction files.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, column, files_under};
+
+const RULE: &str = "Never round the heights";
+
+type Files = &'static [(&'static str, &'static str)];
+
+/// With Claude Code and Codex installed.
+fn project(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    ["claude", "codex"].iter().for_each(|agent| fs::create_dir(sandbox.home.join(agent)).unwrap());
+    files.iter().for_each(|(name, content)| _ = sandbox.write(name, content));
+    sandbox
+}
+
+fn add(sandbox: &Sandbox, words: &str) -> String {
+    sandbox.ok(&format!("corrections add {}", shell_words::quote(words))).trim().to_owned()
+}
+
+/// All that a command prints, which must succeed.
+fn said(sandbox: &Sandbox, line: &str) -> String {
+    let outcome = sandbox.run_with(line, "");
+    assert_eq!(outcome.code, 0, "{line}: {}", outcome.err);
+    outcome.out + &outcome.err
+}
+
+fn promote(sandbox: &Sandbox) -> String {
+    said(sandbox, &format!("corrections promote {}", add(sandbox, RULE)))
+}
+
+fn retire(sandbox: &Sandbox) -> String {
+    said(sandbox, &format!("corrections retire {}", sandbox.id_of(RULE)))
+}
+
+fn contents(sandbox: &Sandbox) -> Vec<(String, Vec<u8>)> {
+    let read = |file: std::path::PathBuf| {
+        (file.strip_prefix(&sandbox.root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&file).unwrap())
+    };
+    let mut all: Vec<_> = files_under(&sandbox.root).into_iter().map(read).collect();
+    all.sort();
+    all
+}
+
+fn holders(sandbox: &Sandbox) -> Vec<String> {
+    let holds = |(name, bytes): (String, Vec<u8>)| String::from_utf8_lossy(&bytes).contains(RULE).then_some(name);
+    contents(sandbox).into_iter().filter_map(holds).collect()
+}
+
+fn arrives(sandbox: &Sandbox) -> [bool; 2] {
+    let arrives = &sandbox.json("doctor")["promoted"][0]["arrives"];
+    ["claude", "codex"].map(|agent| arrives[agent].as_bool().unwrap())
+}
+
+#[test]
+fn a_rule_goes_into_the_fewest_files_that_reach_every_agent_and_leaves_no_trace() {
+    let both = &["AGENTS.md", "CLAUDE.md"][..];
+    let cases: [(Files, &[&str]); 13] = [
+        (&[], &["AGENTS.md"]),
+        (&[("AGENTS.md", "")], &["AGENTS.md"]),
+        (&[("CLAUDE.md", "Ours")], both),
+        (&[("CLAUDE.md", "@AGENTS.md")], &["AGENTS.md"]),
+        (&[("AGENTS.md", "Ours\r\n"), ("CLAUDE.md", "Not `@AGENTS.md`\n")], both),
+        (&[("AGENTS.md", "\u{feff}Ours\n\n"), ("CLAUDE.md", "See [them](AGENTS.md).\n")], both),
+        (&[("AGENTS.md", "@CLAUDE.md\n"), ("CLAUDE.md", "Ours\n")], both),
+        (&[("AGENTS.md", "Ours\n"), ("CLAUDE.md", "@docs/a.md\n"), ("docs/a.md", "@../AGENTS.md @a.md\n")], &["AGENTS.md"]),
+        (&[("AGENTS.md", "Ours\n"), ("../CLAUDE.md", "All my projects\n")], both),
+        (&[("AGENTS.md", "Ours\n"), ("CLAUDE.local.md", "Mine\n")], both),
+        (&[("AGENTS.md", "Ours\n"), (".claude/CLAUDE.md", "Ours\n")], &[".claude/CLAUDE.md", "AGENTS.md"]),
+        (&[("AGENTS.md", "Ours\n"), ("AGENTS.override.md", "Mine\n")], &["AGENTS.md", "AGENTS.override.md"]),
+        (&[("CLAUDE.md", "Ours\n"), ("../home/codex/config.toml", "project_doc_fallback_filenames = ['CLAUDE.md']")], &["CLAUDE.md"]),
+    ];
+    for (files, expected) in cases {
+        let sandbox = project(files);
+        let before = contents(&sandbox);
+        assert!(!promote(&sandbox).contains("note:"), "{files:?}");
+        assert_eq!(holders(&sandbox), expected, "{files:?}");
+        assert_eq!(arrives(&sandbox), [true, true], "{files:?}");
+        retire(&sandbox);
+        assert_eq!(contents(&sandbox), before, "{files:?}");
+    }
+}
+
+#[test]
+fn no_file_is_created_for_an_agent_that_is_not_installed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Ours\n");
+    let id = add(&sandbox, "Use `Vec<T>`, not <list> or @mine\n## here");
+    assert!(sandbox.ok(&format!("corrections promote {id} --dry-run")).contains("+ - Use"));
+    assert_eq!(sandbox.read("CLAUDE.md"), "Ours\n");
+    sandbox.ok(&format!("corrections promote {id}"));
+    assert!(sandbox.read("CLAUDE.md").contains(r"- Use `Vec<T>`, not \<list> or \@mine ## here"));
+    assert!(!sandbox.path("AGENTS.md").exists());
+    assert!(sandbox.ok(&format!("corrections promote {id}")).starts_with("Already"));
+}
+
+#[test]
+fn no_file_is_created_that_would_turn_another_off() {
+    let sandbox = project(&[("AGENTS.md", "Ours\n"), ("web/CLAUDE.md", "The site\n")]);
+    let said = said(&sandbox, &format!("-C web corrections promote {}", add(&sandbox, RULE)));
+    assert!(said.contains("a new CLAUDE.md would stop Claude Code from loading AGENTS.md"), "{said}");
+    assert_eq!(holders(&sandbox), ["AGENTS.md"]);
+}
+
+#[test]
+fn a_block_that_would_fall_past_the_cut_goes_to_the_top() {
+    let long = format!("# Ours\n\n{}", "The tide turns at six.\n".repeat(1423));
+    let sandbox = project(&[("AGENTS.md", &long)]);
+    assert!(promote(&sandbox).contains("Codex reads only the first 32 KiB"));
+    assert!(sandbox.read("AGENTS.md").starts_with("# Ours\n\n<!-- dwp-tui:begin -->"));
+    assert_eq!(arrives(&sandbox), [true, true]);
+    retire(&sandbox);
+    assert_eq!(sandbox.read("AGENTS.md"), long);
+}
+
+#[test]
+fn a_rule_that_is_pushed_past_the_cut_stops_arriving_until_the_cut_is_raised() {
+    let sandbox = project(&[]);
+    promote(&sandbox);
+    sandbox.write("AGENTS.md", "Words.\n\n".repeat(5000) + &sandbox.read("AGENTS.md"));
+    assert_eq!(arrives(&sandbox), [true, false]);
+    sandbox.write("../home/codex/config.toml", "project_doc_max_bytes = 65536\n");
+    assert_eq!(arrives(&sandbox), [true, true]);
+}
+
+#[test]
+fn a_link_that_git_wrote_as_a_file_is_left_alone() {
+    let sandbox = project(&[("AGENTS.md", "docs/agents.md"), ("CLAUDE.md", "AGENTS.md"), ("docs/agents.md", "Ours\n")]);
+    assert!(promote(&sandbox).contains("Codex will not get it: AGENTS.md is a link that git checked out"));
+    assert_eq!(holders(&sandbox), ["docs/agents.md"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_stays_a_link_and_a_dangling_one_is_refused() {
+    let sandbox = project(&[("AGENTS.md", "Ours\n")]);
+    std::os::unix::fs::symlink("AGENTS.md", sandbox.path("CLAUDE.md")).unwrap();
+    promote(&sandbox);
+    assert!(sandbox.path("CLAUDE.md").is_symlink() && sandbox.read("CLAUDE.md").matches(RULE).count() == 1);
+
+    let sandbox = project(&[]);
+    std::os::unix::fs::symlink("gone.md", sandbox.path("AGENTS.md")).unwrap();
+    sandbox.refuses(&format!("corrections promote {}", add(&sandbox, RULE)), "a link to a file that does not exist");
+}
+
+#[test]
+fn a_change_that_will_not_last_or_arrive_says_so() {
+    let generated = project(&[("AGENTS.md", "<!-- Generated by a tool -->\n\n# Ours\n")]);
+    assert!(promote(&generated).contains("AGENTS.md says that it is generated"));
+    let wide = project(&[]);
+    wide.write("AGENTS.md", b"\xff\xfeO\0k\0\n\0");
+    assert!(promote(&wide).contains("AGENTS.md is saved as UTF-16"));
+}
+
+#[test]
+fn retiring_says_where_a_line_stays() {
+    let damages: [(fn(String) -> Vec<u8>, &str); 3] = [
+        (|text| format!("```\n{text}```\n").into(), "inside a comment or code"),
+        (|text| text.replace("- Never", "<<<<<<< ours\n- Never").into(), "merge-conflict markers"),
+        (|text| [text.as_bytes(), b"caf\xe9\n"].concat(), "not UTF-8"),
+    ];
+    for (damage, why) in damages {
+        let sandbox = project(&[]);
+        promote(&sandbox);
+        let damaged = damage(sandbox.read("AGENTS.md"));
+        sandbox.write("AGENTS.md", &damaged);
+        let said = retire(&sandbox);
+        assert!(said.contains("stays in AGENTS.md:") && said.contains(why), "{said}");
+        assert_eq!(fs::read(sandbox.path("AGENTS.md")).unwrap(), damaged);
+    }
+}
+
+#[test]
+fn a_line_is_retired_even_when_a_marker_is_gone() {
+    let sandbox = project(&[]);
+    promote(&sandbox);
+    sandbox.write("AGENTS.md", sandbox.read("AGENTS.md").replace("<!-- dwp-tui:end -->\n", ""));
+    sandbox.refuses(&format!("corrections promote {}", add(&sandbox, "Other")), "AGENTS.md:1: the dwp-tui block has no end");
+    retire(&sandbox);
+    assert!(holders(&sandbox).is_empty());
+}
+
+#[test]
+fn a_file_that_cannot_take_the_rule_leaves_the_others_as_they_were() {
+    let sandbox = project(&[("AGENTS.md", "Ours\n"), ("CLAUDE.md", "Ours\n")]);
+    let mut permissions = fs::metadata(sandbox.path("CLAUDE.md")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(sandbox.path("CLAUDE.md"), permissions).unwrap();
+    sandbox.refuses(&format!("corrections promote {}", add(&sandbox, RULE)), "read-only");
+    assert_eq!(sandbox.read("AGENTS.md"), "Ours\n");
+}
+
+#[test]
+fn the_block_is_shared_with_team_mates() {
+    let block = "<!-- dwp-tui:begin -->\n- Theirs <!-- id:0123456789ab -->\n1. Never deploy\n   unless CI is green\n<!-- dwp-tui:end -->\nAfter\n";
+    let sandbox = project(&[("AGENTS.md", block)]);
+    let id = add(&sandbox, "Use pnpm");
+    sandbox.ok(&format!("corrections promote {id}"));
+    sandbox.write("AGENTS.md", sandbox.read("AGENTS.md").replace("Use pnpm", "Use pnpm, except in legacy"));
+    assert_eq!(
+        column(&sandbox.json("corrections"), "text"),
+        ["Use pnpm, except in legacy", "Never deploy unless CI is green", "Theirs"]
+    );
+    sandbox.ok(&format!("corrections reword {id} 'Use bun'"));
+    sandbox.ok(&format!("corrections promote {id}"));
+    assert!(sandbox.read("AGENTS.md").contains("- Use bun <!--"));
+    sandbox.ok(&format!("corrections retire {id}"));
+    assert_eq!(sandbox.read("AGENTS.md"), block);
+}
+
+#[test]
+fn many_rules_are_one_save() {
+    let sandbox = project(&[("AGENTS.md", "Ours\n")]);
+    let ids: Vec<String> = (0..5).map(|number| add(&sandbox, &format!("Rule {number}"))).collect();
+    let earlier_versions = || files_under(&sandbox.home).iter().filter(|file| file.to_string_lossy().ends_with("-AGENTS.md")).count();
+    sandbox.ok(&format!("corrections promote {}", ids.join(" ")));
+    assert_eq!((earlier_versions(), sandbox.read("AGENTS.md").matches("- Rule").count()), (1, 5));
+    sandbox.ok(&format!("corrections retire {}", ids.join(" ")));
+    assert_eq!((earlier_versions(), sandbox.read("AGENTS.md")), (2, "Ours\n".to_owned()));
+}
+
+#[test]
+fn a_rule_for_all_projects_goes_into_the_files_that_each_agent_loads_everywhere() {
+    let sandbox = project(&[("../home/codex/AGENTS.md", "Unread\n"), ("../home/codex/AGENTS.override.md", "Mine\n")]);
+    let id = sandbox.ok(&format!("corrections add '{RULE}' --scope user"));
+    sandbox.ok(&format!("corrections promote {id}"));
+    assert!(holders(&sandbox).is_empty());
+    assert!(["claude/CLAUDE.md", "codex/AGENTS.override.md"].iter().all(|file| sandbox.read(&format!("../home/{file}")).contains(RULE)));
+    assert_eq!(sandbox.json("doctor")["promoted"][0]["arrives"], json!({ "claude": true, "codex": true }));
+    retire(&sandbox);
+    assert!(!sandbox.path("../home/claude/CLAUDE.md").exists());
+    assert_eq!(sandbox.read("../home/codex/AGENTS.override.md"), "Mine\n");
+}

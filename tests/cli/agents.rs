@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, column};
+use crate::sandbox::{Sandbox, column, lines};
 
 const TASK: &str = "Add a tide table to the harbour page";
 
@@ -54,5 +54,53 @@ fn every_agents_conversation_is_found_here_and_only_named_from_elsewhere() {
         assert!(column(&ours.json("search harbour"), "source").contains(&agent.to_owned()));
         let doctor = ours.json("doctor");
         assert_eq!([&doctor["warnings"], &doctor["remarks"]], [&json!([]); 2], "{agent}");
+    }
+}
+
+#[test]
+fn every_agent_is_started_and_resumed_in_its_own_way() {
+    for (agent, start, resume) in [
+        ("claude", "claude 'Read", "claude --resume ID"),
+        ("codex", "codex 'Read", "codex resume ID"),
+        ("gemini", "gemini -i 'Read", "gemini -r ID"),
+        ("opencode", "opencode --prompt 'Read", "opencode -s ID"),
+        ("copilot", "copilot -i 'Read", "copilot --resume=ID"),
+        ("pi", "pi 'Read", "pi --session ID"),
+        ("cursor", "agent 'Read", "agent --resume ID"),
+    ] {
+        let sandbox = Sandbox::new();
+        let folder = sandbox.root.join("web");
+        std::fs::create_dir(&folder).unwrap();
+        record(&sandbox, agent, &folder);
+        let started = sandbox.ok("resume --dry-run");
+        assert!(started.contains(start), "{started}");
+        let resume = resume.replace("ID", sandbox.json("recover 1")["current"]["id"].as_str().unwrap());
+        let resumed = sandbox.ok("resume --conversation --dry-run").replace('\'', "");
+        assert!(resumed.contains(&resume) && resumed.contains(folder.to_str().unwrap()), "{resumed}");
+    }
+}
+
+#[test]
+fn a_copilot_conversation_that_moved_here_counts() {
+    let sandbox = Sandbox::new();
+    let events = [
+        json!({ "type": "session.start", "data": { "sessionId": "s", "context": { "cwd": sandbox.home } } }),
+        json!({ "type": "session.context_changed", "data": { "cwd": sandbox.root } }),
+        json!({ "type": "user.message", "data": { "content": TASK } }),
+    ];
+    sandbox.write("../home/.copilot/session-state/s/events.jsonl", lines(events));
+    sandbox.write("../home/.copilot/session-state/s/workspace.yaml", format!("cwd: {}\n", sandbox.root.display()));
+    assert_eq!(column(&sandbox.json("messages"), "text"), [TASK]);
+}
+
+#[test]
+fn an_agent_that_is_not_installed_is_not_mentioned() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "claude", &sandbox.root.with_file_name("shop-old"));
+    let id = sandbox.ok("corrections add 'Use pnpm'");
+    for line in ["start", "sessions", &format!("corrections promote {id}"), "hook install", "hook uninstall"] {
+        let outcome = sandbox.run_with(line, "");
+        let said = (outcome.out + &outcome.err).to_lowercase();
+        assert!(!["codex", "gemini", "opencode", "copilot", "cursor"].iter().any(|name| said.contains(name)), "{line}: {said}");
     }
 }

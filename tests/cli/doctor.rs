@@ -81,6 +81,31 @@ fn it_says_whether_the_codex_hook_will_run() {
 }
 
 #[test]
+fn an_entry_written_by_hand_is_not_taken_for_dead() {
+    let sandbox = Sandbox::new();
+    for (matcher, command) in [("start.*|compact", format!("{PROGRAM} hook run")), ("*", format!("{PROGRAM} -C web hook run"))] {
+        sandbox.write(".claude/settings.json", settings(json!({ "matcher": matcher, "hooks": handlers(&command) })));
+        assert_verdict(&sandbox, "claude", "runs", "");
+    }
+}
+
+#[test]
+fn it_says_how_rules_reach_the_other_agents() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../home/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#);
+    [".pi/agent", ".config/opencode", ".cursor"].iter().for_each(|home| fs::create_dir_all(sandbox.home.join(home)).unwrap());
+    sandbox.ok("hook install --agent gemini");
+    sandbox.ok("hook install --agent claude");
+    assert_verdict(&sandbox, "gemini", "blocked", "hooksConfig.enabled");
+    assert_verdict(&sandbox, "cursor", "missing", "may run the one in .claude/settings.local.json");
+    assert_verdict(&sandbox, "copilot", "no_agent", "");
+    for agent in ["pi", "opencode"] {
+        assert_verdict(&sandbox, agent, "unsupported", "through its instruction files");
+        sandbox.refuses(&format!("hook install --agent {agent}"), "so promote them");
+    }
+}
+
+#[test]
 fn a_worktree_runs_the_main_checkouts_hooks() {
     let sandbox = Sandbox::new();
     sandbox.write(".git/worktrees/lane/commondir", "../..\n");

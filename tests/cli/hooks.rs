@@ -129,3 +129,47 @@ fn the_entry_names_the_link_that_an_upgrade_keeps() {
     let words = shell_words::split(&commands(&sandbox, CLAUDE)[0]).unwrap();
     assert_eq!(words, [folder.join("dwp-tui").to_str().unwrap(), "hook", "run"]);
 }
+
+/// What the hook prints for `event`, run with these arguments after `hook run`.
+fn answer(sandbox: &Sandbox, arguments: &str, event: &Value) -> Value {
+    let printed = sandbox.run_with(&format!("hook run {arguments}"), &event.to_string()).out;
+    if printed.is_empty() { Value::Null } else { serde_json::from_str(&printed).unwrap() }
+}
+
+#[test]
+fn each_agent_gets_its_own_entry_and_its_own_shape_of_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("corrections add 'Use pnpm'");
+    let command = |agent: &str| format!("'{PROGRAM}' hook run --agent {agent}");
+    let gemini = json!({ "type": "command", "command": command("gemini"), "timeout": 10_000 });
+    let copilot = json!({ "type": "command", "bash": command("copilot"), "timeoutSec": 10 });
+    for (agent, file, settings, report) in [
+        ("gemini", ".gemini/settings.json", json!({ "hooks": { "SessionStart": [{ "hooks": [gemini] }] } }), "/hookSpecificOutput/additionalContext"),
+        ("copilot", ".github/hooks/dwp-tui.json", json!({ "version": 1, "hooks": { "sessionStart": [copilot] } }), "/additionalContext"),
+        ("cursor", ".cursor/hooks.json", json!({ "version": 1, "hooks": { "sessionStart": [{ "command": command("cursor") }] } }), "/additional_context"),
+    ] {
+        sandbox.ok(&format!("hook install --agent {agent}"));
+        assert_eq!(serde_json::from_str::<Value>(&sandbox.read(file)).unwrap(), settings);
+        let answer = answer(&sandbox, &format!("--agent {agent}"), &json!({ "cwd": sandbox.root }));
+        assert!(answer.pointer(report).unwrap().as_str().unwrap().contains("Use pnpm"));
+        assert_eq!(answer.as_object().unwrap().len(), 1);
+    }
+    sandbox.ok("hook uninstall");
+    assert_eq!(fs::read_dir(&sandbox.root).unwrap().count(), 1, "only .git is left");
+}
+
+#[test]
+fn an_agent_that_runs_the_claude_code_hook_gets_one_report() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("corrections add 'Use pnpm'");
+    sandbox.ok("hook install --agent claude");
+    for (agent, event, key) in [
+        ("cursor", json!({ "conversation_id": "c", "workspace_roots": [sandbox.root] }), "additional_context"),
+        ("copilot", json!({ "sessionId": "c", "cwd": sandbox.root, "source": "new" }), "additionalContext"),
+    ] {
+        assert!(answer(&sandbox, "", &event)[key].is_string());
+        sandbox.ok(&format!("hook install --agent {agent}"));
+        assert_eq!(answer(&sandbox, "", &event), Value::Null);
+        assert!(answer(&sandbox, &format!("--agent {agent}"), &event)[key].is_string());
+    }
+}

@@ -235,3 +235,81 @@ fn a_rule_for_all_projects_goes_into_the_files_that_each_agent_loads_everywhere(
     assert!(!sandbox.path("../home/claude/CLAUDE.md").exists());
     assert_eq!(sandbox.read("../home/codex/AGENTS.override.md"), "Mine\n");
 }
+
+#[test]
+fn an_empty_override_is_not_filled() {
+    let sandbox = project(&[("../home/codex/AGENTS.md", "Mine\n"), ("../home/codex/AGENTS.override.md", "\n")]);
+    sandbox.ok(&format!("corrections promote {}", sandbox.ok(&format!("corrections add '{RULE}' --scope user"))));
+    assert!(sandbox.read("../home/codex/AGENTS.md").contains(RULE));
+    assert_eq!(sandbox.read("../home/codex/AGENTS.override.md"), "\n");
+}
+
+#[test]
+fn a_file_that_is_too_large_to_be_loaded_delivers_nothing() {
+    let sandbox = project(&[("CLAUDE.md", &format!("```\n{}```\n", format!("{}\n", "0".repeat(1023)).repeat(4096)))]);
+    assert!(promote(&sandbox).contains("Claude Code will not get it: it skips a file of over 4 MiB"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_file_outside_the_project_is_pointed_out() {
+    let sandbox = project(&[("../team.md", "Ours\n")]);
+    std::os::unix::fs::symlink("../team.md", sandbox.path("AGENTS.md")).unwrap();
+    assert!(promote(&sandbox).contains("team.md, outside this project"));
+    retire(&sandbox);
+    assert_eq!(sandbox.read("../team.md"), "Ours\n");
+}
+
+/// The folders in the home folder that show the five other agents to be installed.
+const OTHERS: [(&str, &str); 5] = [
+    ("gemini", ".gemini"),
+    ("opencode", ".local/share/opencode"),
+    ("copilot", ".copilot"),
+    ("pi", ".pi/agent"),
+    ("cursor", ".cursor"),
+];
+
+fn with_other_agents(wanted: impl Fn(&str) -> bool, files: Files) -> Sandbox {
+    let sandbox = Sandbox::new();
+    OTHERS.iter().filter(|(agent, _)| wanted(agent)).for_each(|(_, home)| fs::create_dir_all(sandbox.home.join(home)).unwrap());
+    files.iter().for_each(|(name, content)| _ = sandbox.write(name, content));
+    sandbox
+}
+
+#[test]
+fn each_of_the_other_agents_gets_a_rule_in_a_file_that_it_loads() {
+    const NAMED: &str = r#"{"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}}"#;
+    let cases: [(&str, Files, &[&str]); 11] = [
+        ("gemini", &[], &["GEMINI.md"]),
+        ("gemini", &[("AGENTS.md", "Ours\n")], &["AGENTS.md", "GEMINI.md"]),
+        ("gemini", &[("AGENTS.md", "Ours\n"), ("GEMINI.md", "@./AGENTS.md\n")], &["AGENTS.md"]),
+        ("gemini", &[("AGENTS.md", "Ours\n"), (".gemini/settings.json", NAMED)], &["AGENTS.md"]),
+        ("opencode", &[], &["AGENTS.md"]),
+        ("opencode", &[("CLAUDE.md", "Ours\n")], &["CLAUDE.md"]),
+        ("copilot", &[(".github/copilot-instructions.md", "Ours\n")], &[".github/copilot-instructions.md"]),
+        ("copilot", &[("CLAUDE.md", "Ours\n")], &["CLAUDE.md"]),
+        ("pi", &[("CLAUDE.md", "Ours\n")], &["CLAUDE.md"]),
+        ("pi", &[("AGENTS.override.md", "Mine\n")], &["AGENTS.override.md"]),
+        ("cursor", &[("CLAUDE.md", "Ours\n")], &["AGENTS.md", "CLAUDE.md"]),
+    ];
+    for (agent, files, expected) in cases {
+        let sandbox = with_other_agents(|each| each == agent, files);
+        let before = contents(&sandbox);
+        promote(&sandbox);
+        assert_eq!(holders(&sandbox), expected, "{agent} {files:?}");
+        assert_eq!(sandbox.json("doctor")["promoted"][0]["arrives"], json!({ agent: true }), "{files:?}");
+        retire(&sandbox);
+        assert_eq!(contents(&sandbox), before, "{agent} {files:?}");
+    }
+}
+
+#[test]
+fn a_rule_for_all_projects_reaches_each_other_agent_that_has_a_file_for_it() {
+    let sandbox = with_other_agents(|_| true, &[]);
+    let said = said(&sandbox, &format!("corrections promote {}", sandbox.ok(&format!("corrections add '{RULE}' --scope user"))));
+    assert!(said.contains("Cursor will not get it: it has no file for all projects"), "{said}");
+    for file in [".gemini/GEMINI.md", ".config/opencode/AGENTS.md", ".copilot/copilot-instructions.md", ".pi/agent/AGENTS.md"] {
+        assert!(sandbox.read(&format!("../home/{file}")).contains(RULE), "{file}");
+    }
+    assert!(holders(&sandbox).is_empty());
+}

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use super::Codex;
 use crate::agents::agent::Agent;
 use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Layout, Obstacle, Repeats, Setup, Site};
+use crate::files::whole::read_text;
 use crate::files::workspace::{Workspace, resolved};
 
 const OVERRIDE: &str = "AGENTS.override.md";
@@ -25,13 +26,16 @@ impl Setup for Codex {
         let first_folder = if site.workspace.git.is_some() { 0 } else { site.folders.len().saturating_sub(1) };
         // An override is for one person or for a while, so it is never created.
         let targets = |folder: &Path, others: &[&str]| [vec![folder.join(USUAL)], site.all_of(folder, others)].concat();
+        // In its own folder it passes over an empty override, so a rule written there would hide the other file.
+        let is_empty = read_text(&home.join(OVERRIDE)).is_ok_and(|source| source.trim().is_empty());
+        let user_names: &[&str] = if is_empty { &[USUAL] } else { &[OVERRIDE, USUAL] };
         InstructionFiles {
-            user: site.first_of(&home, &[OVERRIDE, USUAL]).into_iter().collect(),
+            user: site.first_of(&home, user_names).into_iter().collect(),
             project: site.folders[first_folder..].iter().filter_map(|folder| site.first_of(folder, &names)).collect(),
             user_targets: targets(&home, &[OVERRIDE]),
             project_targets: targets(site.root(), &names),
-            import_hops: 0,
             cut: Some((usize::try_from(cut).unwrap_or(usize::MAX), "project_doc_max_bytes")),
+            ..InstructionFiles::default()
         }
     }
 

@@ -70,6 +70,11 @@ impl Agent for Copilot {
         Origin { folder: folder.map(PathBuf::from), ..Origin::default() }
     }
 
+    /// `/cwd`, or a resume in another folder, moves it. The file beside the events names where it is now.
+    fn is_filed_under(&self, transcript: &Transcript, roots: &[PathBuf]) -> bool {
+        described(&transcript.file, "cwd").is_some_and(|folder| roots.iter().any(|root| Path::new(&folder).starts_with(root)))
+    }
+
     fn read(
         &self,
         transcript: &Transcript,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Gemini;
 use crate::agents::agent::Agent;
-use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Setup, Site};
+use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Obstacle, Setup, Site};
 use crate::files::workspace::Workspace;
 
 impl Setup for Gemini {
@@ -19,7 +19,7 @@ impl Setup for Gemini {
             user_targets: names.iter().map(|name| home.join(name)).collect(),
             project_targets: at_root.map(|name| site.root().join(name)).collect(),
             import_hops: 5,
-            cut: None,
+            ..InstructionFiles::default()
         }
     }
 
@@ -59,6 +59,16 @@ impl Hook for Gemini {
             handler: |command| json!({ "type": "command", "command": command, "timeout": 10_000 }),
             ..Format::DEFAULT
         }
+    }
+
+    fn obstacles(&self, site: &Site, _entry: &Entry) -> Vec<Obstacle> {
+        let files = [HookScope::Project, HookScope::User].map(|scope| self.file(site.workspace, scope));
+        let switch = files.iter().find_map(|file| Some((file, site.settings(file)["hooksConfig"]["enabled"].as_bool()?)));
+        let Some((file, false)) = switch else { return Vec::new() };
+        vec![Obstacle::new(
+            format!("all hooks are turned off in {}", site.label(file)),
+            "Set `hooksConfig.enabled` to true there.",
+        )]
     }
 
     fn condition(&self, entry: &Entry) -> Option<&'static str> {

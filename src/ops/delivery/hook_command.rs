@@ -63,7 +63,9 @@ pub fn is_same(one: &str, other: &str) -> bool {
 /// The program that `command` names, if it cannot be run. A path that a shell has yet to expand cannot be judged.
 pub fn missing_program(command: &str) -> Option<String> {
     let words = words(command);
-    let program = words.windows(3).find(|words| words[1..] == ["hook", "run"])?.first()?;
+    let before = &words[..words.windows(2).position(|words| words == ["hook", "run"])?];
+    // After an option, such as `-C`, the word may be that option's value.
+    let program = before.last().filter(|_| !before.iter().rev().take(2).any(|word| word.starts_with('-')))?;
     let path = Path::new(program);
     let can_run = if path.is_absolute() {
         is_program(path)

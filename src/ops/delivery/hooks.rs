@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use regex::bytes::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -77,9 +78,7 @@ pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: 
         };
         Obstacle::new(format!("its program, {}, is gone or cannot be run", text::safe_line(&program)), remedy)
     });
-    let leaves_out_startup =
-        |matcher: &&String| !["", "*", ".*"].contains(&matcher.as_str()) && !matcher.contains("startup");
-    let limited = entry.matcher.as_ref().filter(leaves_out_startup).map(|matcher| {
+    let limited = entry.matcher.as_ref().filter(|matcher| !matches_startup(matcher)).map(|matcher| {
         Obstacle::new(
             format!("its matcher, `{}`, leaves out new sessions", text::safe_line(matcher)),
             format!("Take the matcher out of its group in {place}."),
@@ -90,6 +89,10 @@ pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: 
     let commented = source.and_then(|source| settings::check_no_comments(&entry.file, &source).err());
     let commented = commented.map(|problem| Obstacle::new(problem.cause, "Take the comment out."));
     missing.into_iter().chain(limited).chain(commented).chain(hook.obstacles(site, entry)).collect()
+}
+
+fn matches_startup(matcher: &str) -> bool {
+    matcher == "*" || RegexBuilder::new(matcher).unicode(false).build().is_ok_and(|regex| regex.is_match(b"startup"))
 }
 
 fn options(agent: &dyn Agent, scope: HookScope) -> String {

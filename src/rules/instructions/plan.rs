@@ -57,6 +57,7 @@ impl Plan {
         }
         let edits = lines.edits();
         notes.extend(generated(instructions, &edits));
+        notes.extend(shared(instructions, &edits));
         notes.extend(shortfalls(instructions, &edits, rules)?);
         Ok(Self { edits, notes })
     }
@@ -164,6 +165,16 @@ fn generated(instructions: &Instructions, edits: &[FileEdit]) -> Vec<String> {
     let is_generated =
         |edit: &&FileEdit| instructions.files[&edit.file].document.as_ref().is_some_and(|old| old.is_generated());
     edits.iter().filter(is_generated).map(|edit| instructions.generated_caution(&edit.file)).collect()
+}
+
+/// A project's file may be a link to one that other projects use too.
+fn shared(instructions: &Instructions, edits: &[FileEdit]) -> Vec<String> {
+    let Instructions { files, root, .. } = instructions;
+    let leads_out = |edit: &&FileEdit| files[&edit.file].scope == Scope::Project && !edit.file.starts_with(root);
+    let note = |edit: &FileEdit| {
+        format!("A link leads to {}, outside this project. Any project that shares that file gets the rule too.", edit.file.display())
+    };
+    edits.iter().filter(leads_out).map(note).collect()
 }
 
 fn nowhere(instructions: &Instructions, rule: &Promotion) -> Problem {

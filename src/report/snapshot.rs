@@ -12,7 +12,7 @@ use crate::model::session::{Note, Session};
 use crate::model::source::Source;
 use crate::plans::plan::Plan;
 use crate::rules::correction::Correction;
-use crate::rules::instructions::promote::RuleFiles;
+use crate::rules::instructions::Instructions;
 use crate::rules::ranking;
 use crate::text::problem::{Problem, ProblemKind, Result};
 
@@ -30,7 +30,7 @@ pub struct Snapshot {
     pub open_issues: Vec<Note>,
     /// Numbered plans by number, then the others by name.
     pub plans: Vec<Arc<Plan>>,
-    pub rule_files: RuleFiles,
+    pub rule_files: Instructions,
     /// The state that says what is retired could not be read.
     pub lacks_decisions: bool,
     /// Unsaved wordings, by the id of their correction or under `new`.

@@ -57,26 +57,33 @@ fn every_agents_conversation_is_found_here_and_only_named_from_elsewhere() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn every_agent_is_started_and_resumed_in_its_own_way() {
-    for (agent, start, resume) in [
-        ("claude", "claude 'Read", "claude --resume ID"),
-        ("codex", "codex 'Read", "codex resume ID"),
-        ("gemini", "gemini -i 'Read", "gemini -r ID"),
-        ("opencode", "opencode --prompt 'Read", "opencode -s ID"),
-        ("copilot", "copilot -i 'Read", "copilot --resume=ID"),
-        ("pi", "pi 'Read", "pi --session ID"),
-        ("cursor", "agent 'Read", "agent --resume ID"),
+    for (agent, program, start, resume) in [
+        ("claude", "claude", "Read @", "--resume "),
+        ("codex", "codex", "Read /", "resume "),
+        ("gemini", "gemini", "-i Read /", "-r "),
+        ("opencode", "opencode", "--prompt Read /", "-s "),
+        ("copilot", "copilot", "-i Read /", "--resume="),
+        ("pi", "pi", "Read /", "--session "),
+        ("cursor", "agent", "Read /", "--resume "),
     ] {
         let sandbox = Sandbox::new();
         let folder = sandbox.root.join("web");
         std::fs::create_dir(&folder).unwrap();
         record(&sandbox, agent, &folder);
-        let started = sandbox.ok("resume --dry-run");
-        assert!(started.contains(start), "{started}");
-        let resume = resume.replace("ID", sandbox.json("recover 1")["current"]["id"].as_str().unwrap());
-        let resumed = sandbox.ok("resume --conversation --dry-run").replace('\'', "");
-        assert!(resumed.contains(&resume) && resumed.contains(folder.to_str().unwrap()), "{resumed}");
+        let stand_in = sandbox.write(&format!("../home/bin/{program}"), "#!/bin/sh\necho \"$(pwd -P): $*\"\n");
+        std::fs::set_permissions(&stand_in, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        let run = |arguments: &[&str]| {
+            let mut command = sandbox.command(crate::sandbox::PROGRAM);
+            String::from_utf8(command.env("PATH", sandbox.home.join("bin")).args(arguments).output().unwrap().stdout)
+                .unwrap()
+        };
+        let started = run(&["resume"]);
+        assert!(started.starts_with(&format!("{}: {start}", sandbox.root.display())), "{agent}: {started}");
+        let id = sandbox.json("recover 1")["current"]["id"].as_str().unwrap().to_owned();
+        assert_eq!(run(&["resume", "--conversation"]), format!("{}: {resume}{id}\n", folder.display()));
     }
 }
 
@@ -101,6 +108,9 @@ fn an_agent_that_is_not_installed_is_not_mentioned() {
     for line in ["start", "sessions", &format!("corrections promote {id}"), "hook install", "hook uninstall"] {
         let outcome = sandbox.run_with(line, "");
         let said = (outcome.out + &outcome.err).to_lowercase();
-        assert!(!["codex", "gemini", "opencode", "copilot", "cursor"].iter().any(|name| said.contains(name)), "{line}: {said}");
+        assert!(
+            !["codex", "gemini", "opencode", "copilot", "cursor"].iter().any(|name| said.contains(name)),
+            "{line}: {said}"
+        );
     }
 }

@@ -39,12 +39,18 @@ fn it_says_whether_the_claude_code_hook_will_run() {
     assert_verdict(&sandbox, "claude", "runs", ".claude/settings.local.json");
     sandbox.ok("hook install --user");
     assert_verdict(&sandbox, "claude", "runs", "");
-    sandbox.write(".claude/settings.local.json", settings(json!({ "hooks": handlers(&format!("true && {PROGRAM} hook run")) })));
+    sandbox.write(
+        ".claude/settings.local.json",
+        settings(json!({ "hooks": handlers(&format!("true && {PROGRAM} hook run")) })),
+    );
     assert_verdict(&sandbox, "claude", "runs_twice", "hook uninstall");
     sandbox.ok("hook uninstall --user");
     for (content, words) in [
         (settings(json!({ "hooks": handlers("'/gone/dwp-tui' hook run") })), "/gone/dwp-tui, is gone"),
-        (settings(json!({ "matcher": "compact", "hooks": handlers(&format!("{PROGRAM} hook run")) })), "leaves out new"),
+        (
+            settings(json!({ "matcher": "compact", "hooks": handlers(&format!("{PROGRAM} hook run")) })),
+            "leaves out new",
+        ),
         ("{,".to_owned(), "settings.local.json:1"),
     ] {
         sandbox.write(".claude/settings.local.json", content);
@@ -53,11 +59,16 @@ fn it_says_whether_the_claude_code_hook_will_run() {
 }
 
 /// The hash is the one that Codex stores for this entry.
-const APPROVED: (&str, &str) = ("$HOME/bin/dwp-tui hook run", "sha256:af1ab32d20bd82dfba83aa4e0d87957e1e1886d34b135b090bb0f44a3918ab6e");
+const APPROVED: (&str, &str) =
+    ("$HOME/bin/dwp-tui hook run", "sha256:af1ab32d20bd82dfba83aa4e0d87957e1e1886d34b135b090bb0f44a3918ab6e");
 
 fn approval(sandbox: &Sandbox, hash: &str) -> String {
     let key = format!("{}:session_start:0:0", sandbox.path(".codex/hooks.json").display());
-    format!("[projects.{}]\ntrust_level = 'trusted'\n[hooks.state.{}]\ntrusted_hash = '{hash}'\n", json!(sandbox.root), json!(key))
+    format!(
+        "[projects.{}]\ntrust_level = 'trusted'\n[hooks.state.{}]\ntrusted_hash = '{hash}'\n",
+        json!(sandbox.root),
+        json!(key)
+    )
 }
 
 #[test]
@@ -72,7 +83,11 @@ fn it_says_whether_the_codex_hook_will_run() {
         (approval(&sandbox, "sha256:00"), "blocked", "changed since you approved it"),
         (approved.clone() + "enabled = false\n", "blocked", "switched off"),
         (approved.clone() + "[features]\nhooks = false\n", "blocked", "hooks are turned off"),
-        (approved.clone() + "[[hooks.SessionStart]]\nhooks = [{ command = '$HOME/dwp-tui hook run' }]\n", "runs", "could run twice"),
+        (
+            approved.clone() + "[[hooks.SessionStart]]\nhooks = [{ command = '$HOME/dwp-tui hook run' }]\n",
+            "runs",
+            "could run twice",
+        ),
         (approved + "[broken\n", "blocked", "config.toml:5"),
     ] {
         sandbox.write("../home/codex/config.toml", config);
@@ -83,7 +98,9 @@ fn it_says_whether_the_codex_hook_will_run() {
 #[test]
 fn an_entry_written_by_hand_is_not_taken_for_dead() {
     let sandbox = Sandbox::new();
-    for (matcher, command) in [("start.*|compact", format!("{PROGRAM} hook run")), ("*", format!("{PROGRAM} -C web hook run"))] {
+    for (matcher, command) in
+        [("start.*|compact", format!("{PROGRAM} hook run")), ("*", format!("{PROGRAM} -C web hook run"))]
+    {
         sandbox.write(".claude/settings.json", settings(json!({ "matcher": matcher, "hooks": handlers(&command) })));
         assert_verdict(&sandbox, "claude", "runs", "");
     }
@@ -93,7 +110,9 @@ fn an_entry_written_by_hand_is_not_taken_for_dead() {
 fn it_says_how_rules_reach_the_other_agents() {
     let sandbox = Sandbox::new();
     sandbox.write("../home/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#);
-    [".pi/agent", ".config/opencode", ".cursor"].iter().for_each(|home| fs::create_dir_all(sandbox.home.join(home)).unwrap());
+    [".pi/agent", ".config/opencode", ".cursor"]
+        .iter()
+        .for_each(|home| fs::create_dir_all(sandbox.home.join(home)).unwrap());
     sandbox.ok("hook install --agent gemini");
     sandbox.ok("hook install --agent claude");
     assert_verdict(&sandbox, "gemini", "blocked", "hooksConfig.enabled");

@@ -144,9 +144,24 @@ fn each_agent_gets_its_own_entry_and_its_own_shape_of_answer() {
     let gemini = json!({ "type": "command", "command": command("gemini"), "timeout": 10_000 });
     let copilot = json!({ "type": "command", "bash": command("copilot"), "timeoutSec": 10 });
     for (agent, file, settings, report) in [
-        ("gemini", ".gemini/settings.json", json!({ "hooks": { "SessionStart": [{ "hooks": [gemini] }] } }), "/hookSpecificOutput/additionalContext"),
-        ("copilot", ".github/hooks/dwp-tui.json", json!({ "version": 1, "hooks": { "sessionStart": [copilot] } }), "/additionalContext"),
-        ("cursor", ".cursor/hooks.json", json!({ "version": 1, "hooks": { "sessionStart": [{ "command": command("cursor") }] } }), "/additional_context"),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            json!({ "hooks": { "SessionStart": [{ "hooks": [gemini] }] } }),
+            "/hookSpecificOutput/additionalContext",
+        ),
+        (
+            "copilot",
+            ".github/hooks/dwp-tui.json",
+            json!({ "version": 1, "hooks": { "sessionStart": [copilot] } }),
+            "/additionalContext",
+        ),
+        (
+            "cursor",
+            ".cursor/hooks.json",
+            json!({ "version": 1, "hooks": { "sessionStart": [{ "command": command("cursor") }] } }),
+            "/additional_context",
+        ),
     ] {
         sandbox.ok(&format!("hook install --agent {agent}"));
         assert_eq!(serde_json::from_str::<Value>(&sandbox.read(file)).unwrap(), settings);

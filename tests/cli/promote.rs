@@ -67,12 +67,18 @@ fn a_rule_goes_into_the_fewest_files_that_reach_every_agent_and_leaves_no_trace(
         (&[("AGENTS.md", "Ours\r\n"), ("CLAUDE.md", "Not `@AGENTS.md`\n")], both),
         (&[("AGENTS.md", "\u{feff}Ours\n\n"), ("CLAUDE.md", "See [them](AGENTS.md).\n")], both),
         (&[("AGENTS.md", "@CLAUDE.md\n"), ("CLAUDE.md", "Ours\n")], both),
-        (&[("AGENTS.md", "Ours\n"), ("CLAUDE.md", "@docs/a.md\n"), ("docs/a.md", "@../AGENTS.md @a.md\n")], &["AGENTS.md"]),
+        (
+            &[("AGENTS.md", "Ours\n"), ("CLAUDE.md", "@docs/a.md\n"), ("docs/a.md", "@../AGENTS.md @a.md\n")],
+            &["AGENTS.md"],
+        ),
         (&[("AGENTS.md", "Ours\n"), ("../CLAUDE.md", "All my projects\n")], both),
         (&[("AGENTS.md", "Ours\n"), ("CLAUDE.local.md", "Mine\n")], both),
         (&[("AGENTS.md", "Ours\n"), (".claude/CLAUDE.md", "Ours\n")], &[".claude/CLAUDE.md", "AGENTS.md"]),
         (&[("AGENTS.md", "Ours\n"), ("AGENTS.override.md", "Mine\n")], &["AGENTS.md", "AGENTS.override.md"]),
-        (&[("CLAUDE.md", "Ours\n"), ("../home/codex/config.toml", "project_doc_fallback_filenames = ['CLAUDE.md']")], &["CLAUDE.md"]),
+        (
+            &[("CLAUDE.md", "Ours\n"), ("../home/codex/config.toml", "project_doc_fallback_filenames = ['CLAUDE.md']")],
+            &["CLAUDE.md"],
+        ),
     ];
     for (files, expected) in cases {
         let sandbox = project(files);
@@ -179,7 +185,10 @@ fn a_line_is_retired_even_when_a_marker_is_gone() {
     let sandbox = project(&[]);
     promote(&sandbox);
     sandbox.write("AGENTS.md", sandbox.read("AGENTS.md").replace("<!-- dwp-tui:end -->\n", ""));
-    sandbox.refuses(&format!("corrections promote {}", add(&sandbox, "Other")), "AGENTS.md:1: the dwp-tui block has no end");
+    sandbox.refuses(
+        &format!("corrections promote {}", add(&sandbox, "Other")),
+        "AGENTS.md:1: the dwp-tui block has no end",
+    );
     retire(&sandbox);
     assert!(holders(&sandbox).is_empty());
 }
@@ -216,7 +225,8 @@ fn the_block_is_shared_with_team_mates() {
 fn many_rules_are_one_save() {
     let sandbox = project(&[("AGENTS.md", "Ours\n")]);
     let ids: Vec<String> = (0..5).map(|number| add(&sandbox, &format!("Rule {number}"))).collect();
-    let earlier_versions = || files_under(&sandbox.home).iter().filter(|file| file.to_string_lossy().ends_with("-AGENTS.md")).count();
+    let earlier_versions =
+        || files_under(&sandbox.home).iter().filter(|file| file.to_string_lossy().ends_with("-AGENTS.md")).count();
     sandbox.ok(&format!("corrections promote {}", ids.join(" ")));
     assert_eq!((earlier_versions(), sandbox.read("AGENTS.md").matches("- Rule").count()), (1, 5));
     sandbox.ok(&format!("corrections retire {}", ids.join(" ")));
@@ -229,7 +239,11 @@ fn a_rule_for_all_projects_goes_into_the_files_that_each_agent_loads_everywhere(
     let id = sandbox.ok(&format!("corrections add '{RULE}' --scope user"));
     sandbox.ok(&format!("corrections promote {id}"));
     assert!(holders(&sandbox).is_empty());
-    assert!(["claude/CLAUDE.md", "codex/AGENTS.override.md"].iter().all(|file| sandbox.read(&format!("../home/{file}")).contains(RULE)));
+    assert!(
+        ["claude/CLAUDE.md", "codex/AGENTS.override.md"]
+            .iter()
+            .all(|file| sandbox.read(&format!("../home/{file}")).contains(RULE))
+    );
     assert_eq!(sandbox.json("doctor")["promoted"][0]["arrives"], json!({ "claude": true, "codex": true }));
     retire(&sandbox);
     assert!(!sandbox.path("../home/claude/CLAUDE.md").exists());
@@ -245,9 +259,12 @@ fn an_empty_override_is_not_filled() {
 }
 
 #[test]
-fn a_file_that_is_too_large_to_be_loaded_delivers_nothing() {
-    let sandbox = project(&[("CLAUDE.md", &format!("```\n{}```\n", format!("{}\n", "0".repeat(1023)).repeat(4096)))]);
-    assert!(promote(&sandbox).contains("Claude Code will not get it: it skips a file of over 4 MiB"));
+fn a_file_that_grows_too_large_to_be_loaded_delivers_nothing() {
+    let sandbox = project(&[("CLAUDE.md", "Ours\n")]);
+    promote(&sandbox);
+    sandbox.append("CLAUDE.md", format!("\n```\n{}\n```\n", "0".repeat(4 * 1024 * 1024)));
+    assert!(sandbox.ok("doctor").contains("Claude Code does not get it: it skips a file of over 4 MiB"));
+    sandbox.refuses(&format!("corrections promote {}", add(&sandbox, "Other")), "over the limit of 4 MiB");
 }
 
 #[cfg(unix)]
@@ -271,7 +288,10 @@ const OTHERS: [(&str, &str); 5] = [
 
 fn with_other_agents(wanted: impl Fn(&str) -> bool, files: Files) -> Sandbox {
     let sandbox = Sandbox::new();
-    OTHERS.iter().filter(|(agent, _)| wanted(agent)).for_each(|(_, home)| fs::create_dir_all(sandbox.home.join(home)).unwrap());
+    OTHERS
+        .iter()
+        .filter(|(agent, _)| wanted(agent))
+        .for_each(|(_, home)| fs::create_dir_all(sandbox.home.join(home)).unwrap());
     files.iter().for_each(|(name, content)| _ = sandbox.write(name, content));
     sandbox
 }
@@ -306,9 +326,14 @@ fn each_of_the_other_agents_gets_a_rule_in_a_file_that_it_loads() {
 #[test]
 fn a_rule_for_all_projects_reaches_each_other_agent_that_has_a_file_for_it() {
     let sandbox = with_other_agents(|_| true, &[]);
-    let said = said(&sandbox, &format!("corrections promote {}", sandbox.ok(&format!("corrections add '{RULE}' --scope user"))));
+    let said = said(
+        &sandbox,
+        &format!("corrections promote {}", sandbox.ok(&format!("corrections add '{RULE}' --scope user"))),
+    );
     assert!(said.contains("Cursor will not get it: it has no file for all projects"), "{said}");
-    for file in [".gemini/GEMINI.md", ".config/opencode/AGENTS.md", ".copilot/copilot-instructions.md", ".pi/agent/AGENTS.md"] {
+    for file in
+        [".gemini/GEMINI.md", ".config/opencode/AGENTS.md", ".copilot/copilot-instructions.md", ".pi/agent/AGENTS.md"]
+    {
         assert!(sandbox.read(&format!("../home/{file}")).contains(RULE), "{file}");
     }
     assert!(holders(&sandbox).is_empty());

@@ -72,7 +72,8 @@ impl Agent for Copilot {
 
     /// `/cwd`, or a resume in another folder, moves it. The file beside the events names where it is now.
     fn is_filed_under(&self, transcript: &Transcript, roots: &[PathBuf]) -> bool {
-        described(&transcript.file, "cwd").is_some_and(|folder| roots.iter().any(|root| Path::new(&folder).starts_with(root)))
+        described(&transcript.file, "cwd")
+            .is_some_and(|folder| roots.iter().any(|root| Path::new(&folder).starts_with(root)))
     }
 
     fn read(

@@ -63,7 +63,8 @@ impl Hook for Gemini {
 
     fn obstacles(&self, site: &Site, _entry: &Entry) -> Vec<Obstacle> {
         let files = [HookScope::Project, HookScope::User].map(|scope| self.file(site.workspace, scope));
-        let switch = files.iter().find_map(|file| Some((file, site.settings(file)["hooksConfig"]["enabled"].as_bool()?)));
+        let switch =
+            files.iter().find_map(|file| Some((file, site.settings(file)["hooksConfig"]["enabled"].as_bool()?)));
         let Some((file, false)) = switch else { return Vec::new() };
         vec![Obstacle::new(
             format!("all hooks are turned off in {}", site.label(file)),

@@ -19,8 +19,7 @@ use crate::ops::drafts;
 use crate::plans::plan::Plan;
 use crate::plans::read as plan;
 use crate::report::snapshot::Snapshot;
-use crate::rules::instructions::block;
-use crate::rules::instructions::promote::RuleFiles;
+use crate::rules::instructions::{self, Instructions};
 use crate::rules::ranking;
 use crate::rules::store::{self, WorkspaceState};
 
@@ -70,7 +69,7 @@ struct Kept {
     state: WorkspaceState,
     is_unreadable: bool,
     promoted: Vec<Recorded>,
-    rule_files: RuleFiles,
+    rule_files: Instructions,
     wordings: std::collections::BTreeMap<String, String>,
 }
 
@@ -184,7 +183,8 @@ fn read_kept(context: &Context, files: Arc<Files>) -> Arc<Part<Kept>> {
         let folder = context.state();
         let state = store::decisions(&folder).follow(files);
         let is_unreadable = !files.warnings().is_empty();
-        let (promoted, rule_files) = block::load(context.root(), files);
+        let rule_files = instructions::load(&context.workspace, files);
+        let promoted = rule_files.promoted().into_iter().map(|(line, _)| line).collect();
         let wordings = drafts::wordings(&folder).follow(files).drafts;
         (Kept { state, is_unreadable, promoted, rule_files, wordings }, Vec::new())
     })

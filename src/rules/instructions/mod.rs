@@ -1,14 +1,12 @@
 //! Rules in the instruction files that agents load.
 
 mod arrival;
-pub mod block;
 pub mod change;
 pub mod document;
 pub mod edit;
 mod loading;
 mod outline;
 mod plan;
-pub mod promote;
 mod survey;
 mod targets;
 #[cfg(test)]

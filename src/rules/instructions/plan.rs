@@ -172,7 +172,10 @@ fn shared(instructions: &Instructions, edits: &[FileEdit]) -> Vec<String> {
     let Instructions { files, root, .. } = instructions;
     let leads_out = |edit: &&FileEdit| files[&edit.file].scope == Scope::Project && !edit.file.starts_with(root);
     let note = |edit: &FileEdit| {
-        format!("A link leads to {}, outside this project. Any project that shares that file gets the rule too.", edit.file.display())
+        format!(
+            "A link leads to {}, outside this project. Any project that shares that file gets the rule too.",
+            edit.file.display()
+        )
     };
     edits.iter().filter(leads_out).map(note).collect()
 }

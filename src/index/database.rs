@@ -66,11 +66,17 @@ pub fn exists(folder: &Path) -> bool {
 }
 
 /// An index that was written with another `detector`, or by another build, is replaced.
-pub fn open(folder: &Path, attempt: Attempt, detector: &str, patience: Duration) -> Result<Connection> {
+/// A file gets a second connection at once, since its name may lead to another file later.
+pub fn open(
+    folder: &Path,
+    attempt: Attempt,
+    detector: &str,
+    patience: Duration,
+) -> Result<(Connection, Option<Connection>)> {
     if attempt == Attempt::Memory {
         let db = Connection::open_in_memory()?;
         db.execute_batch(LAYOUT)?;
-        return Ok(db);
+        return Ok((db, None));
     }
     let (path, build) = (folder.join(FILE), build(detector));
     // SQLite finds its log by name, so nobody may be opening the files while they are replaced.
@@ -78,7 +84,7 @@ pub fn open(folder: &Path, attempt: Attempt, detector: &str, patience: Duration)
     if attempt == Attempt::File && path.exists() {
         let db = connect(&path, patience)?;
         if db.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? == build {
-            return Ok(db);
+            return Ok((db, Some(connect(&path, patience)?)));
         }
     }
     for ending in ["", "-wal", "-shm"] {
@@ -89,7 +95,7 @@ pub fn open(folder: &Path, attempt: Attempt, detector: &str, patience: Duration)
     db.execute_batch(&format!(
         "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN; {LAYOUT} PRAGMA user_version = {build}; COMMIT;"
     ))?;
-    Ok(db)
+    Ok((db, Some(connect(&path, patience)?)))
 }
 
 /// Another build may read, mask or score differently. Its size tells it from one with the same version number.

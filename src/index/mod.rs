@@ -19,7 +19,7 @@ mod write;
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
@@ -56,6 +56,25 @@ pub struct Index {
     folder: PathBuf,
     detector: String,
     state: Mutex<State>,
+    reader: Mutex<Option<Reader>>,
+}
+
+/// A second connection, so that turns can be read and searched while a long refresh has the first.
+/// An index in memory has none.
+struct Reader {
+    db: Connection,
+    latest: Latest,
+}
+
+/// The conversations as of the last refresh, by [`Projects`].
+type Latest = [Arc<Conversations>; 2];
+
+fn latest(mirrors: &[Mirror; 2]) -> Latest {
+    mirrors.each_ref().map(|mirror| mirror.conversations.clone())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct State {
@@ -72,16 +91,23 @@ impl Index {
         let tools = Tools { owner: Arc::default(), zone: zone.clone(), assess: detector.assess };
         let mirrors = [Mirror::new(tools.clone()), Mirror::new(tools)];
         let state = State { db: None, attempt: Attempt::File, patience: PATIENCE, mirrors };
-        Self { folder, detector: detector.fingerprint, state: Mutex::new(state) }
+        Self { folder, detector: detector.fingerprint, state: Mutex::new(state), reader: Mutex::default() }
     }
 
     fn is_open(&self) -> bool {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner).db.is_some()
+        let has_reader = lock(&self.reader).is_some();
+        has_reader || lock(&self.state).db.is_some()
+    }
+
+    /// For work that needs no refresh to end first.
+    fn read<T: Default>(&self, work: impl Fn(&Connection, &Latest) -> Result<T>) -> T {
+        let done = lock(&self.reader).as_ref().and_then(|reader| work(&reader.db, &reader.latest).ok());
+        done.unwrap_or_else(|| self.with(None, |db, mirrors| work(db, &latest(mirrors))))
     }
 
     /// Does `work`, and where the database fails, does it again on the next best one.
     fn with<T: Default>(&self, hurry: Option<&Hurry>, work: impl Fn(&Connection, &mut [Mirror; 2]) -> Result<T>) -> T {
-        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let state = &mut *lock(&self.state);
         // Most of the time left has to remain for reading the transcripts into memory instead.
         state.patience = hurry.map_or(PATIENCE, |hurry| hurry.deadline.saturating_duration_since(Instant::now()) / 4);
         loop {
@@ -89,7 +115,7 @@ impl Index {
                 Ok(done) => return done,
                 Err(error) => error,
             };
-            state.db = None;
+            (state.db, *lock(&self.reader)) = (None, None);
             state.mirrors.iter_mut().for_each(Mirror::forget_stored);
             match state.attempt.after(&error) {
                 Some(attempt) => state.attempt = attempt,
@@ -107,13 +133,18 @@ impl Index {
         let db = match &mut state.db {
             Some(db) => db,
             closed => {
-                let db = closed.insert(database::open(&self.folder, state.attempt, &self.detector, state.patience)?);
+                let (db, second) = database::open(&self.folder, state.attempt, &self.detector, state.patience)?;
+                let db = closed.insert(db);
                 state.mirrors.iter_mut().try_for_each(|mirror| mirror.settle(db, hurry, &|_, _| {}))?;
+                *lock(&self.reader) = second.map(|db| Reader { db, latest: latest(&state.mirrors) });
                 db
             }
         };
         db.busy_timeout(state.patience)?;
         let done = work(db, &mut state.mirrors)?;
+        if let Some(reader) = &mut *lock(&self.reader) {
+            reader.latest = latest(&state.mirrors);
+        }
         if state.attempt == Attempt::NewFile {
             state.attempt = Attempt::File;
         }
@@ -146,16 +177,16 @@ impl Index {
 
     /// The turns with these numbers, as far as there are any.
     pub fn turns(&self, conversation: &Conversation, numbers: Range<usize>) -> Vec<Turn> {
-        self.with(None, |db, _| conversation.turns(db, numbers.clone()))
+        self.read(|db, _| conversation.turns(db, numbers.clone()))
     }
 
     pub fn search(&self, projects: Projects, query: &Query, limit: Limit) -> Hits {
-        self.with(None, |db, mirrors| search::search(db, &mirrors[projects as usize].conversations, query, limit))
+        self.read(|db, latest| search::search(db, &latest[projects as usize], query, limit))
     }
 
     /// The numbers of all the turns of one conversation that match, in order.
     pub fn matching_turns(&self, conversation: &Conversation, query: &Query) -> Vec<usize> {
-        self.with(None, |db, _| search::matching_turns(db, conversation, query))
+        self.read(|db, _| search::matching_turns(db, conversation, query))
     }
 
     /// What `work` gives, unless that is stored under `key` for the same `input`. Each key keeps one result, and
@@ -164,7 +195,7 @@ impl Index {
         if !self.is_open() {
             return work();
         }
-        let known: Option<String> = self.with(None, |db, _| {
+        let known: Option<String> = self.read(|db, _| {
             db.query_row("SELECT result FROM results WHERE key = ? AND input = ?", [key, input], |row| row.get(0))
                 .optional()
         });
@@ -173,7 +204,7 @@ impl Index {
         }
         let result = work();
         if let Ok(json) = serde_json::to_string(&result) {
-            self.with(None, |db, _| {
+            self.read(|db, _| {
                 db.busy_timeout(BRIEF_PATIENCE)?;
                 let _ = db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", [key, input, &json]);
                 Ok(())

@@ -23,6 +23,13 @@ impl CorrectionId {
     pub fn of(original: &str) -> Self {
         Self(hash(text::collapse(original).as_bytes()) >> (64 - 4 * Self::DIGITS))
     }
+
+    /// Whether the user means this id by `digits`, of which four will do.
+    pub fn starts_with(self, digits: &str) -> bool {
+        (4..=Self::DIGITS).contains(&digits.len())
+            && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+            && u64::from_str_radix(digits, 16) == Ok(self.0 >> (4 * (Self::DIGITS - digits.len())))
+    }
 }
 
 impl fmt::Display for CorrectionId {
@@ -95,6 +102,13 @@ pub struct Sighting {
     pub place: Option<Place>,
 }
 
+impl Sighting {
+    /// An agent or a plan wrote it down, as against the user typing it.
+    pub fn is_record(&self) -> bool {
+        matches!(self.source, Source::Audit | Source::Plan)
+    }
+}
+
 /// A correction as one record of a trail, a journal or a rules block holds it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recorded {
@@ -103,6 +117,8 @@ pub struct Recorded {
     pub claim: Option<String>,
     pub principle: Option<String>,
     pub is_cut_off: bool,
+    /// It has no time of its own, so any in its sighting is borrowed from a neighbour.
+    pub is_undated: bool,
     pub sighting: Sighting,
 }
 
@@ -114,6 +130,7 @@ impl Recorded {
             claim: None,
             principle: None,
             is_cut_off: false,
+            is_undated: sighting.time.is_none(),
             sighting,
         }
     }

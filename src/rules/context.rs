@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::correction::{Correction, Status};
 use crate::model::clock::Clock;
+use crate::model::correction::Scope;
 use crate::model::session::{Activity, session_label};
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
@@ -20,12 +21,17 @@ pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, roo
         text::join([correction.status.name(), &confidence].into_iter().chain(correction.marks()), " · "),
     )
     .meta(correction.id.to_string());
+    doc.field_if("Holds in", (correction.scope == Scope::User).then_some("all your projects"));
+    doc.field_if("Since", Some(clock.minute(correction.since)));
     doc.field_if("First said", correction.original.as_ref());
     doc.field_if("Claimed", correction.claim.as_ref());
     doc.field_if("Principle", correction.principle.as_ref());
     doc.field_if("After", correction.after.as_ref());
     doc.field_if("Flagged", correction.flag.as_ref().map(|flag| flag.reasons.join("; ")));
-    doc.field_if("Promoted", Some(text::join(correction.promoted.iter().map(|(place, _)| place.label(root)), ", ")));
+    if !correction.promoted.is_empty() {
+        let lines = text::join(correction.promoted.iter().map(|(place, _)| place.label(root)), ", ");
+        doc.field("Promoted", lines).meta(clock.day(correction.promoted_at));
+    }
     if correction.status == Status::Candidate {
         doc.field("Lasts", "only as long as its transcript, unless you confirm it").tone(Tone::Dim);
     }

@@ -1,4 +1,14 @@
-use crate::sandbox::{Sandbox, TRAIL, agent, column, correction, files_under, user};
+//! The user's decisions on corrections.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, TRAIL, agent, column, correction, files_under, lines, user};
+
+fn recorded(words: &str, time: &str) -> String {
+    lines([
+        json!({"record_type": "conversation", "action_type": "user_correction", "correction": words, "timestamp": time}),
+    ])
+}
 
 #[test]
 fn a_confirmed_message_outlives_its_transcript_with_its_secret_masked() {
@@ -26,59 +36,16 @@ fn a_confirmed_message_outlives_its_transcript_with_its_secret_masked() {
 
 #[test]
 fn a_retired_correction_is_handed_over_nowhere_until_it_is_said_again() {
-    let echo = "{\"tool\":\"Bash\",\"summary\":\"echo Deploy from the main branch >> pending\"}\n";
-    let sandbox = Sandbox::with_trail(correction("Deploy from the main branch") + echo + &correction("Newer"));
-    sandbox
-        .write(".claude/runs/daily/20260301_daily.md", "## Feedback\n| What |\n|-|\n| Deploy from the main branch |\n");
+    let sandbox = Sandbox::with_trail(correction("Deploy from the main branch") + &correction("Newer"));
     sandbox.ok(&format!("corrections pin {}", sandbox.id_of("Deploy")));
     assert_eq!(column(&sandbox.json("corrections"), "text")[0], "Deploy from the main branch");
     sandbox.ok(&format!("corrections retire {}", sandbox.id_of("Deploy")));
     let everything = sandbox.ok("recover 4") + &sandbox.ok("hook run") + &sandbox.ok("corrections");
     assert!(!everything.contains("main branch") && everything.contains("1 retired"), "{everything}");
-    sandbox.append(TRAIL, correction("Deploy from the main branch"));
+    sandbox.append(TRAIL, recorded("Deploy from the main branch", "2026-03-02T09:00:00Z"));
+    assert!(!sandbox.ok("start").contains("main branch"), "an old record is not news");
+    sandbox.write(TRAIL, recorded("Deploy from the main branch", "2126-01-01T09:00:00Z"));
     assert!(sandbox.ok("start").contains("said again after retiring"));
-}
-
-#[test]
-fn promoting_writes_where_agents_read() {
-    type Files = &'static [(&'static str, &'static str)];
-    let cases: [(Files, [bool; 2]); 5] = [
-        (&[], [true, false]),
-        (&[("CLAUDE.md", "Ours")], [false, true]),
-        (&[("AGENTS.md", "Ours\r\n"), ("CLAUDE.md", "Not `@AGENTS.md`\n")], [true, true]),
-        (&[("AGENTS.md", "Ours\n"), ("CLAUDE.md", "@AGENTS.md\n")], [true, false]),
-        (
-            &[("AGENTS.md", "See [the rules](CLAUDE.md).\n"), ("CLAUDE.md", "~~~\n<!-- dwp-tui:begin -->\n~~~\n")],
-            [false, true],
-        ),
-    ];
-    for (files, written) in cases {
-        let sandbox = Sandbox::new();
-        files.iter().for_each(|(name, content)| _ = sandbox.write(name, content));
-        let id = sandbox.ok("corrections add 'Use `Vec<T>`, not <list> or @mine\n## here'");
-        let holds = || {
-            ["AGENTS.md", "CLAUDE.md"].map(|name| {
-                std::fs::read_to_string(sandbox.path(name))
-                    .is_ok_and(|text| text.contains(r"- Use `Vec<T>`, not \<list> or \@mine ## here"))
-            })
-        };
-        assert!(sandbox.ok(&format!("corrections promote {id} --dry-run")).contains("+ - Use"));
-        assert_eq!(holds(), [false; 2]);
-        sandbox.ok(&format!("corrections promote {id}"));
-        assert_eq!(holds(), written);
-        assert!(sandbox.ok(&format!("corrections promote {id}")).starts_with("Already"));
-        assert!(files.iter().all(|(name, content)| sandbox.read(name).starts_with(content)));
-    }
-}
-
-#[test]
-fn a_change_that_fails_halfway_is_taken_back() {
-    let sandbox = Sandbox::new();
-    sandbox.write("AGENTS.md", "Ours\n");
-    sandbox.write("CLAUDE.md", "<!-- dwp-tui:begin -->\n");
-    let id = sandbox.ok("corrections add 'Use pnpm'");
-    sandbox.refuses(&format!("corrections promote {id}"), "no end marker");
-    assert_eq!(sandbox.read("AGENTS.md"), "Ours\n");
 }
 
 #[test]
@@ -91,25 +58,57 @@ fn a_retired_opening_message_is_not_the_task() {
 }
 
 #[test]
-fn the_block_is_shared_with_team_mates() {
+fn a_retired_candidate_comes_back_as_a_candidate() {
     let sandbox = Sandbox::new();
-    let block = "<!-- dwp-tui:begin -->\n- Theirs <!-- id:0123456789ab -->\n1. Never deploy\n   unless CI is green\n<!-- dwp-tui:end -->\nAfter\n";
-    sandbox.write("AGENTS.md", block);
-    let id = sandbox.ok("corrections add 'Use pnpm'");
-    sandbox.ok(&format!("corrections promote {id}"));
-    sandbox.write("AGENTS.md", sandbox.read("AGENTS.md").replace("Use pnpm", "Use pnpm, except in legacy"));
-    assert_eq!(
-        column(&sandbox.json("corrections"), "text"),
-        ["Use pnpm, except in legacy", "Never deploy unless CI is green", "Theirs"]
-    );
-    sandbox.ok(&format!("corrections reword {id} 'Use bun'"));
-    sandbox.ok(&format!("corrections promote {id}"));
-    assert!(sandbox.read("AGENTS.md").contains("- Use bun <!--"));
-    sandbox.ok(&format!("corrections retire {id}"));
-    assert_eq!(sandbox.read("AGENTS.md"), block);
-    sandbox.write("AGENTS.md", block.replace("dwp-tui:end", "x"));
-    sandbox.ok(&format!("corrections confirm {id}"));
-    sandbox.refuses(&format!("corrections promote {id}"), "AGENTS.md:1: the dwp-tui block has no end marker");
+    sandbox.conversation("one", &sandbox.root, [user("Add fares"), agent("Done."), user("No, never round the fares")]);
+    sandbox.ok(&format!("corrections retire {}", sandbox.id_of("No, never")));
+    let mut again = user("No, never round the fares");
+    again["timestamp"] = "2126-01-01T09:00:00Z".into();
+    sandbox.conversation("two", &sandbox.root, [user("Add times"), agent("Done."), again]);
+    assert_eq!(column(&sandbox.json("corrections"), "status"), ["candidate"]);
+}
+
+#[test]
+fn a_message_and_its_record_were_said_once() {
+    let words = "No, never round the fares";
+    let sandbox = Sandbox::with_trail(recorded(words, "2026-03-03T10:20:00Z"));
+    sandbox.conversation("one", &sandbox.root, [user("Add fares"), agent("Done."), user(words)]);
+    assert_eq!(sandbox.json("corrections")[0]["sightings"].as_array().unwrap().len(), 2);
+    assert!(!sandbox.ok("corrections").contains('×'));
+    sandbox.append(TRAIL, recorded(words, "2026-03-09T10:00:00Z"));
+    assert!(sandbox.ok("corrections").contains("×2"));
+    assert_eq!(sandbox.json("rules")[0]["again"], 1);
+}
+
+#[test]
+fn adding_confirmed_words_keeps_where_and_since_when_they_were_said() {
+    let sandbox = Sandbox::new();
+    let transcript = sandbox.conversation("one", &sandbox.root, [user("Add fares"), agent("Done."), user("Use pnpm")]);
+    sandbox.ok(&format!("corrections confirm {}", sandbox.id_of("Use pnpm")));
+    std::fs::remove_file(transcript).unwrap();
+    let before = sandbox.json("corrections");
+    sandbox.ok("corrections add 'Use pnpm'");
+    assert!(before[0]["since"].is_string());
+    assert_eq!(sandbox.json("corrections"), before);
+}
+
+#[test]
+fn masking_the_users_own_words_is_announced() {
+    let sandbox = Sandbox::new();
+    let notes = sandbox.json("corrections add 'Log in with API_TOKEN=Vx93kd7Qa1'")["notes"].to_string();
+    assert!(notes.contains("seem to hold a secret") && !notes.contains("Vx93"), "{notes}");
+    assert_eq!(sandbox.json("corrections add 'Use pnpm'")["notes"], json!([]));
+}
+
+#[test]
+fn a_huge_message_is_confirmed_only_in_fewer_words() {
+    let sandbox = Sandbox::new();
+    sandbox.conversation("one", &sandbox.root, [user("Use pnpm"), user(format!("Huge {}", "word ".repeat(20_000)))]);
+    let (small, huge) = (sandbox.id_of("Use pnpm"), sandbox.id_of("Huge"));
+    sandbox.refuses(&format!("corrections confirm {small} {huge}"), "a rule may have 64 KiB");
+    assert_eq!(sandbox.json("rules"), json!([]));
+    sandbox.ok(&format!("corrections confirm {huge} --as 'Be brief'"));
+    assert_eq!(column(&sandbox.json("rules"), "text"), ["Be brief"]);
 }
 
 #[cfg(unix)]

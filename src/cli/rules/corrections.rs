@@ -2,14 +2,15 @@
 
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 
 use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
-use crate::ops::change::Done;
+use crate::model::correction::Scope;
+use crate::ops::library;
 use crate::ops::rules::corrections::{self, CorrectionOutput, Listing};
-use crate::ops::rules::{self, Request};
-use crate::ops::{delivery, library};
+use crate::ops::rules::{self, Promotion, Request};
 use crate::rules::decision::Verb;
 use crate::text::problem::Result;
 use crate::text::{self, markdown};
@@ -19,7 +20,7 @@ const CANDIDATE_WIDTH: usize = 200;
 
 #[derive(Debug, Args)]
 pub struct Ids {
-    /// Ids of corrections or messages; four digits or more of each will do
+    /// Ids of corrections, messages or suggestions; four digits or more of each will do
     #[arg(required = true, value_name = "ID")]
     pub ids: Vec<String>,
 }
@@ -27,11 +28,17 @@ pub struct Ids {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Write a correction, and print its id
-    #[command(after_help = example!("corrections add 'Use pnpm, never npm'"))]
+    #[command(after_help = example!("corrections add 'Use pnpm, never npm'", "corrections add 'Answer briefly' --scope user"))]
     Add {
         /// Its words
         #[arg(allow_hyphen_values = true)]
         text: String,
+        /// Where it holds: in this project, or in all of yours [default: project]
+        #[arg(long, value_parser = scope_parser())]
+        scope: Option<Scope>,
+        /// Also write it into the instruction files
+        #[arg(long)]
+        promote: bool,
     },
     /// Show a correction in its context
     #[command(after_help = example!("corrections show 3f9a"))]
@@ -48,10 +55,31 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
-    /// Confirm candidates or messages, or restore what was dismissed or retired
-    #[command(after_help = example!("corrections confirm 3f9a 81c2"))]
-    Confirm(Ids),
-    /// Say that these never were corrections
+    /// Confirm candidates, messages or suggestions, or restore what was dismissed or retired
+    #[command(after_help = example!("corrections confirm 3f9a 81c2", "corrections confirm 3f9a --as 'Run the linter' --promote"))]
+    Confirm {
+        #[command(flatten)]
+        ids: Ids,
+        /// The rule's words, for a single id
+        #[arg(long = "as", value_name = "TEXT", allow_hyphen_values = true)]
+        words: Option<String>,
+        /// Where they hold: in this project, or in all of yours
+        #[arg(long, value_parser = scope_parser())]
+        scope: Option<Scope>,
+        /// Also write them into the instruction files
+        #[arg(long)]
+        promote: bool,
+    },
+    /// Make a rule hold in this project alone, or in all of yours; promoted lines move with it
+    #[command(after_help = example!("corrections scope 3f9a user"))]
+    Scope {
+        /// Its id
+        id: String,
+        /// Where it holds
+        #[arg(value_parser = scope_parser())]
+        scope: Scope,
+    },
+    /// Say that these never were corrections, or are not wanted as suggestions
     #[command(after_help = example!("corrections dismiss 3f9a"))]
     Dismiss(Ids),
     /// Say that these no longer hold, and remove their promoted lines
@@ -72,6 +100,11 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
     },
+}
+
+fn scope_parser() -> impl TypedValueParser<Value = Scope> {
+    PossibleValuesParser::new([Scope::Project.name(), Scope::User.name()])
+        .map(|name| if name == Scope::User.name() { Scope::User } else { Scope::Project })
 }
 
 pub fn list(printer: &Printer, all: bool) -> Result<ExitCode> {
@@ -116,24 +149,21 @@ pub fn run(printer: &Printer, command: Command) -> Result<ExitCode> {
     let context = &printer.context;
     let snapshot = &library::load_all(context).snapshot;
     let decide = |Ids { ids }: Ids, verb: Verb| Request::Decide { ids, verb };
+    let promotion = |is_asked: bool| if is_asked { Promotion::Now } else { Promotion::Later };
     let request = match command {
         Command::Show { id } => {
             return printer.print(&corrections::show(context, snapshot, &id)?, |shown| markdown::render(&shown.doc));
         }
         Command::Promote { ids: Ids { ids }, dry_run: true } => {
-            let diff = delivery::preview(snapshot, &delivery::Request::Promote { ids })?;
-            let diff = diff.map(|doc| text::join(doc.paras.into_iter().map(|para| para.text), "\n"));
-            return printer.done(&Done {
-                message: diff.unwrap_or("Already promoted, in these words".to_owned()),
-                ..Done::default()
-            });
+            return printer.done(&rules::rehearse_promotion(context, snapshot, &ids)?);
         }
-        Command::Promote { ids: Ids { ids }, .. } => {
-            return printer.done(&delivery::write(context, snapshot, &delivery::Request::Promote { ids })?);
-        }
-        Command::Add { text } => Request::Add { text },
+        Command::Promote { ids: Ids { ids }, .. } => Request::Promote { ids },
+        Command::Add { text, scope, promote } => Request::Create { text, scope, promotion: promotion(promote) },
+        Command::Scope { id, scope } => Request::Decide { ids: vec![id], verb: Verb::Scope(scope) },
         Command::Reword { id, text } => Request::Decide { ids: vec![id], verb: Verb::Reword(text) },
-        Command::Confirm(ids) => decide(ids, Verb::Confirm),
+        Command::Confirm { ids: Ids { ids }, words, scope, promote } => {
+            Request::Accept { ids, words, scope, promotion: promotion(promote) }
+        }
         Command::Dismiss(ids) => decide(ids, Verb::Dismiss),
         Command::Retire(ids) => decide(ids, Verb::Retire),
         Command::Pin(ids) => decide(ids, Verb::Pin),

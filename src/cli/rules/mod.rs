@@ -1,6 +1,8 @@
-//! The commands for corrections and rules.
+//! The commands for corrections, rules and suggestions.
 
 mod corrections;
+mod held;
+mod suggest;
 
 use std::process::ExitCode;
 
@@ -21,6 +23,15 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<corrections::Command>,
     },
+    /// List every rule, whether it held and which agents get it; those said again first
+    #[command(after_help = example!("rules", "rules show 3f9a"))]
+    Rules {
+        #[command(subcommand)]
+        command: Option<held::Command>,
+    },
+    /// List what you keep saying, and messages that read like rules
+    #[command(after_help = example!("suggest", "suggest --all --json", "suggest --agent AGENT --dry-run"))]
+    Suggest(suggest::Arguments),
 }
 
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
@@ -28,5 +39,7 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     match command {
         Command::Corrections { all, command: None } => corrections::list(printer, all),
         Command::Corrections { command: Some(command), .. } => corrections::run(printer, command),
+        Command::Rules { command } => held::run(printer, command),
+        Command::Suggest(arguments) => suggest::run(printer, &arguments),
     }
 }

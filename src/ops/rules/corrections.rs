@@ -5,9 +5,11 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::lookup;
+use crate::model::correction::Scope;
 use crate::ops::context::Context;
 use crate::ops::library;
-use crate::ops::output::{RecordOutput, Reply, SightingOutput};
+use crate::ops::output::{RecordOutput, Reply, SightingOutput, Time};
 use crate::report::snapshot::Snapshot;
 use crate::rules::context::describe;
 use crate::rules::correction::Correction;
@@ -31,6 +33,9 @@ pub struct CorrectionOutput {
     reasons: Vec<String>,
     /// What the agent had just said or done.
     after: Option<String>,
+    scope: Scope,
+    /// When it began to stand, where it stands and that is known.
+    since: Time,
     pinned: bool,
     promoted: bool,
     marks: Vec<&'static str>,
@@ -51,6 +56,8 @@ impl From<&Arc<Correction>> for CorrectionOutput {
             confidence: correction.confidence().map(|confidence| confidence.name()),
             reasons: correction.flag.iter().flat_map(|flag| &flag.reasons).map(ToString::to_string).collect(),
             after: correction.after.clone(),
+            scope: correction.scope,
+            since: Time(correction.since),
             pinned: correction.pinned,
             promoted: !correction.promoted.is_empty(),
             marks: correction.marks(),
@@ -82,7 +89,8 @@ pub struct InContext {
 }
 
 pub fn show(context: &Context, snapshot: &Snapshot, id: &str) -> Result<Reply<InContext>> {
-    let correction = snapshot.correction(id)?;
+    let correction =
+        lookup::corrections(snapshot, &[id.to_owned()], || super::review::unfiltered(context, snapshot))?.remove(0);
     let around = library::around(context, snapshot, &correction);
     let doc = describe(&correction, &around, &context.clock, context.root());
     let around = around.iter().map(Into::into).collect();

@@ -1,7 +1,6 @@
 //! The app: it hands messages to the screens, and has the actions that they all share.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use crossterm::event::{KeyEvent, KeyEventKind};
 use ratatui::Frame;
@@ -9,6 +8,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::widgets::{Paragraph, Wrap};
 
+use super::background::Background;
 use super::bars::{self, Footer};
 use super::dialogs::Page;
 use super::effect::{Effect, Msg, Write};
@@ -20,7 +20,6 @@ use super::widgets::layout::{self, SMALLEST};
 use super::{help, tabs};
 use crate::model::clock::Clock;
 use crate::ops::change::Done;
-use crate::ops::library::Loaded;
 use crate::ops::request::Request;
 use crate::text;
 use crate::text::doc::Tone;
@@ -30,6 +29,7 @@ pub struct App {
     pub ui: Ui,
     pub area: Rect,
     stack: Stack,
+    background: Background,
     history: History,
     /// Keys typed while a write is being made. They wait, so that each acts on its result.
     waiting: Option<VecDeque<Msg>>,
@@ -44,6 +44,7 @@ impl App {
             stack: Stack::new(tabs::all(&setup)),
             ui: Ui::new(setup, clock),
             area,
+            background: Background::default(),
             history: History::default(),
             waiting: None,
             writes_asked: 0,
@@ -73,9 +74,10 @@ impl App {
             Msg::Paste(pasted) => self.paste(&pasted),
             Msg::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
             Msg::Loaded { loaded, drafts, writes_seen } => {
-                self.take_in(loaded);
+                self.ui.take_in(loaded);
                 drafts.into_iter().for_each(|stored| self.ui.drafts.catch_up(stored));
                 frees_keys = writes_seen == self.writes_asked;
+                self.ui.changes.by_user += u64::from(frees_keys && self.waiting.is_some());
             }
             Msg::Replied => {}
             Msg::Written(write, outcome) => self.finish(&write, &outcome),
@@ -83,6 +85,7 @@ impl App {
             Msg::Failed(problem) => self.ui.refuse(&problem),
         }
         let freed = if frees_keys { self.waiting.take() } else { None };
+        self.background.refresh(&mut self.ui);
         self.stack.settle(&mut self.ui);
         for effect in std::mem::take(&mut self.ui.effects) {
             if matches!(&effect, Effect::Write(write) if write.as_draft().is_none()) {
@@ -92,17 +95,6 @@ impl App {
             self.effects.push(effect);
         }
         freed.into_iter().flatten().for_each(|msg| self.receive(msg));
-    }
-
-    fn take_in(&mut self, loaded: Arc<Loaded>) {
-        let ui = &mut self.ui;
-        ui.loading = match ui.loading {
-            _ if loaded.has_transcripts => Loading::Done,
-            Loading::Starting => Loading::Conversations(0, 0),
-            loading => loading,
-        };
-        (ui.snapshot, ui.revision) = (loaded.snapshot.clone(), ui.revision + 1);
-        ui.loaded = Some(loaded);
     }
 
     fn finish(&mut self, write: &Write, outcome: &Result<Done>) {
@@ -190,6 +182,7 @@ impl App {
             (Some(Everywhere::Quit), ..) => ui.emit(Effect::Quit),
             (Some(Everywhere::Reload), ..) => {
                 ui.emit(Effect::Reload);
+                ui.changes.by_user += 1;
                 ui.tell(Tone::Plain, "Reading everything again.");
             }
             (Some(Everywhere::Clear), _, Some(cursor), _) if cursor.filter.is_empty() => cursor.marked.clear(),

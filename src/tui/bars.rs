@@ -15,6 +15,7 @@ use crate::text;
 use crate::text::doc::Tone;
 
 const NOTICE_ROWS: usize = 8;
+const SPINNER: [char; 4] = ['◐', '◓', '◑', '◒'];
 
 fn tabs(stack: &Stack, ui: &Ui, name_width: usize) -> Line<'static> {
     let mut line = Line::from(" ");
@@ -34,7 +35,11 @@ pub fn header(frame: &mut Frame, area: Rect, stack: &Stack, ui: &Ui) {
     let width = usize::from(area.width);
     let mut spellings = [width, 7, 4].into_iter().map(|name_width| tabs(stack, ui, name_width));
     let tabs = spellings.find(|tabs| tabs.width() <= width).unwrap_or_else(|| tabs(stack, ui, 2));
+    let drafting = ui.drafting.as_ref().map(|run| {
+        format!("{} {}", SPINNER[ui.clock.now.as_millisecond().unsigned_abs() as usize / 250 % SPINNER.len()], run.progress())
+    });
     let states = match ui.loading {
+        _ if drafting.is_some() => drafting.into_iter().collect(),
         Loading::Conversations(done, total @ 1..) => {
             vec![format!("reading {done} of {total} conversations"), format!("reading {}%", 100 * done / total)]
         }
@@ -44,7 +49,7 @@ pub fn header(frame: &mut Frame, area: Rect, stack: &Stack, ui: &Ui) {
         }
     };
     let room = width.saturating_sub(tabs.width() + 2);
-    let (count, key) = (ui.warnings().count() + ui.drafts.unreadable().len(), ui.key(Everywhere::Warnings));
+    let (count, key) = (ui.warnings().count() + ui.problems().count(), ui.key(Everywhere::Warnings));
     let warnings = [format!("{} ({key})", text::count(count, "warning")), format!("{count}! ({key})")];
     let needed = states.last().map_or(0, |state| state.width() + 3);
     let [long, short] = warnings.map(|words| if count == 0 { String::new() } else { words });

@@ -78,9 +78,11 @@ pub enum Pace {
     Quick,
     /// It gets a thread of its own.
     Slow,
+    /// It runs another program for minutes. Its progress is drawn meanwhile, and the app waits for it to stop.
+    Long,
 }
 
-/// A call of `ops` that changes nothing, with the place for its reply.
+/// A call of `ops` that keys do not wait for, with the place for its reply.
 pub struct Read {
     pub pace: Pace,
     /// The type of its reply, for debugging.

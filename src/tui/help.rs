@@ -7,14 +7,17 @@ use crate::report::Level;
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
 
-const MARKS: [(&str, &str); 9] = [
-    ("? !", "a candidate from a transcript; ! is a sure one"),
+const MARKS: [(&str, &str); 12] = [
+    ("✓", "a rule that stands; curated friction; a proposal that is done"),
+    ("? !", "a candidate: a message that looks like a correction; ! is a surer one"),
+    ("+", "a suggestion: something that might be worth a rule"),
+    ("! ×3 since", "a rule that you had to say three more times; the Rules tab counts these"),
+    ("AGENTS.md", "the rule is in that instruction file"),
     ("★", "pinned"),
     ("×2", "said twice, or failed twice"),
-    ("dim", "left out of the report at this level"),
-    ("✓", "curated"),
-    ("–", "dismissed or retired"),
-    ("●", "marked, to be dismissed together"),
+    ("↻", "friction that an earlier plan had too; a lesson that came back"),
+    ("– dim", "dismissed, retired or rejected; left out of the report at this level"),
+    ("●", "marked, to be decided on together"),
     ("✎", "has a draft"),
     ("✗", "its id is used twice"),
 ];
@@ -53,7 +56,7 @@ pub fn warnings(ui: &Ui) -> Doc {
         doc.bullet(warning.place.label(&ui.snapshot.root)).tone(Tone::Strong);
         doc.text(&warning.message).depth(1);
     }
-    for problem in ui.drafts.unreadable() {
+    for problem in ui.problems() {
         doc.bullet(ui.explain(problem));
     }
     if doc.paras.is_empty() {

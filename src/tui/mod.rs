@@ -1,9 +1,11 @@
 //! The app. Each screen owns its state, actions and drawing; `screen` says what they have in common.
 
 mod app;
+mod background;
 mod bars;
 mod corrections;
 mod dialogs;
+mod drafting_run;
 mod drafts;
 mod effect;
 mod evidence;
@@ -14,6 +16,7 @@ mod learnings;
 mod plan_picker;
 mod reading;
 mod recover;
+mod rules;
 mod runtime;
 mod screen;
 mod stack;

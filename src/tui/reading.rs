@@ -10,11 +10,13 @@ use crate::ops::library::Loaded;
 /// The latest reply of one operation, which takes a `Q` and gives a `T`.
 ///
 /// A screen calls [`ask`](Self::ask) or [`follow`](Self::follow) each time it is refreshed, with what it wants now.
-/// A request that has been overtaken by another is never answered, and is not even run if it has yet to start.
+/// A quick request that has been overtaken by another is never answered, and is not even run if it has yet to start.
+/// Slow ones run one at a time, and of those that come meanwhile only the last is made.
 pub struct Reading<Q, T> {
     operation: fn(&Context, &Loaded, &Q) -> T,
     pace: Pace,
-    /// The latest request, and the revision of the workspace that it was made on.
+    wanted: Option<Q>,
+    /// The last request made, and the revision of the workspace that it was made on.
     asked: Option<(Q, u64)>,
     /// Where its reply will be left, until that has been taken.
     awaited: Option<Arc<OnceLock<Arc<T>>>>,
@@ -23,34 +25,43 @@ pub struct Reading<Q, T> {
 
 impl<Q: Clone + PartialEq + Send + 'static, T: Send + Sync + 'static> Reading<Q, T> {
     pub fn new(operation: fn(&Context, &Loaded, &Q) -> T) -> Self {
-        Self { operation, pace: Pace::Quick, asked: None, awaited: None, answered: None }
+        Self::at(Pace::Quick, operation)
     }
 
-    /// For an operation that may take long enough to hold up the others.
     pub fn slow(operation: fn(&Context, &Loaded, &Q) -> T) -> Self {
-        Self { pace: Pace::Slow, ..Self::new(operation) }
+        Self::at(Pace::Slow, operation)
+    }
+
+    pub fn at(pace: Pace, operation: fn(&Context, &Loaded, &Q) -> T) -> Self {
+        Self { operation, pace, wanted: None, asked: None, awaited: None, answered: None }
     }
 
     /// Makes `request` unless it is the last one made. Says whether a reply has arrived since the last call.
     pub fn ask(&mut self, ui: &mut Ui, request: Q) -> bool {
-        if self.asked.as_ref().is_none_or(|(asked, _)| *asked != request) {
-            self.send(ui, request);
+        let is_new = self.asked.as_ref().is_none_or(|(asked, _)| *asked != request);
+        if is_new && self.pace == Pace::Quick {
+            self.awaited = None;
         }
-        self.receive()
-    }
-
-    /// As [`ask`](Self::ask), and makes it again after each reload. A reply that is on its way is waited for
-    /// first, so that a busy agent cannot keep a slow read from ever ending.
-    pub fn follow(&mut self, ui: &mut Ui, request: Q) -> bool {
-        let has_arrived = self.ask(ui, request.clone());
-        if self.awaited.is_none() && self.asked.as_ref().is_some_and(|(_, revision)| *revision != ui.revision) {
-            self.send(ui, request);
+        let has_arrived = self.receive();
+        self.wanted = Some(request);
+        if is_new && self.awaited.is_none() {
+            self.send(ui);
         }
         has_arrived
     }
 
-    fn send(&mut self, ui: &mut Ui, request: Q) {
-        let Some(loaded) = ui.loaded.clone() else { return };
+    /// As [`ask`](Self::ask), and makes it again after each reload. A reply that is on its way is waited for
+    /// first, so that a busy agent cannot keep a read from ever ending.
+    pub fn follow(&mut self, ui: &mut Ui, request: Q) -> bool {
+        let has_arrived = self.ask(ui, request);
+        if self.awaited.is_none() && self.asked.as_ref().is_some_and(|(_, revision)| *revision != ui.revision) {
+            self.send(ui);
+        }
+        has_arrived
+    }
+
+    fn send(&mut self, ui: &mut Ui) {
+        let Some((loaded, request)) = ui.loaded.clone().zip(self.wanted.clone()) else { return };
         let awaited = Arc::new(OnceLock::new());
         let (operation, place) = (self.operation, Arc::downgrade(&awaited));
         (self.asked, self.awaited) = (Some((request.clone(), ui.revision)), Some(awaited));
@@ -73,10 +84,10 @@ impl<Q: Clone + PartialEq + Send + 'static, T: Send + Sync + 'static> Reading<Q,
         self.answered.as_ref().map(|(_, reply)| &**reply)
     }
 
-    /// The reply to the last request made, once that has arrived.
+    /// The reply to the request that is wanted now, once that has arrived.
     pub fn current(&self) -> Option<&T> {
         let (answered, reply) = self.answered.as_ref()?;
-        self.asked.as_ref().is_some_and(|(asked, _)| asked == answered).then_some(&**reply)
+        (self.wanted.as_ref() == Some(answered)).then_some(&**reply)
     }
 
     /// Whether a reply is on its way.

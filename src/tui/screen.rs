@@ -1,17 +1,20 @@
 //! What a screen is, and what it can see and ask for. Tabs, dialogs and forms are all screens.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use crossterm::event::KeyEvent;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
+use super::drafting_run::DraftingRun;
 use super::drafts::Drafts;
 use super::effect::{Effect, Write};
 use super::keys::{Command, Group, Keymap};
 use super::widgets::list::Cursor;
 use super::widgets::pane::Pane;
+use crate::agents::Agent;
+use crate::ops::delivery::hooks::HookStatus;
+use crate::ops::rules::Review;
 use crate::files::place::{Place, Warning};
 use crate::model::clock::Clock;
 use crate::ops::change::Done;
@@ -154,9 +157,20 @@ pub struct Setup {
     pub config: Config,
     pub keymap: Keymap,
     pub private_names: Vec<String>,
-    pub reports_folder: PathBuf,
+    pub drafting_agents: Vec<&'static dyn Agent>,
     pub has_plan_folder: bool,
     pub is_demo: bool,
+}
+
+/// How often each of these has changed, so that a list is only filled again when what it shows has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Changes {
+    pub plans: u64,
+    /// Counts the messages and the instruction files too.
+    pub corrections: u64,
+    pub review: u64,
+    /// Writes and reloads by hand, which can change what no snapshot holds.
+    pub by_user: u64,
 }
 
 /// What all screens share.
@@ -167,7 +181,15 @@ pub struct Ui {
     pub loaded: Option<Arc<Loaded>>,
     /// It grows with each reload.
     pub revision: u64,
+    pub changes: Changes,
     pub loading: Loading,
+    /// How many rows of all plans wait to be triaged.
+    pub new_friction: usize,
+    pub review: Arc<Review>,
+    pub is_reviewing: bool,
+    pub hooks: Vec<HookStatus>,
+    pub drafting: Option<Arc<DraftingRun>>,
+    pub drafting_failure: Option<Problem>,
     pub drafts: Drafts,
     /// Those that the report met, which reads deeper than the snapshot.
     pub report_warnings: Arc<[Warning]>,
@@ -185,13 +207,42 @@ impl Ui {
             snapshot: Arc::default(),
             loaded: None,
             revision: 0,
+            changes: Changes::default(),
             loading: Loading::Starting,
+            new_friction: 0,
+            review: Arc::default(),
+            is_reviewing: true,
+            hooks: Vec::new(),
+            drafting: None,
+            drafting_failure: None,
             drafts: Drafts::default(),
             report_warnings: Arc::default(),
             notice: Vec::new(),
             effects: Vec::new(),
             moves: Vec::new(),
         }
+    }
+
+    pub(super) fn take_in(&mut self, loaded: Arc<Loaded>) {
+        fn same<T>(old: &[Arc<T>], new: &[Arc<T>]) -> bool {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| Arc::ptr_eq(old, new))
+        }
+        let (old, new) = (&self.snapshot, &loaded.snapshot);
+        if !same(&old.plans, &new.plans) {
+            self.changes.plans += 1;
+            self.new_friction = new.plans.iter().map(|plan| plan.new_rows()).sum();
+        }
+        let has_same_messages = Arc::ptr_eq(&old.messages, &new.messages);
+        if !(has_same_messages && same(&old.corrections, &new.corrections) && old.rule_files == new.rule_files) {
+            self.changes.corrections += 1;
+        }
+        self.loading = match self.loading {
+            _ if loaded.has_transcripts => Loading::Done,
+            Loading::Starting => Loading::Conversations(0, 0),
+            loading => loading,
+        };
+        (self.snapshot, self.revision) = (new.clone(), self.revision + 1);
+        self.loaded = Some(loaded);
     }
 
     /// Puts `screen` in front.
@@ -241,6 +292,13 @@ impl Ui {
         self.notice = vec![(words.into(), tone)];
     }
 
+    /// A write with a caveat is never shown as a plain success.
+    pub fn tell_done(&mut self, words: String, done: &Done) {
+        self.tell(if done.notes.is_empty() { Tone::Good } else { Tone::Strong }, words);
+        let notes: Vec<String> = done.notes.iter().map(|note| self.explain(note)).collect();
+        self.notice.extend(notes.into_iter().map(|note| (format!("! {note}"), Tone::Caution)));
+    }
+
     pub fn refuse(&mut self, problem: &Problem) {
         self.tell(Tone::Bad, self.explain(problem));
     }
@@ -254,6 +312,11 @@ impl Ui {
     /// The key to name when telling the user what to press.
     pub fn key(&self, action: impl Into<Command>) -> String {
         self.setup.keymap.label(&[], action.into())
+    }
+
+    /// What went wrong apart from any file that was read.
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.drafting_failure.iter().chain(self.drafts.unreadable())
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Warning> {

@@ -2,7 +2,7 @@
 
 use super::keys::Group;
 use super::screen::{Setup, Tab};
-use super::{dialogs, learning_form, learnings, recover, triage, wording_form};
+use super::{corrections, dialogs, learning_form, learnings, recover, rules, triage, wording_form};
 
 /// In the order of `Tab`.
 pub fn all(setup: &Setup) -> Vec<Box<dyn Tab>> {
@@ -10,12 +10,13 @@ pub fn all(setup: &Setup) -> Vec<Box<dyn Tab>> {
         Box::new(recover::Recover::at(setup.config.level)),
         Box::new(triage::Triage::default()),
         Box::new(learnings::Learnings::default()),
+        Box::new(rules::Rules::default()),
     ]
 }
 
 /// Each set of keys that are in force together. A key that is not listed here does not work.
 pub const KEYS: &[&[Group]] =
-    &[recover::KEYS, triage::KEYS, learnings::KEYS, wording_form::KEYS, learning_form::KEYS, dialogs::KEYS];
+    &[recover::KEYS, rules::KEYS, corrections::MESSAGES_KEYS, triage::KEYS, learnings::KEYS, wording_form::KEYS, learning_form::KEYS, dialogs::KEYS];
 
 /// Every group once: each screen's own, and then those that screens share.
 pub fn groups() -> Vec<Group> {

@@ -25,18 +25,13 @@ impl History {
         self.0.is_empty()
     }
 
-    /// A write with a caveat is never shown as a plain success.
     pub fn record(&mut self, write: &Write, done: &Done, ui: &mut Ui) {
         let said = write.says.clone().unwrap_or_else(|| ui.explain(&done.message));
-        let tone = if done.notes.is_empty() { Tone::Good } else { Tone::Strong };
         if done.undo == Undo::default() && write.draft.is_none() {
-            ui.tell(tone, said);
-        } else {
-            ui.tell(tone, format!("{} · {} undoes it", said.trim_end_matches('.'), ui.key(Everywhere::Undo)));
-            self.0.push(Entry { write: write.clone(), said, inverse: done.undo.clone(), was_refused: false });
+            return ui.tell_done(said, done);
         }
-        let notes: Vec<String> = done.notes.iter().map(|note| ui.explain(note)).collect();
-        ui.notice.extend(notes.into_iter().map(|note| (format!("! {note}"), Tone::Caution)));
+        ui.tell_done(format!("{} · {} undoes it", said.trim_end_matches('.'), ui.key(Everywhere::Undo)), done);
+        self.0.push(Entry { write: write.clone(), said, inverse: done.undo.clone(), was_refused: false });
     }
 
     pub fn start_undo(&self, ui: &mut Ui) {

@@ -245,3 +245,18 @@ fn copying_uses_the_local_clipboard_too_except_over_ssh() {
     assert_eq!(sandbox.read("clipboard").matches("# Recovery report").count(), 1);
     assert!(sandbox.read("clipboard").lines().next().unwrap().contains("Recovery report"));
 }
+
+#[test]
+fn a_drafting_agent_is_stopped_by_its_key_and_by_quitting() {
+    for keys in ["A", "q"] {
+        let sandbox = with_plan();
+        let pid_file = sandbox.write("pid", "");
+        sandbox.write(CONFIG, format!("[claude]\nask = ['sh', '-c', 'echo $$ > \"$0\"; exec sleep 60', '{}']", pid_file.display()));
+        sandbox.conversation("one", &sandbox.root, [user("Add a fare table"), user("Keep prices in whole pence")]);
+        let mut pty = open(&sandbox, &[]);
+        pty.press("A\r").shows("Send this to").press("y").until("the agent", |_| sandbox.read("pid").ends_with('\n'));
+        let agent = Pid::from_raw(sandbox.read("pid").trim().parse().unwrap()).unwrap();
+        pty.press("3").shows("L3 report").shows("stop drafting").press(keys);
+        pty.until("its end", |_| rustix::process::test_kill_process(agent).is_err());
+    }
+}

@@ -6,6 +6,9 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 
 use super::decide::{self, Decide};
+use super::subject::Subject;
+use crate::model::correction::{CorrectionId, Sighting};
+use crate::text::doc::Tone;
 use crate::model::session::Activity;
 use crate::ops::library;
 use crate::rules::context;
@@ -15,6 +18,15 @@ use crate::tui::keys::{Actions, Command, Dialog, Group, Moving};
 use crate::tui::reading::Reading;
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::pane::Pane;
+
+/// Opens the reader at the message, or says why that cannot be done.
+pub fn read_in_conversation(_id: CorrectionId, seen: &Sighting, ui: &mut Ui) {
+    match seen.place.clone() {
+        Some(place) => ui.emit(crate::tui::effect::Effect::Open(place)),
+        None if seen.source.is_transcript() => ui.tell(Tone::Caution, "Its transcript is gone. Only these words were kept."),
+        None => ui.tell(Tone::Caution, "It was not typed in a conversation."),
+    }
+}
 
 pub struct InContext {
     correction: Arc<Correction>,
@@ -29,6 +41,14 @@ impl InContext {
         });
         Self { correction, around, pane: Pane::default() }
     }
+
+    fn subject(&self) -> Subject {
+        Subject::Correction(self.correction.clone())
+    }
+
+    fn was_typed(&self) -> bool {
+        self.correction.latest().source.is_transcript() && !self.correction.source_gone
+    }
 }
 
 impl Screen for InContext {
@@ -38,17 +58,20 @@ impl Screen for InContext {
 
     fn offer(&self, command: Command, ui: &Ui) -> Offer {
         match command.of() {
-            Some(action @ (Decide::Confirm | Decide::SetAside)) => decide::offer(action, Some(&self.correction), ui),
+            Some(action @ (Decide::Confirm | Decide::SetAside | Decide::Promote)) => decide::offer(action, &[&self.subject()], ui),
             Some(_) => Offer::Absent,
-            None if command.is(Dialog::Accept) => Offer::As(""),
+            None if command.is(Dialog::Accept) => Offer::As(if self.was_typed() { "read the conversation" } else { "" }),
             None => Offer::Yes,
         }
     }
 
     fn act(&mut self, command: Command, ui: &mut Ui) {
+        if command.is(Dialog::Accept) && self.was_typed() {
+            return read_in_conversation(self.correction.id, self.correction.latest(), ui);
+        }
         ui.close();
         if let Some(action) = command.of() {
-            decide::act(action, Some(&self.correction), ui);
+            decide::act(action, &[&self.subject()], ui);
         }
     }
 

@@ -1,7 +1,14 @@
-//! Deciding on corrections, for each screen that lists them.
+//! Deciding on corrections, suggestions and rules, for each screen that lists them.
 
 mod context;
 mod decide;
+mod drafting;
+mod hook;
+mod list;
+mod messages;
+mod subject;
 
-pub use self::context::InContext;
-pub use self::decide::{Decide, act, offer};
+pub use self::decide::Decide;
+pub use self::list::{DecisionList, Help};
+pub use self::messages::KEYS as MESSAGES_KEYS;
+pub use self::subject::Subject;

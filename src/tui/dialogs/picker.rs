@@ -101,7 +101,7 @@ impl<C: Choices> Screen for Picker<C> {
             self.list_choices(ui);
         }
         let doc = self.list.selected().map(|choice| self.choices.describe(choice, ui));
-        self.pane.show(self.list.selected_index().to_string(), doc.unwrap_or_default());
+        self.pane.show_about(self.list.selected().map(Item::identity), "", doc.unwrap_or_default());
     }
 
     fn parts(&mut self) -> Parts<'_> {

@@ -22,6 +22,8 @@ actions! {
         Up           "up"            "k up"      ""         0 "previous row";
         First        "first"         "g home"    ""         0 "first row";
         Last         "last"          "G end"     ""         0 "last row";
+        NextGroup    "next-group"    "}"         ""         0 "the first row under the next subheading";
+        LastGroup    "last-group"    "{"         ""         0 "the first row under the previous subheading";
         ScrollDown   "scroll-down"   "J"         "scroll"   5 "scroll the reading pane down";
         ScrollUp     "scroll-up"     "K"         "scroll"   5 "scroll the reading pane up";
         PageDown     "page-down"     "pgdn"      ""         0 "a page down";

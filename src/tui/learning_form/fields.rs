@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use crossterm::event::{KeyCode, KeyEvent};
 
-use crate::plans::digest;
+use crate::plans::category::{CATEGORIES, category_index};
+use crate::plans::lessons;
 use crate::plans::event::Event;
-use crate::plans::learning::{CATEGORIES, Draft, category_index};
+use crate::plans::learning::Draft;
 use crate::plans::plan::Plan;
 use crate::plans::validate::{self, Field};
 use crate::text;
@@ -103,7 +104,7 @@ impl Fields {
     }
 
     pub fn pick_category(&mut self, index: usize) {
-        self.category = CATEGORIES[index].name.to_owned();
+        self.category = CATEGORIES[index].name().to_owned();
     }
 
     pub fn step_category(&mut self, way: Way) {
@@ -125,7 +126,7 @@ impl Fields {
             return Vec::new();
         }
         let typed = self.stem.clone().unwrap_or_else(|| self.section.text()).to_lowercase();
-        let used = digest::learnings(plans).filter_map(|learning| learning.entry.lesson.section.as_deref());
+        let used = lessons::learnings(plans).filter_map(|learning| learning.entry.lesson.section.as_deref());
         let used: BTreeSet<&str> = used.collect();
         let known: BTreeSet<String> =
             used.into_iter().map(text::safe_line).chain(plan.headings.iter().cloned()).collect();

@@ -20,13 +20,15 @@ use super::keys::{Actions, Command, Form, Group, Moving, actions};
 use super::screen::{Event, Offer, Parts, Screen, Ui};
 use super::widgets::layout;
 use super::widgets::paint::Focus;
+use super::widgets::pane::Pane;
 use crate::ops::drafts;
 use crate::ops::plans::{self, learnings};
 use crate::ops::request::Request;
-use crate::plans::digest;
-use crate::plans::learning::{self, Draft};
+use crate::plans::learning::Draft;
+use crate::plans::triage::PlanRow;
+use crate::plans::{evidence, lessons};
 use crate::plans::plan::Plan;
-use crate::plans::validate::{Fault, Field, validate};
+use crate::plans::validate::{self, Fault, Field, validate};
 use crate::rules::context;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
@@ -40,6 +42,8 @@ actions! {
 }
 
 pub const KEYS: &[Group] = &[Category::GROUP, Form::GROUP];
+/// With fewer rows than this, the log would be out of sight.
+const ROOMY_EVIDENCE: u16 = 14;
 
 struct LearningForm {
     plan: Arc<Plan>,
@@ -57,43 +61,68 @@ struct LearningForm {
     compared: String,
     similar: Option<String>,
     evidence: Evidence,
+    /// What a small window shows of an event, until the user scrolls for the rest.
+    brief: Option<Pane>,
+    has_scrolled: bool,
+    /// The evidence had few rows when it was last drawn.
+    is_cramped: bool,
 }
 
 pub fn open(plan: Arc<Plan>, origin: Origin, ui: &mut Ui) {
-    if let Err(problem) = plan.writable() {
-        return ui.refuse(&problem);
+    if let Some(form) = LearningForm::new(plan, origin, ui) {
+        ui.open(form);
     }
-    let likely_category = match &origin {
-        Origin::Event(seq) => plan.event(*seq).map(|event| learning::suggested_category(event).to_owned()),
-        _ => None,
-    };
-    let category = likely_category.clone().unwrap_or_default();
-    let blank = match &origin {
-        Origin::Entry(entry) => entry.lesson.masked().to_draft(),
-        Origin::Event(seq) => Draft { category, seq: seq.to_string(), ..Draft::default() },
-        _ => Draft::default(),
-    };
-    let kept = ui.drafts.learning(&plan.state_key, &origin.key()).cloned();
-    if kept.is_some() {
-        ui.tell(Tone::Good, "Your draft is back.");
+}
+
+/// Opens the form on the words of an earlier plan's learning about the same friction. A draft is never replaced.
+pub fn open_from_earlier(PlanRow { plan, row }: &PlanRow, ui: &mut Ui) {
+    let seq = row.first().seq;
+    let Some(mut form) = LearningForm::new(plan.clone(), Origin::Event(seq), ui) else { return };
+    if let Some(earlier) = plan.earlier_learning(row).filter(|_| form.changed_draft().is_none()) {
+        form.blank = earlier.draft_for(seq);
+        form.fields = Fields::new(form.blank.clone());
+        form.fields.focus = Stop::Field(Field::Finding);
+        ui.tell(Tone::Plain, format!("These are the words of {} of {}. Change what is different now.", earlier.id, earlier.plan));
     }
-    ui.open(LearningForm {
-        fields: Fields::new(kept.map_or_else(|| blank.clone(), |kept| kept.rebased(blank.clone()))),
-        plan,
-        origin,
-        blank,
-        likely_category,
-        faults: Vec::new(),
-        has_tried_to_save: false,
-        has_asked_about_anchor: false,
-        failure: None,
-        compared: String::new(),
-        similar: None,
-        evidence: Evidence::default(),
-    });
+    ui.open(form);
 }
 
 impl LearningForm {
+    /// Where the plan cannot have learnings, it says why.
+    fn new(plan: Arc<Plan>, origin: Origin, ui: &mut Ui) -> Option<Self> {
+        plan.writable().map_err(|problem| ui.refuse(&problem)).ok()?;
+        let event = if let Origin::Event(seq) = origin { plan.event(seq) } else { None };
+        let earlier = event.and_then(|event| plan.earlier_learning(&plan.row_of(event)));
+        let likely_category = earlier.map(|earlier| earlier.lesson.category.name().to_owned());
+        let category = likely_category.clone().unwrap_or_default();
+        let blank = match &origin {
+            Origin::Entry(entry) => entry.lesson.masked().to_draft(),
+            Origin::Event(seq) => Draft { category, seq: seq.to_string(), ..Draft::default() },
+            _ => Draft::default(),
+        };
+        let kept = ui.drafts.learning(&plan.state_key, &origin.key()).cloned();
+        if kept.is_some() {
+            ui.tell(Tone::Good, "Your draft is back.");
+        }
+        Some(Self {
+            fields: Fields::new(kept.map_or_else(|| blank.clone(), |kept| kept.rebased(blank.clone()))),
+            plan,
+            origin,
+            blank,
+            likely_category,
+            faults: Vec::new(),
+            has_tried_to_save: false,
+            has_asked_about_anchor: false,
+            failure: None,
+            compared: String::new(),
+            similar: None,
+            evidence: Evidence::default(),
+            brief: None,
+            has_scrolled: false,
+            is_cramped: false,
+        })
+    }
+
     fn keeping(&self, draft: Option<Draft>) -> drafts::Request {
         let base = matches!(self.origin, Origin::Entry(_)).then(|| Box::new(self.blank.clone()));
         let draft = draft.map(|draft| Draft { base, ..draft });
@@ -158,11 +187,11 @@ impl LearningForm {
         let draft = self.fields.draft();
         self.faults = validate(&draft, Some(&self.plan), &ui.setup.private_names).err().unwrap_or_default();
         if draft.finding != self.compared {
-            let is_itself = |other: &digest::Learning| {
+            let is_itself = |other: &lessons::Learning| {
                 other.plan.folder == self.plan.folder
                     && matches!(&self.origin, Origin::Entry(entry) if entry.id == other.entry.id)
             };
-            let closest = digest::similar(&ui.snapshot.plans, &draft.finding).into_iter().find(|like| !is_itself(like));
+            let closest = lessons::similar(&ui.snapshot.plans, &draft.finding).into_iter().find(|like| !is_itself(like));
             self.similar =
                 closest.map(|like| format!("Like {}: {}", like.label(), text::shorten(&like.finding(), 110)));
             self.compared = draft.finding;
@@ -171,13 +200,19 @@ impl LearningForm {
 
     /// The correction that the form is about, else the event that Seq names.
     fn show_evidence(&mut self, ui: &mut Ui) {
+        self.brief = None;
         let opened_on = if let Origin::Event(seq) = self.origin { self.plan.event(seq) } else { None };
         match (&self.origin, self.fields.event(&self.plan).or(opened_on)) {
             (Origin::Correction(correction), _) => {
                 let doc = context::describe(correction, &[], &ui.clock, &ui.snapshot.root);
                 self.evidence.pane.show("The correction · say it in your own words in the form", doc);
             }
-            (_, Some(event)) => self.evidence.show(&self.plan, &self.plan.row_of(event), ui),
+            (_, Some(event)) => {
+                let row = self.plan.row_of(event);
+                self.evidence.show(&self.plan, &row, ui);
+                let brief = || Pane::new(evidence::title(&self.plan, &row), evidence::brief(&self.plan, &row));
+                self.brief = (!self.has_scrolled).then(brief);
+            }
             (_, None) => {
                 let mut doc = Doc::default();
                 doc.remark("Name an event in Seq to see it here. A learning may also have only a section, or no anchor at all.");
@@ -201,7 +236,7 @@ impl LearningForm {
             format!("No seq and no section. Press {} or Save again to save it unanchored.", ui.key(Form::Save))
         });
         let pressing = self.failure.clone().into_iter().chain(faults).map(|words| (format!("✗ {words}"), Tone::Bad));
-        let cautions = unanchored.into_iter().chain(self.similar.clone()).chain(self.plan.notices());
+        let cautions = unanchored.into_iter().chain(validate::cautions(&self.fields.draft(), &self.plan)).chain(self.similar.clone()).chain(self.plan.notices());
         pressing.chain(cautions.map(|words| (words, Tone::Caution))).collect()
     }
 
@@ -210,7 +245,7 @@ impl LearningForm {
             Origin::Entry(entry) => format!("Edit {}", text::safe_line(&entry.id)),
             _ => format!(
                 "New learning {}",
-                learning::next_id(&self.plan.entries, self.plan.highest_removed_id).unwrap_or_default()
+                self.plan.next_id().unwrap_or_default()
             ),
         };
         format!("{} · {}", what.trim_end(), self.plan.name)
@@ -238,6 +273,7 @@ impl Screen for LearningForm {
             (_, Some(Form::Editor)) => {
                 self.fields.focused().into_iter().for_each(|own| ui.emit(Effect::Edit(own.text())))
             }
+            (_, Some(Form::EvidenceDown | Form::EvidenceUp)) if self.brief.is_some() && self.is_cramped => self.has_scrolled = true,
             (_, Some(Form::EvidenceDown)) => self.evidence.pane.scroll(Moving::PageDown),
             (_, Some(Form::EvidenceUp)) => self.evidence.pane.scroll(Moving::PageUp),
             (_, Some(Form::KeepDraft)) => {
@@ -295,7 +331,9 @@ impl Screen for LearningForm {
         } else {
             Layout::vertical([Fill(1), Length((body.height / 2).clamp(14, 24))]).areas(body)
         };
-        self.evidence.pane.draw(frame, evidence, Focus::Elsewhere);
+        self.is_cramped = evidence.height < ROOMY_EVIDENCE;
+        let pane = self.brief.as_mut().filter(|_| self.is_cramped).unwrap_or(&mut self.evidence.pane);
+        pane.draw(frame, evidence, Focus::Elsewhere);
         let view = View {
             title: self.title(),
             plan: &self.plan,

@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::fields::{Fields, Stop};
-use crate::plans::learning::CATEGORIES;
+use crate::plans::category::CATEGORIES;
 use crate::plans::plan::Plan;
 use crate::plans::validate::{Fault, Field};
 use crate::text;
@@ -91,18 +91,18 @@ impl View<'_> {
         if !is_open && chosen.is_empty() {
             return paint::wrapped(frame, "not picked yet", Tone::Dim, area);
         }
-        let shown = (1..).zip(&CATEGORIES).filter(|(_, category)| is_open || category.name == chosen);
+        let shown = (1..).zip(&CATEGORIES).filter(|(_, category)| is_open || category.name() == chosen);
         for ((number, category), row) in shown.zip(area.rows()) {
-            let name = format!("{number} {:<20}", category.name);
-            let name = match (is_open, category.name == chosen) {
+            let name = format!("{number} {:<20}", category.name());
+            let name = match (is_open, category.name() == chosen) {
                 (true, true) => Span::styled(format!("● {name}"), theme::bar()),
                 (true, false) => span(format!("○ {name}"), Tone::Plain),
                 (false, _) => span(name, Tone::Strong),
             };
-            let likely = if is_open && self.likely_category == Some(category.name) { " ← likely" } else { "" };
+            let likely = if is_open && self.likely_category == Some(category.name()) { " ← likely" } else { "" };
             let likely = span(likely, Tone::Accent);
             let room = usize::from(area.width).saturating_sub(name.width() + likely.width() + 1);
-            let meaning = span(format!(" {}", text::shorten(category.meaning, room)), Tone::Dim);
+            let meaning = span(format!(" {}", text::shorten(category.meaning(), room)), Tone::Dim);
             frame.render_widget(Line::from(vec![name, meaning, likely]), row);
         }
     }

@@ -9,18 +9,14 @@ use crate::text::doc::Tone;
 use crate::text::thousands;
 use crate::tui::widgets::theme::{self, span};
 
-pub const ROWS: u16 = 2;
-/// Room for the size and the meaning, to the right of the track.
-const ASIDE: usize = 24;
-const LAST_NAME: usize = 8;
+/// From one level to the next, where each has its name under it and where none has.
+const NAMED_STEP: usize = 12;
+const SHORT_STEP: usize = 7;
+/// The track with its names, and the size beside it.
+const NAMED_WIDTH: u16 = 76;
 
-/// `tokens` is the size of the chosen level's report, once that has been read.
-pub fn draw(frame: &mut Frame, area: Rect, chosen: Level, tokens: Option<usize>) {
-    let area = area.inner(Margin::new(1, 0));
-    let roomy = usize::from(area.width).saturating_sub(ASIDE + LAST_NAME - 2) / 4;
-    let has_names = roomy >= 12;
-    let step = if has_names { (roomy - 1).clamp(12, 18) } else { usize::from(area.width).saturating_sub(4) / 4 };
-    let (mut track, mut names) = (Line::default(), Line::default());
+fn track(chosen: Level, step: usize) -> Line<'static> {
+    let mut track = Line::default();
     for level in Level::ALL {
         track += if level == chosen {
             Span::styled(format!("[{level}]"), theme::bar())
@@ -29,11 +25,23 @@ pub fn draw(frame: &mut Frame, area: Rect, chosen: Level, tokens: Option<usize>)
         };
         if level < Level::L4 {
             let (stroke, tone) = if level < chosen { ("━", Tone::Accent) } else { ("─", Tone::Dim) };
-            track += span(stroke.repeat(step.saturating_sub(4)), tone);
+            track += span(stroke.repeat(step - 4), tone);
         }
-        let name = format!(" {:<1$}", level.name(), if level < Level::L4 { step.saturating_sub(1) } else { 0 });
-        names += span(name, if level == chosen { Tone::Strong } else { Tone::Dim });
     }
+    track
+}
+
+/// Draws `aside` at the right of `line`, if there is room for both.
+fn beside(frame: &mut Frame, line: Line, aside: Span, row: Rect) {
+    if line.width() + aside.width() < row.width.into() {
+        frame.render_widget(aside.into_right_aligned_line(), row);
+    }
+    frame.render_widget(line, row);
+}
+
+/// `tokens` is the size of the chosen level's report, once that has been read.
+pub fn draw(frame: &mut Frame, area: Rect, chosen: Level, tokens: Option<usize>) {
+    let area = area.inner(Margin::new(1, 0));
     let size = match tokens {
         None => "reading…".to_owned(),
         Some(tokens) if tokens <= chosen.size() && chosen < Level::L4 => {
@@ -41,12 +49,14 @@ pub fn draw(frame: &mut Frame, area: Rect, chosen: Level, tokens: Option<usize>)
         }
         Some(tokens) => format!("≈ {} tokens", thousands(tokens)),
     };
-    let (top, bottom) = (Rect { height: 1, ..area }, Rect { y: area.y + 1, height: 1, ..area });
-    frame.render_widget(track, top);
-    if roomy >= 13 {
-        frame.render_widget(span(chosen.meaning(), Tone::Plain).into_right_aligned_line(), bottom);
+    let (size, top) = (span(size, Tone::Dim), Rect { height: 1, ..area });
+    if area.height < 2 || area.width < NAMED_WIDTH {
+        return beside(frame, track(chosen, SHORT_STEP) + span(format!(" {}", chosen.name()), Tone::Strong), size, top);
     }
-    let name = span(format!(" {}", chosen.name()), Tone::Strong);
-    frame.render_widget(if has_names { names } else { name.into() }, bottom);
-    frame.render_widget(span(size, Tone::Strong).into_right_aligned_line(), if has_names { top } else { bottom });
+    let name = |level: Level| {
+        let width = if level < Level::L4 { NAMED_STEP - 1 } else { 0 };
+        span(format!(" {:<width$}", level.name()), if level == chosen { Tone::Strong } else { Tone::Dim })
+    };
+    beside(frame, track(chosen, NAMED_STEP), size, top);
+    beside(frame, Level::ALL.map(name).into_iter().collect(), span(chosen.meaning(), Tone::Dim), Rect { y: top.y + 1, ..top });
 }

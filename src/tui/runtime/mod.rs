@@ -33,6 +33,8 @@ use super::widgets::theme;
 use crate::ops::context::Context;
 use crate::ops::library::Reload;
 use crate::ops::recover::resume;
+use crate::plans::read::has_plan_folder;
+use crate::ops::rules::drafting;
 use crate::text;
 use crate::text::problem::{Problem, Result};
 
@@ -51,8 +53,8 @@ pub fn setup(context: &Context) -> Result<Setup> {
         keymap: Keymap::new(tabs::KEYS, &context.config.keys.clone()?)?,
         config: context.config.clone(),
         private_names: context.workspace.homes.private_names.clone(),
-        reports_folder: context.state().reports_folder(),
-        has_plan_folder: context.root().join(".dwp/plans").is_dir(),
+        drafting_agents: drafting::agents(context),
+        has_plan_folder: has_plan_folder(&context.workspace),
         is_demo: context.is_demo(),
     })
 }
@@ -63,13 +65,16 @@ fn run(context: &Arc<Context>) -> Result<Ending> {
     signals::forward(&wakes).map_err(terminal_problem)?;
     let jobs = loader::start(context.clone(), wakes.clone());
     let writer = Writer::start(context.clone(), wakes.clone(), jobs.clone());
-    let reads = Reads::start(context.clone(), wakes.clone());
+    let mut reads = Reads::start(context.clone(), wakes.clone());
     let console = Console::enter(wakes).map_err(terminal_problem)?;
     let mut app = App::new(setup, context.clock.clone(), console.area().map_err(terminal_problem)?);
-    let ending = Loop { console, app: &mut app, writer: &writer, reads, jobs }.run(&inbox);
+    let ending = Loop { console, app: &mut app, writer: &writer, reads: &mut reads, jobs }.run(&inbox);
     // Drafts are flushed after the terminal is given back.
     drop(writer);
     print_unsaved_drafts(&mut app, &inbox);
+    // An agent that is drafting rules must not outlive the app.
+    app.ui.drafting.iter().for_each(|run| run.cancel());
+    reads.finish();
     ending.map_err(terminal_problem)
 }
 
@@ -108,7 +113,7 @@ struct Loop<'a> {
     console: Console,
     app: &'a mut App,
     writer: &'a Writer,
-    reads: Reads,
+    reads: &'a mut Reads,
     jobs: Sender<Job>,
 }
 

@@ -4,5 +4,7 @@ mod curating;
 mod harness;
 mod keys;
 mod pictures;
+mod project;
 mod recovering;
+mod ruling;
 mod terminal;

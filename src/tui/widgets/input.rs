@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use tui_textarea::{CursorMove, CursorRenderMode, TextArea, WrapMode};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::paint;
+use super::{paint, wrap};
 use crate::text;
 use crate::text::doc::Tone;
 use crate::tui::keys::{Key, typed};
@@ -80,6 +80,12 @@ impl Input {
             _ => None,
         };
         grapheme.map_or(1, |grapheme| grapheme.chars().count())
+    }
+
+    /// About how many rows it needs at that width.
+    pub fn height(&self, width: u16) -> u16 {
+        let text = self.text();
+        wrap::flow(&[(&text[..text.floor_char_boundary(4096)], Style::new())], width.into()).len() as u16
     }
 
     pub fn is_empty(&self) -> bool {

@@ -40,6 +40,15 @@ pub fn list_and_pane(body: Rect, rows: usize) -> [Rect; 2] {
     }
 }
 
+/// As [`list_and_pane`], for a list whose rows are sentences and which is what the screen is about.
+pub fn long_list_and_pane(body: Rect, rows: usize) -> [Rect; 2] {
+    if body.width >= MEDIUM + 10 {
+        Layout::horizontal([Length((body.width * 11 / 20).min(PROSE_WIDTH + 10)), Fill(1)]).areas(body)
+    } else {
+        Layout::vertical([Length(box_height(rows, body.height / 2)), Fill(1)]).areas(body)
+    }
+}
+
 /// The width of the text in a dialog.
 pub fn dialog_text_width(body: Rect) -> u16 {
     body.width.saturating_sub(8).min(PROSE_WIDTH - 4)

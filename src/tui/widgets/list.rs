@@ -55,6 +55,10 @@ pub struct Row {
 pub struct Cursor {
     length: usize,
     selected: usize,
+    /// Each with the index of the item that follows it.
+    subheadings: Vec<(usize, String)>,
+    /// To select as soon as it is listed, unless the user moves first.
+    awaited: Option<Identity>,
     pub filter: String,
     /// Keys go to the filter.
     pub is_filtering: bool,
@@ -65,13 +69,17 @@ impl Cursor {
     /// Says whether `how` is a move that a list makes.
     pub fn step(&mut self, how: Moving) -> bool {
         let last = self.length.saturating_sub(1);
+        let mut starts = self.subheadings.iter().map(|(start, _)| *start);
         self.selected = match how {
+            Moving::NextGroup => starts.find(|start| *start > self.selected).unwrap_or(last),
+            Moving::LastGroup => starts.rfind(|start| *start < self.selected).unwrap_or(0),
             Moving::Up => self.selected.saturating_sub(1),
             Moving::Down => last.min(self.selected + 1),
             Moving::First => 0,
             Moving::Last => last,
             _ => return false,
         };
+        self.awaited = None;
         true
     }
 
@@ -94,8 +102,6 @@ impl Cursor {
 pub struct List<T> {
     pub cursor: Cursor,
     items: Vec<T>,
-    /// Each with the index of the item that follows it.
-    subheadings: Vec<(usize, String)>,
     /// The first row in view. Subheadings count as rows.
     offset: usize,
     /// The last item selected, remembered while a filter matches nothing.
@@ -106,8 +112,7 @@ pub struct List<T> {
 
 impl<T> Default for List<T> {
     fn default() -> Self {
-        let (items, subheadings) = (Vec::new(), Vec::new());
-        Self { cursor: Cursor::default(), items, subheadings, offset: 0, anchor: None, filled_from: None }
+        Self { cursor: Cursor::default(), items: Vec::new(), offset: 0, anchor: None, filled_from: None }
     }
 }
 
@@ -126,7 +131,7 @@ impl<T: Item> List<T> {
 
     /// How many rows it has, with its subheadings.
     pub fn height(&self) -> usize {
-        self.items.len() + self.subheadings.len()
+        self.items.len() + self.cursor.subheadings.len()
     }
 
     /// Whether `sources` or the filter have changed since this was last asked, so that the list must be filled again.
@@ -143,14 +148,17 @@ impl<T: Item> List<T> {
     pub fn fill_sections(&mut self, sections: impl IntoIterator<Item = Section<T>>) {
         self.anchor = self.selected().map(Item::identity).or(self.anchor);
         let height = self.row_of(self.cursor.selected).saturating_sub(self.offset);
-        (self.items, self.subheadings) = (Vec::new(), Vec::new());
+        (self.items, self.cursor.subheadings) = (Vec::new(), Vec::new());
         for (subheading, items) in sections {
             if !subheading.is_empty() && !items.is_empty() {
-                self.subheadings.push((self.items.len(), subheading));
+                self.cursor.subheadings.push((self.items.len(), subheading));
             }
             self.items.extend(items);
         }
-        let found = self.anchor.and_then(|anchor| self.items.iter().position(|item| item.identity() == anchor));
+        let position = |wanted: Identity| self.items.iter().position(|item| item.identity() == wanted);
+        let awaited = self.cursor.awaited.and_then(position);
+        let found = awaited.or_else(|| self.anchor.and_then(position));
+        self.cursor.awaited = self.cursor.awaited.filter(|_| awaited.is_none());
         self.cursor.length = self.items.len();
         self.cursor.selected = found.unwrap_or(self.cursor.selected).min(self.items.len().saturating_sub(1));
         // A list that is scrolled to its top stays there, so that what arrives is seen.
@@ -165,6 +173,21 @@ impl<T: Item> List<T> {
         let found = indices.find(|&at| wanted(&self.items[at]));
         self.cursor.selected = found.unwrap_or(self.cursor.selected);
         found.is_some()
+    }
+
+    /// Selects the next item that is `wanted`, or with none the one before.
+    pub fn select_nearest(&mut self, wanted: impl Fn(&T) -> bool) {
+        let mut indices = (self.cursor.selected..self.items.len()).chain((0..self.cursor.selected).rev());
+        self.cursor.selected = indices.find(|&at| wanted(&self.items[at])).unwrap_or(self.cursor.selected);
+    }
+
+    pub fn select_once_listed(&mut self, identity: Identity) {
+        self.cursor.awaited = Some(identity);
+    }
+
+    /// The marked items that the filter lets through.
+    pub fn marked(&self) -> Vec<&T> {
+        if self.cursor.marked.is_empty() { Vec::new() } else { self.items.iter().filter(|item| self.is_marked(item)).collect() }
     }
 
     /// Marks or unmarks the selected item, and moves on.
@@ -201,20 +224,20 @@ impl<T: Item> List<T> {
     }
 
     fn row_of(&self, index: usize) -> usize {
-        index + self.subheadings.partition_point(|(next, _)| *next <= index)
+        index + self.cursor.subheadings.partition_point(|(next, _)| *next <= index)
     }
 
     /// Draws the rows in view, and asks `row` for those alone.
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, row: impl Fn(&T) -> Row) {
         let (rows, selected) = (usize::from(area.height).max(1), self.row_of(self.cursor.selected));
-        let has_subheading = self.subheadings.iter().any(|(next, _)| *next == self.cursor.selected);
+        let has_subheading = self.cursor.subheadings.iter().any(|(next, _)| *next == self.cursor.selected);
         let highest = selected - usize::from(has_subheading);
         self.offset = self.offset.min(highest).max((selected + 1).saturating_sub(rows));
         self.offset = self.offset.min(self.height().saturating_sub(rows));
 
-        let mut above = self.subheadings.iter().enumerate().take_while(|(n, (next, _))| next + n < self.offset).count();
+        let mut above = self.cursor.subheadings.iter().enumerate().take_while(|(n, (next, _))| next + n < self.offset).count();
         for (at, place) in (self.offset..self.height()).zip(area.rows()) {
-            let line = match self.subheadings.get(above) {
+            let line = match self.cursor.subheadings.get(above) {
                 Some((next, subheading)) if next + above == at => {
                     above += 1;
                     span(text::shorten(&format!(" {subheading}"), area.width.into()), Tone::Dim).into()

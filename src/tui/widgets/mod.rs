@@ -1,5 +1,6 @@
 //! The pieces that screens are made of. None of them knows a screen.
 
+pub mod chart;
 pub mod input;
 pub mod layout;
 pub mod list;

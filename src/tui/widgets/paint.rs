@@ -65,10 +65,14 @@ pub fn boxed(frame: &mut Frame, area: Rect, title: &str, aside: &str, focus: Foc
 /// Dims the `body`, and gives the place in it for a dialog with that many rows.
 pub fn make_room_for_dialog(frame: &mut Frame, body: Rect, rows: u16) -> Rect {
     let area = layout::dialog(body, rows);
-    frame.buffer_mut().set_style(body, Style::reset().dim());
-    // The margin also takes in any wide character that the box's edge would cut in half.
-    frame.render_widget(Clear, Rect { x: area.x.saturating_sub(2), width: area.width + 4, ..area });
+    clear_around(frame, body, area);
     area
+}
+
+/// Dims the `body`, and clears what lies beside the dialog at `area`.
+pub fn clear_around(frame: &mut Frame, body: Rect, area: Rect) {
+    frame.buffer_mut().set_style(body, Style::reset().dim());
+    frame.render_widget(Clear, Rect { x: body.x, width: body.width, ..area });
 }
 
 /// Sets words into the bottom border of a box, at its right.

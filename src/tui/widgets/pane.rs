@@ -2,6 +2,7 @@
 //! however long the document is.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use ratatui::Frame;
 use ratatui::layout::{Rect, Size};
 use ratatui::text::Line;
 
+use super::list::Identity;
 use super::paint::{self, Focus};
 use super::theme::span;
 use super::{layout, wrap};
@@ -25,12 +27,14 @@ type Position = (usize, usize);
 #[derive(Debug)]
 pub struct Pane {
     pub title: String,
+    subject: Option<Identity>,
     doc: Arc<Doc>,
     /// Paragraphs before this one are not shown.
     first: usize,
     top: Position,
     /// As it was last drawn.
     size: Size,
+    widest: u16,
     laid_out: HashMap<usize, Rc<[Line<'static>]>>,
 }
 
@@ -43,12 +47,30 @@ impl Default for Pane {
 impl Pane {
     pub fn new(title: impl Into<String>, doc: Doc) -> Self {
         let (size, laid_out) = (Size::new(76, 20), HashMap::new());
-        Self { title: title.into(), doc: Arc::new(doc), first: 0, top: (0, 0), size, laid_out }
+        Self { title: title.into(), subject: None, doc: Arc::new(doc), first: 0, top: (0, 0), size, widest: layout::PROSE_WIDTH + 8, laid_out }
+    }
+
+    /// For lines that are not prose, and are better not wrapped.
+    pub fn full_width(self) -> Self {
+        Self { widest: u16::MAX, ..self }
+    }
+
+    pub fn go_to(&mut self, para: usize) {
+        self.top = (para.max(self.first), 0);
     }
 
     /// A new title means a new subject, read from its top; otherwise the reader keeps their place.
     pub fn show(&mut self, title: impl Into<String>, doc: impl Into<Arc<Doc>>) {
         self.show_from(0, title, doc);
+    }
+
+    /// As [`show`](Self::show), where different subjects have the same title.
+    pub fn show_about(&mut self, subject: impl Hash, title: &str, doc: Doc) {
+        let subject = Identity::of(subject);
+        if self.subject.replace(subject) != Some(subject) {
+            self.top = (self.first, 0);
+        }
+        self.show(title, doc);
     }
 
     /// As [`show`](Self::show), without the paragraphs before `first`.
@@ -62,7 +84,7 @@ impl Pane {
     }
 
     fn resize(&mut self, size: Size) {
-        let size = Size { width: size.width.min(layout::PROSE_WIDTH + 8), ..size };
+        let size = Size { width: size.width.min(self.widest), ..size };
         if size.width != self.size.width || self.laid_out.len() > REMEMBERED {
             self.laid_out.clear();
         }
@@ -128,7 +150,7 @@ impl Pane {
             Moving::Up | Moving::ScrollUp | Moving::PageUp => self.back(self.top, rows),
             Moving::First => (self.first, 0),
             Moving::Last => (end, 0),
-            Moving::Filter => self.top,
+            Moving::Filter | Moving::NextGroup | Moving::LastGroup => self.top,
         };
     }
 

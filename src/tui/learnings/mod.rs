@@ -1,10 +1,15 @@
 //! The Learnings screen: the curated entries of all plans, and their digest.
 
+mod listed;
+mod proposal;
+
 use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
+use self::listed::Listed;
+use self::proposal::ProposalForm;
 use super::dialogs::Question;
 use super::effect::Write;
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
@@ -13,16 +18,16 @@ use super::reading::Reading;
 use super::screen::{Destination, Loading, Offer, Parts, Screen, Tab, Ui};
 use super::triage;
 use super::widgets::layout;
-use super::widgets::list::{Identity, Item, List, Row};
+use super::widgets::list::List;
 use super::widgets::paint::{self, Focus};
 use super::widgets::pane::Pane;
-use super::widgets::theme::span;
+use super::wording_form::WordingForm;
 use crate::files::place::Place;
 use crate::ops::plans;
 use crate::ops::request::Request;
-use crate::plans::digest::{Digest, Learning};
-use crate::plans::learning::{self, Entry};
-use crate::plans::plan::{self, LearningsFile, Plan};
+use crate::plans::digest::Digest;
+use crate::plans::learning;
+use crate::plans::plan::LearningsFile;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 use crate::text::markdown;
@@ -32,74 +37,26 @@ actions! {
     enum Action "Learnings" {
         GoToAnchor "go-to-anchor"  "enter" "anchor" 3 "go to the event that the entry is anchored to";
         Edit       "edit-entry"    "e"     "edit"   1 "edit the entry";
-        Delete     "delete-entry"  "D"     "delete" 3 "delete the entry, after asking";
+        Mark       "mark-proposal" "m"     "mark"   2 "mark its proposal as open, done or rejected, with a note";
+        Promote    "promote-proposal" "P"  "promote" 3 "make its proposal a rule, and write that into the agents' instruction files";
+        Delete     "delete-entry"  "D"     "delete" 4 "delete the entry, after asking";
         Digest     "digest"        "d"     "digest" 1 "show the digest of all plans, or the entry again";
-        Copy       "copy-learning" "y"     "copy"   4 "copy the entry or the digest, as Markdown";
+        Copy       "copy-learning" "y"     "copy"   4 "copy the entry, fit to paste into an issue, or the digest";
     }
 }
 
 pub const KEYS: &[Group] = &[Action::GROUP, Everywhere::GROUP, Moving::GROUP];
 
-struct Listed {
-    plan: Arc<Plan>,
-    position: usize,
-    /// Its id is another entry's too.
-    is_duplicated: bool,
-}
-
-impl Item for Listed {
-    fn identity(&self) -> Identity {
-        Identity::of((&self.plan.folder, &self.entry().id, self.is_duplicated.then_some(self.position)))
-    }
-}
-
-impl Listed {
-    fn entry(&self) -> &Entry {
-        &self.plan.entries[self.position]
-    }
-
-    fn learning(&self) -> Learning<'_> {
-        Learning { plan: &self.plan, entry: self.entry() }
-    }
-
-    fn matches(&self, query: &Query) -> bool {
-        let Entry { id, lesson, .. } = self.entry();
-        let section = lesson.section.as_deref().unwrap_or("");
-        query.matches(&[&self.plan.name, id, &lesson.category, section, &lesson.finding, &lesson.proposal])
-    }
-
-    fn row(&self, width: u16, ui: &Ui) -> Row {
-        let entry = self.entry();
-        let mark = match Origin::Entry(entry.clone()).has_draft(&self.plan, ui) {
-            _ if self.is_duplicated => ("✗", Tone::Bad),
-            true => ("✎", Tone::Caution),
-            false => ("", Tone::Plain),
-        };
-        let (number, slug) = plan::name_parts(&self.plan.name);
-        let plan = number.map_or_else(|| text::shorten(slug, 10), |number| format!("{number:03}"));
-        let category = format!("{:<19}", text::safe_start(&entry.lesson.category, 19));
-        Row {
-            mark,
-            lead: vec![
-                span(if ui.snapshot.plans.len() > 1 { plan + " " } else { String::new() }, Tone::Dim),
-                span(format!("{} ", text::safe_start(&entry.id, 7)), Tone::Accent),
-            ],
-            text: (text::safe_start(&entry.lesson.finding, 200), Tone::Plain),
-            meta: span(if width >= 70 { category } else { String::new() }, Tone::Dim).into(),
-        }
-    }
-}
-
 pub struct Learnings {
     list: List<Listed>,
     pane: Pane,
     shows_digest: bool,
-    digest: Reading<(), Arc<Doc>>,
+    digest: Reading<u64, Arc<Doc>>,
 }
 
 impl Default for Learnings {
     fn default() -> Self {
-        let digest = Reading::new(|_, loaded, ()| Arc::new(Digest::of(&loaded.snapshot.plans).describe()));
+        let digest = Reading::new(|_, loaded, _| Arc::new(Digest::of(&loaded.snapshot.plans).describe()));
         Self { list: List::default(), pane: Pane::default(), shows_digest: false, digest }
     }
 }
@@ -107,13 +64,7 @@ impl Default for Learnings {
 impl Learnings {
     fn list_entries(&mut self, ui: &Ui) {
         let query = Query::new(&self.list.cursor.filter);
-        let all = ui.snapshot.plans.iter().rev().flat_map(|plan| {
-            plan.entries.iter().enumerate().map(|(position, entry)| Listed {
-                plan: plan.clone(),
-                position,
-                is_duplicated: learning::is_duplicated(&plan.entries, &entry.id),
-            })
-        });
+        let all = ui.snapshot.plans.iter().rev().flat_map(Listed::all_of);
         self.list.fill(all.filter(|listed| listed.matches(&query)).collect());
     }
 
@@ -148,8 +99,10 @@ fn act_on_entry(action: Action, listed: &Listed, ui: &mut Ui) {
         },
         (_, Err(problem)) => ui.refuse(&problem),
         (Action::Edit, _) => learning_form::open(plan, Origin::Entry(entry.clone()), ui),
+        (Action::Mark, _) => ui.open(ProposalForm::new(listed.clone(), ui)),
+        (Action::Promote, _) => ui.open(WordingForm::for_proposal(&listed.learning(), ui)),
         (Action::Delete, _) => {
-            let (plan, seen) = (Some(plan.folder.display().to_string()), Some(entry.lesson.clone()));
+            let (plan, seen) = (listed.folder(), Some(entry.lesson.clone()));
             let request = Request::Plans(plans::Request::Remove { plan, id: entry.id.clone(), seen });
             let id = text::safe_line(&entry.id);
             let write = Write::saying(request, format!("Deleted {id}"));
@@ -167,6 +120,7 @@ impl Screen for Learnings {
     fn offer(&self, command: Command, _: &Ui) -> Offer {
         match command.of() {
             Some(Action::Digest) if self.shows_digest => Offer::As("entry"),
+            Some(Action::Copy) if self.shows_digest => Offer::Yes,
             Some(Action::Digest) | None => Offer::Yes,
             Some(_) => Offer::unless(self.list.selected().is_none(), "No entry is selected."),
         }
@@ -175,11 +129,13 @@ impl Screen for Learnings {
     fn act(&mut self, command: Command, ui: &mut Ui) {
         match (command.of(), self.list.selected()) {
             (Some(Action::Digest), _) => self.shows_digest ^= true,
-            (Some(Action::Copy), _) => {
+            (Some(Action::Copy), _) if self.shows_digest => {
                 let (title, doc) = self.shown();
-                let (what, command) =
-                    if self.shows_digest { ("digest", "learn digest") } else { ("entry", "learn list") };
-                ui.copy(markdown::titled(&title, &doc), what, command);
+                ui.copy(markdown::titled(&title, &doc), "digest", "learn digest");
+            }
+            (Some(Action::Copy), Some(listed)) => {
+                let (title, doc) = listed.learning().for_issue(&ui.snapshot.root, &ui.setup.private_names);
+                ui.copy(markdown::titled(&title, &doc), "entry", &format!("learn show {}", text::safe_line(&listed.entry().id)));
             }
             (Some(action), Some(listed)) => act_on_entry(action, listed, ui),
             _ => {}
@@ -187,11 +143,11 @@ impl Screen for Learnings {
     }
 
     fn refresh(&mut self, ui: &mut Ui) {
-        if self.list.is_stale(ui.revision) {
+        if self.list.is_stale(ui.changes.plans) {
             self.list_entries(ui);
         }
         if self.shows_digest {
-            self.digest.follow(ui, ());
+            self.digest.ask(ui, ui.changes.plans);
         }
         let (title, doc) = self.shown();
         self.pane.show(title, doc);
@@ -203,11 +159,13 @@ impl Screen for Learnings {
     }
 
     fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
-        let [list, pane] = layout::list_and_pane(body, self.list.height());
-        self.list.draw_box(frame, list, "Learnings");
-        if self.list.items().is_empty() {
-            paint::wrapped(frame, &self.why_empty(ui), Tone::Plain, layout::inside(list));
+        if self.list.items().is_empty() && !self.shows_digest {
+            self.list.draw_box(frame, body, "Learnings");
+            return paint::wrapped(frame, &self.why_empty(ui), Tone::Plain, layout::inside(body));
         }
+        // The digest is long, so the list gives way to it.
+        let [list, pane] = layout::list_and_pane(body, if self.shows_digest { 0 } else { self.list.height() });
+        self.list.draw_box(frame, list, "Learnings");
         self.list.draw(frame, layout::rows_inside(list), |listed| listed.row(list.width, ui));
         self.pane.draw(frame, pane, Focus::Elsewhere);
     }

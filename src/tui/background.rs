@@ -1,0 +1,81 @@
+//! The reads that go on whichever screen is in front, since the header or several screens show them.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::drafting_run::DraftingRun;
+use super::effect::Pace;
+use super::reading::Reading;
+use super::screen::Ui;
+use crate::ops::change::Done;
+use crate::ops::delivery::hooks::{self, HookStatus};
+use crate::ops::rules::{Review, Reviewer};
+use crate::text::doc::Tone;
+use crate::text::problem::Result;
+
+/// The reviewer remembers its work from one review to the next.
+#[derive(Clone, Default)]
+struct ReviewRequest {
+    reviewer: Arc<Mutex<Reviewer>>,
+    changes: [u64; 2],
+}
+
+impl PartialEq for ReviewRequest {
+    fn eq(&self, other: &Self) -> bool {
+        self.changes == other.changes
+    }
+}
+
+pub struct Background {
+    request: ReviewRequest,
+    review: Reading<ReviewRequest, Arc<Review>>,
+    hooks: Reading<u64, Vec<HookStatus>>,
+    drafting: Reading<Arc<DraftingRun>, Result<Done>>,
+}
+
+impl Default for Background {
+    fn default() -> Self {
+        Self {
+            request: ReviewRequest::default(),
+            review: Reading::slow(|context, loaded, request: &ReviewRequest| {
+                let mut reviewer = request.reviewer.lock().unwrap_or_else(PoisonError::into_inner);
+                Arc::new(reviewer.review(context, &loaded.snapshot))
+            }),
+            hooks: Reading::slow(|context, _, _| hooks::statuses(context)),
+            drafting: Reading::at(Pace::Long, |context, loaded, run: &Arc<DraftingRun>| run.run(context, loaded)),
+        }
+    }
+}
+
+impl Background {
+    pub fn refresh(&mut self, ui: &mut Ui) {
+        if let Some(run) = ui.drafting.clone()
+            && self.drafting.ask(ui, run.clone())
+        {
+            self.finish_drafting(&run, ui);
+        }
+        self.request.changes = [ui.changes.corrections, ui.changes.by_user];
+        if self.review.ask(ui, self.request.clone()) {
+            ui.review = self.review.latest().cloned().unwrap_or_default();
+            ui.changes.review += 1;
+        }
+        ui.is_reviewing = self.review.current().is_none();
+        if self.hooks.ask(ui, ui.changes.by_user) {
+            ui.hooks = self.hooks.latest().cloned().unwrap_or_default();
+        }
+    }
+
+    fn finish_drafting(&self, run: &DraftingRun, ui: &mut Ui) {
+        (ui.drafting, ui.drafting_failure) = (None, None);
+        ui.changes.by_user += 1;
+        match self.drafting.latest() {
+            Some(Ok(done)) => ui.tell_done(ui.explain(&done.message), done),
+            Some(Err(problem)) if run.is_cancelled() => ui.tell(Tone::Plain, ui.explain(problem)),
+            Some(Err(problem)) => {
+                ui.refuse(problem);
+                // It comes unasked, so the next key may clear it before it is read.
+                ui.drafting_failure = Some(problem.clone());
+            }
+            None => {}
+        }
+    }
+}

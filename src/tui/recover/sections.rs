@@ -1,0 +1,71 @@
+//! What Recover lists, and under which subheadings.
+
+use ratatui::text::Line;
+
+use crate::model::session::Session;
+use crate::rules::correction::{Correction, Status};
+use crate::text;
+use crate::text::doc::Tone;
+use crate::text::query::Query;
+use crate::tui::corrections::Subject;
+use crate::tui::screen::Ui;
+use crate::tui::widgets::list::Section;
+use crate::tui::widgets::theme::span;
+
+/// The others are on the Rules screen.
+const SUGGESTIONS: usize = 3;
+
+/// The last section holds what was set aside.
+pub fn sections(current: Option<&Session>, query: &Query, ui: &Ui) -> [Section<Subject>; 5] {
+    let is_own = |correction: &Correction| {
+        correction.sightings.iter().any(|seen| current.is_some_and(|current| seen.session.as_ref() == Some(&current.id)))
+    };
+    let [mut standing, mut own, mut others, mut set_aside]: [Vec<Subject>; 4] = Default::default();
+    for correction in &ui.snapshot.corrections {
+        let section = match correction.status {
+            Status::Recorded | Status::Confirmed => &mut standing,
+            Status::Candidate if is_own(correction) => &mut own,
+            Status::Candidate => &mut others,
+            Status::Dismissed | Status::Retired => &mut set_aside,
+        };
+        section.extend(Some(Subject::Correction(correction.clone())).filter(|subject| subject.matches(query)));
+    }
+    // A suggestion can be a candidate too, and stays in the review for a moment after it has been decided on.
+    let is_listed = |subject: &Subject| [&standing, &own, &set_aside].into_iter().flatten().any(|one| one.id() == subject.id());
+    let suggestions = ui.review.suggestions.iter().cloned().map(Subject::Suggestion);
+    let suggested: Vec<Subject> = suggestions.filter(|one| one.matches(query) && !is_listed(one)).take(SUGGESTIONS).collect();
+    others.retain(|other| suggested.iter().all(|one| one.id() != other.id()));
+    [
+        ("Standing: every report begins with these", standing),
+        ("In this conversation, not reviewed", own),
+        ("Worth a rule? More are under Rules", suggested),
+        ("In other conversations, not reviewed", others),
+        ("Dismissed and retired", set_aside),
+    ]
+    .map(|(subheading, subjects)| (subheading.to_owned(), subjects))
+}
+
+/// Enough about the selected row to judge it without opening it.
+pub fn peek(subject: &Subject, width: u16, ui: &Ui) -> Vec<Line<'static>> {
+    let facts: Vec<(String, Option<String>)> = match subject {
+        Subject::Correction(correction) => {
+            let flag = correction.flag.as_ref().filter(|_| correction.status == Status::Candidate);
+            let time = ui.clock.minute(correction.latest().time);
+            let status = text::join([correction.status.name(), &time].into_iter().chain(correction.marks()), " · ");
+            let facts = [
+                ("Claimed", correction.claim.clone()),
+                ("Principle", correction.principle.clone()),
+                ("After", correction.after.clone()),
+                ("Flagged", flag.map(|flag| flag.reasons.join("; "))),
+                ("Status", Some(status)),
+            ];
+            facts.map(|(label, words)| (label.to_owned(), words)).into()
+        }
+        _ => subject.messages().iter().take(2).map(|said| (ui.clock.ago(said.sighting.time), Some(said.text.clone()))).collect(),
+    };
+    let row = |(label, words): (String, Option<String>)| {
+        let words = text::shorten(&words?, usize::from(width).saturating_sub(14));
+        Some(Line::from(vec![span(format!("  │ {label:<10}"), Tone::Accent), span(words, Tone::Dim)]))
+    };
+    facts.into_iter().filter_map(row).collect()
+}

@@ -3,6 +3,7 @@
 mod app;
 mod background;
 mod bars;
+mod conversations;
 mod corrections;
 mod dialogs;
 mod drafting_run;
@@ -14,6 +15,7 @@ mod keys;
 mod learning_form;
 mod learnings;
 mod plan_picker;
+mod reader;
 mod reading;
 mod recover;
 mod rules;

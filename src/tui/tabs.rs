@@ -2,7 +2,7 @@
 
 use super::keys::Group;
 use super::screen::{Setup, Tab};
-use super::{corrections, dialogs, learning_form, learnings, recover, rules, triage, wording_form};
+use super::{conversations, corrections, dialogs, learning_form, learnings, reader, recover, rules, triage, wording_form};
 
 /// In the order of `Tab`.
 pub fn all(setup: &Setup) -> Vec<Box<dyn Tab>> {
@@ -11,12 +11,13 @@ pub fn all(setup: &Setup) -> Vec<Box<dyn Tab>> {
         Box::new(triage::Triage::default()),
         Box::new(learnings::Learnings::default()),
         Box::new(rules::Rules::default()),
+        Box::new(conversations::Conversations::default()),
     ]
 }
 
 /// Each set of keys that are in force together. A key that is not listed here does not work.
 pub const KEYS: &[&[Group]] =
-    &[recover::KEYS, rules::KEYS, corrections::MESSAGES_KEYS, triage::KEYS, learnings::KEYS, wording_form::KEYS, learning_form::KEYS, dialogs::KEYS];
+    &[recover::KEYS, rules::KEYS, corrections::MESSAGES_KEYS, conversations::KEYS, reader::KEYS, triage::KEYS, learnings::KEYS, wording_form::KEYS, learning_form::KEYS, dialogs::KEYS];
 
 /// Every group once: each screen's own, and then those that screens share.
 pub fn groups() -> Vec<Group> {

@@ -4,6 +4,7 @@ mod days;
 mod git;
 pub mod hook;
 pub mod output;
+pub mod overview;
 pub mod report;
 pub mod resume;
 

@@ -1,0 +1,40 @@
+//! Where one conversation stands, quickly enough to follow a selection.
+
+use crate::index::Conversation;
+use crate::model::session::Detail;
+use crate::model::turn::Turn;
+use crate::ops::context::Context;
+use crate::report::Withheld;
+use crate::report::conversation::facts::Facts;
+use crate::report::conversation::work::Work;
+use crate::report::item::Item;
+
+/// Only so much of a conversation's end is read. Nearly all conversations hold less.
+const END_BYTES: usize = 1 << 20;
+const END_TURNS: usize = 5000;
+const PAGE: usize = 50;
+const DETAIL_WIDTH: usize = 200;
+
+pub struct Overview {
+    /// The lines of the report's Current Task, less what only git knows.
+    pub details: Vec<Detail>,
+    pub conclusions: Vec<Item>,
+    /// False where the conversation is so long that only its end was read.
+    pub is_whole: bool,
+}
+
+/// It is shown to the user and handed to no agent, so nothing is withheld.
+pub fn overview(context: &Context, conversation: &Conversation) -> Overview {
+    let (mut pages, mut from, mut bytes) = (Vec::<Vec<Turn>>::new(), conversation.turn_count(), 0);
+    while from > 0 && bytes < END_BYTES && pages.len() * PAGE < END_TURNS {
+        let numbers = from.saturating_sub(PAGE)..from;
+        from = numbers.start;
+        let page = pages.push_mut(context.index.turns(conversation, numbers));
+        bytes += page.iter().map(|turn| turn.text.len()).sum::<usize>();
+    }
+    let mut work = Work::default();
+    (from..).zip(pages.into_iter().rev().flatten()).for_each(|(number, turn)| work.add(number, turn));
+    let facts = Facts { conversation, work: &work, withheld: &Withheld::of(&[]) };
+    let details = facts.details(&facts.standing(&[], None), context.root(), DETAIL_WIDTH);
+    Overview { details, conclusions: facts.conclusions(), is_whole: from == 0 }
+}

@@ -29,7 +29,7 @@ pub struct Stored {
     pub problems: Vec<Problem>,
 }
 
-pub(super) fn wordings(state: &State) -> StateFile<'_, Drafts<String>> {
+fn wordings(state: &State) -> StateFile<'_, Drafts<String>> {
     state.workspace_file(FILE)
 }
 

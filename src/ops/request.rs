@@ -19,7 +19,7 @@ pub enum Request {
 pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Result<Done> {
     match request {
         Request::Rules(request) => rules::write(context, snapshot, request),
-        Request::Delivery(request) => delivery::write(context, snapshot, request),
+        Request::Delivery(request) => delivery::write(context, request),
         Request::Plans(request) => plans::write(context, &snapshot.plans, request),
         Request::Draft(request) => drafts::write(context, request),
         Request::Undo(undo) => change::undo(context, undo),

@@ -171,5 +171,3 @@ pub(super) fn error_words(event: &Event) -> Vec<Vec<String>> {
 fn error_fingerprint(event: &Event) -> u64 {
     fingerprint::hash((event.gate().map(|gate| &gate.exit), error_words(event)))
 }
-
-pub type Mark = TriageStatus;

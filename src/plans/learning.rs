@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use super::category::Category;
 pub use super::category::category_index;
-pub use super::former::{CATEGORIES, next_id, suggested_category};
 use super::proposal::{Decision, ProposalStatus};
 use crate::text;
 use crate::text::problem::{Problem, ProblemKind, Result};

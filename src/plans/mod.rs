@@ -7,7 +7,6 @@ pub mod event;
 pub mod evidence;
 pub mod failure;
 mod fingerprint;
-mod former;
 pub mod friction;
 pub mod gist;
 pub mod learning;

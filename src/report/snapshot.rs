@@ -1,6 +1,5 @@
 //! Everything known about a workspace at one moment, apart from whole trails and logs.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,7 +12,6 @@ use crate::model::source::Source;
 use crate::plans::plan::Plan;
 use crate::rules::correction::Correction;
 use crate::rules::instructions::Instructions;
-use crate::rules::ranking;
 use crate::text::problem::{Problem, ProblemKind, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,8 +31,6 @@ pub struct Snapshot {
     pub rule_files: Instructions,
     /// The state that says what is retired could not be read.
     pub lacks_decisions: bool,
-    /// Unsaved wordings, by the id of their correction or under `new`.
-    pub wordings: BTreeMap<String, String>,
     pub warnings: Vec<Warning>,
     pub searched: Vec<Searched>,
 }
@@ -66,26 +62,6 @@ impl Snapshot {
             (None, several) => {
                 Err(Problem::of(ProblemKind::UnknownSession, format!("{} sessions start with {wanted}", several.len())))
             }
-        }
-    }
-
-    /// The correction or typed message whose id starts with `wanted`.
-    pub fn correction(&self, wanted: &str) -> Result<Arc<Correction>> {
-        let fits = |id: &dyn ToString| wanted.len() >= 4 && id.to_string().starts_with(wanted);
-        let mut found: Vec<Arc<Correction>> =
-            self.corrections.iter().filter(|correction| fits(&correction.id)).cloned().collect();
-        for message in self.messages.iter().filter(|message| fits(&message.id)) {
-            if found.iter().all(|known| known.id != message.id) {
-                found.push(Arc::new(ranking::from_message(message)));
-            }
-        }
-        match found.len() {
-            1 => Ok(found.remove(0)),
-            0 => Err(Problem::of(
-                ProblemKind::UnknownCorrection,
-                format!("no correction or message has the id {wanted}"),
-            )),
-            several => Err(Problem::new(format!("{several} ids start with {wanted}"), "Give more of the id.")),
         }
     }
 }

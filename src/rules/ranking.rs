@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use super::correction::{Correction, Status};
@@ -10,7 +9,6 @@ use super::decision::{Decision, Decisions, Kept};
 use crate::model::correction::{CorrectionId, Recorded, Scope, Sighting};
 use crate::model::flag::Confidence;
 use crate::model::message::Message;
-use crate::model::source::Source;
 use crate::text;
 
 /// A shorter message ("stop") means something else each time, so only its flagged uses count.
@@ -24,20 +22,6 @@ struct Parts<'a> {
     messages: Vec<&'a Message>,
     lines: Vec<(Recorded, Scope)>,
     decision: Option<&'a Decision>,
-}
-
-pub fn corrections(
-    recorded: Vec<Recorded>,
-    messages: &[Arc<Message>],
-    decisions: &Decisions,
-    _: impl Fn(&Path) -> bool,
-) -> Vec<Arc<Correction>> {
-    let (lines, recorded): (Vec<_>, _) = recorded.into_iter().partition(|one| one.sighting.source == Source::Rules);
-    gather(recorded, lines.into_iter().map(|line| (line, Scope::Project)).collect(), messages, decisions, &[])
-}
-
-pub fn from_message(message: &Message) -> Correction {
-    Correction::typed(message)
 }
 
 /// `lines` are those of our blocks in the instruction files.

@@ -24,8 +24,6 @@ pub struct Stored {
     pub decisions: Decisions,
 }
 
-pub type WorkspaceState = Stored;
-
 /// The rules that the user's agent has drafted. They are only suggestions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

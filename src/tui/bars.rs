@@ -36,7 +36,11 @@ pub fn header(frame: &mut Frame, area: Rect, stack: &Stack, ui: &Ui) {
     let mut spellings = [width, 7, 4].into_iter().map(|name_width| tabs(stack, ui, name_width));
     let tabs = spellings.find(|tabs| tabs.width() <= width).unwrap_or_else(|| tabs(stack, ui, 2));
     let drafting = ui.drafting.as_ref().map(|run| {
-        format!("{} {}", SPINNER[ui.clock.now.as_millisecond().unsigned_abs() as usize / 250 % SPINNER.len()], run.progress())
+        format!(
+            "{} {}",
+            SPINNER[ui.clock.now.as_millisecond().unsigned_abs() as usize / 250 % SPINNER.len()],
+            run.progress()
+        )
     });
     let states = match ui.loading {
         _ if drafting.is_some() => drafting.into_iter().collect(),

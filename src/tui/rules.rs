@@ -69,10 +69,14 @@ impl Rules {
         } else if !filter.is_empty() {
             format!("Nothing matches “{filter}”. Press {} to clear the filter.", ui.key(Everywhere::Clear))
         } else if ui.snapshot.messages.is_empty() {
-            format!("No rules yet, and no conversation with an agent to find any in.\n\nA rule is something that you want every agent to know, such as “Run the linter before you finish”. Press {new} to write one.")
+            format!(
+                "No rules yet, and no conversation with an agent to find any in.\n\nA rule is something that you want every agent to know, such as “Run the linter before you finish”. Press {new} to write one."
+            )
         } else {
             let ask = ui.key(Help::Draft);
-            format!("No rules yet, and nothing that you have said in three conversations.\n\nPress {new} to write a rule, or {ask} to have your own agent look for some in what you typed.")
+            format!(
+                "No rules yet, and nothing that you have said in three conversations.\n\nPress {new} to write a rule, or {ask} to have your own agent look for some in what you typed."
+            )
         }
     }
 }
@@ -95,7 +99,10 @@ impl Screen for Rules {
             Some(Action::Evidence) => self.decisions.open_selected(ui),
             Some(Action::ShowAll) => {
                 self.shows_all ^= true;
-                ui.tell(Tone::Plain, if self.shows_all { "Every suggestion is listed." } else { "The best suggestions are listed." });
+                ui.tell(
+                    Tone::Plain,
+                    if self.shows_all { "Every suggestion is listed." } else { "The best suggestions are listed." },
+                );
             }
             None => self.decisions.act(command, ui),
         }

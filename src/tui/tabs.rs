@@ -2,7 +2,9 @@
 
 use super::keys::Group;
 use super::screen::{Setup, Tab};
-use super::{conversations, corrections, dialogs, learning_form, learnings, reader, recover, rules, triage, wording_form};
+use super::{
+    conversations, corrections, dialogs, learning_form, learnings, reader, recover, rules, triage, wording_form,
+};
 
 /// In the order of `Tab`.
 pub fn all(setup: &Setup) -> Vec<Box<dyn Tab>> {
@@ -16,8 +18,18 @@ pub fn all(setup: &Setup) -> Vec<Box<dyn Tab>> {
 }
 
 /// Each set of keys that are in force together. A key that is not listed here does not work.
-pub const KEYS: &[&[Group]] =
-    &[recover::KEYS, rules::KEYS, corrections::MESSAGES_KEYS, conversations::KEYS, reader::KEYS, triage::KEYS, learnings::KEYS, wording_form::KEYS, learning_form::KEYS, dialogs::KEYS];
+pub const KEYS: &[&[Group]] = &[
+    recover::KEYS,
+    rules::KEYS,
+    corrections::MESSAGES_KEYS,
+    conversations::KEYS,
+    reader::KEYS,
+    triage::KEYS,
+    learnings::KEYS,
+    wording_form::KEYS,
+    learning_form::KEYS,
+    dialogs::KEYS,
+];
 
 /// Every group once: each screen's own, and then those that screens share.
 pub fn groups() -> Vec<Group> {

@@ -43,7 +43,10 @@ enum Target {
     Accepted(Arc<Correction>),
     Reworded(Arc<Correction>),
     /// A learning's proposal, by its plan's folder and its id.
-    Proposal { plan: String, id: String },
+    Proposal {
+        plan: String,
+        id: String,
+    },
 }
 
 pub struct WordingForm {
@@ -79,7 +82,10 @@ impl WordingForm {
     /// A promoted rule's line follows its words, unless the user says otherwise.
     pub fn rewording(correction: Arc<Correction>, ui: &Ui) -> Self {
         let promotion = if correction.promoted.is_empty() { Promotion::Later } else { Promotion::Now };
-        Self { target: Target::Reworded(correction.clone()), ..Self::accepting(correction.clone(), correction.scope, promotion, ui) }
+        Self {
+            target: Target::Reworded(correction.clone()),
+            ..Self::accepting(correction.clone(), correction.scope, promotion, ui)
+        }
     }
 
     pub fn for_proposal(learning: &Learning, ui: &Ui) -> Self {
@@ -107,7 +113,9 @@ impl WordingForm {
     fn rule_request(&self) -> rules::Request {
         let (text, promotion) = (self.input.text(), self.promotion);
         match &self.target {
-            Target::New | Target::Proposal { .. } => rules::Request::Create { text, scope: Some(self.scope), promotion },
+            Target::New | Target::Proposal { .. } => {
+                rules::Request::Create { text, scope: Some(self.scope), promotion }
+            }
             Target::Reworded(own) if promotion == Promotion::Later && self.scope == own.scope => {
                 rules::Request::Decide { ids: vec![own.id.to_string()], verb: Verb::Reword(text) }
             }
@@ -120,9 +128,11 @@ impl WordingForm {
 
     fn save(&self, ui: &mut Ui) {
         let request = match &self.target {
-            Target::Proposal { plan, id } => {
-                Request::Plans(plans::Request::Promote { plan: Some(plan.clone()), id: id.clone(), text: self.changed_words() })
-            }
+            Target::Proposal { plan, id } => Request::Plans(plans::Request::Promote {
+                plan: Some(plan.clone()),
+                id: id.clone(),
+                text: self.changed_words(),
+            }),
             _ => Request::Rules(self.rule_request()),
         };
         let verb = match (&self.target, self.promotion) {
@@ -166,7 +176,11 @@ impl WordingForm {
         match self.target {
             Target::Proposal { .. } => Vec::new(),
             _ => vec![
-                option(self.promotion == Promotion::Now, "Promote: write it into the agents' instruction files", Choose::Promotion),
+                option(
+                    self.promotion == Promotion::Now,
+                    "Promote: write it into the agents' instruction files",
+                    Choose::Promotion,
+                ),
                 option(self.scope == Scope::User, "For all my projects", Choose::Scope),
             ],
         }
@@ -248,8 +262,13 @@ impl Screen for WordingForm {
         };
         paint::boxed(frame, area, &title, "", Focus::Here);
         let [input, option_rows, _, pane] =
-            Layout::vertical([Length(input_rows), Length(options.len() as u16), Length(1), Fill(1)]).areas(layout::inside(area));
-        if self.is_on_button { self.input.draw(frame, input) } else { self.input.draw_focused(frame, input) }
+            Layout::vertical([Length(input_rows), Length(options.len() as u16), Length(1), Fill(1)])
+                .areas(layout::inside(area));
+        if self.is_on_button {
+            self.input.draw(frame, input)
+        } else {
+            self.input.draw_focused(frame, input)
+        }
         paint::rows(frame, &options, option_rows);
         self.pane.draw_within(frame, pane, Rect { width: area.width.saturating_sub(10), ..area });
         paint::buttons(frame, &[("Save", Focus::when(self.is_on_button))], area);

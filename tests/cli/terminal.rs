@@ -251,7 +251,10 @@ fn a_drafting_agent_is_stopped_by_its_key_and_by_quitting() {
     for keys in ["A", "q"] {
         let sandbox = with_plan();
         let pid_file = sandbox.write("pid", "");
-        sandbox.write(CONFIG, format!("[claude]\nask = ['sh', '-c', 'echo $$ > \"$0\"; exec sleep 60', '{}']", pid_file.display()));
+        sandbox.write(
+            CONFIG,
+            format!("[claude]\nask = ['sh', '-c', 'echo $$ > \"$0\"; exec sleep 60', '{}']", pid_file.display()),
+        );
         sandbox.conversation("one", &sandbox.root, [user("Add a fare table"), user("Keep prices in whole pence")]);
         let mut pty = open(&sandbox, &[]);
         pty.press("A\r").shows("Send this to").press("y").until("the agent", |_| sandbox.read("pid").ends_with('\n'));

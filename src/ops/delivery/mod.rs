@@ -12,8 +12,8 @@ mod start;
 
 pub use self::install::{install, uninstall};
 pub use self::promote::preview_withdrawal;
-pub(super) use self::promote::{Edits, promotion, withdrawal};
-pub use self::request::{Request, preview, write};
+pub(super) use self::promote::{promotion, withdrawal};
+pub use self::request::{Request, write};
 pub use self::start::Start;
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::ops::change::{self, Change, Done};
+use crate::ops::change::Change;
 use crate::ops::context::Context;
 use crate::report::snapshot::Snapshot;
 use crate::rules::correction::Correction;
@@ -58,14 +58,4 @@ pub(in crate::ops) fn withdrawal(_: &Context, snapshot: &Snapshot, corrections: 
 /// The lines that go if `correction` is set aside, and those that stay.
 pub fn preview_withdrawal(snapshot: &Snapshot, correction: &Correction) -> Option<Doc> {
     Plan::withdrawing(&snapshot.rule_files, &[correction.id]).preview(&snapshot.root)
-}
-
-pub(super) fn edits(snapshot: &Snapshot, ids: &[String]) -> Result<Edits> {
-    promotion(snapshot, &ids.iter().map(|id| snapshot.correction(id)).collect::<Result<Vec<_>>>()?)
-}
-
-pub(super) fn promote(context: &Context, snapshot: &Snapshot, ids: &[String]) -> Result<Done> {
-    let Edits { changes, notes, diff, .. } = edits(snapshot, ids)?;
-    let message = if changes.is_empty() { "Already promoted, in these words".to_owned() } else { diff };
-    Ok(Done { notes, ..Done::new(message, change::apply(context, changes)?) })
 }

@@ -1,7 +1,7 @@
 //! Reading all of a workspace's sources, and reading again only those that have changed.
 
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,17 +11,13 @@ use crate::audit::{self, Audit};
 use crate::files::cache::Files;
 use crate::files::workspace::resolved;
 use crate::index::{Conversations, Hurry, Progress, Visit, Wanted};
-use crate::model::correction::Recorded;
 use crate::model::findings::Findings;
 use crate::model::source::Source;
 use crate::ops::context::Context;
-use crate::ops::drafts;
 use crate::plans::plan::Plan;
 use crate::plans::read as plan;
 use crate::report::snapshot::Snapshot;
-use crate::rules::instructions::{self, Instructions};
-use crate::rules::ranking;
-use crate::rules::store::{self, WorkspaceState};
+use crate::rules::rulebook::Rulebook;
 
 /// Which transcripts to read.
 #[derive(Clone, Debug)]
@@ -63,19 +59,9 @@ impl Reload {
     }
 }
 
-/// What the user has decided, and what the instruction files hold.
-#[derive(PartialEq)]
-struct Kept {
-    state: WorkspaceState,
-    is_unreadable: bool,
-    promoted: Vec<Recorded>,
-    rule_files: Instructions,
-    wordings: std::collections::BTreeMap<String, String>,
-}
-
 #[derive(Clone)]
 struct Sources {
-    kept: Arc<Part<Kept>>,
+    rulebook: Arc<Part<Rulebook>>,
     audit: Arc<Part<(Audit, Findings)>>,
     plans: Arc<Part<(Vec<Arc<Plan>>, Findings)>>,
     /// Holds nothing where no transcripts were asked for.
@@ -109,7 +95,7 @@ impl Loaded {
 
 impl Sources {
     fn traces(&self) -> [&Arc<Trace>; 4] {
-        [&self.kept.trace, &self.audit.trace, &self.plans.trace, &self.transcripts.trace]
+        [&self.rulebook.trace, &self.audit.trace, &self.plans.trace, &self.transcripts.trace]
     }
 }
 
@@ -120,9 +106,9 @@ pub fn load_all(context: &Context) -> ManuallyDrop<Loaded> {
 
 pub fn load(context: &Context, coverage: &Coverage, progress: Progress) -> Loaded {
     let files = || Arc::new(context.files.sibling());
-    let kept = read_kept(context, files());
+    let rulebook = read_rulebook(context, files());
     let (audit, plans) = (read_audit(context, files()), read_plans(context, files()));
-    let named = |named: Vec<PathBuf>| Some(wanted(context, &kept.content, named));
+    let named = |named: Vec<PathBuf>| Some(wanted(context, &rulebook.content, named));
     let (wanted, hurry) = match coverage {
         Coverage::All { named: paths } => (named(paths.clone()), None),
         Coverage::Until { deadline, file, id } => {
@@ -133,7 +119,7 @@ pub fn load(context: &Context, coverage: &Coverage, progress: Progress) -> Loade
         Coverage::None => (None, None),
     };
     let (transcripts, conversations) = read_transcripts(context, files(), wanted, hurry.as_ref(), progress);
-    assemble(context, Sources { kept, audit, plans, transcripts }, conversations, None)
+    assemble(context, Sources { rulebook, audit, plans, transcripts }, conversations, None)
 }
 
 /// Where nothing has changed, the result has the very same snapshot.
@@ -144,11 +130,11 @@ pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: Progr
         _ => Vec::new(),
     };
     let is_stale = |trace: &Trace| *what == Reload::Everything || !changed(trace).is_empty();
-    if matches!(what, Reload::Decisions | Reload::Plans) || is_stale(&sources.kept.trace) {
-        let kept = read_kept(context, sources.kept.files.clone());
+    if matches!(what, Reload::Decisions | Reload::Plans) || is_stale(&sources.rulebook.trace) {
+        let rulebook = read_rulebook(context, sources.rulebook.files.clone());
         // The watcher also tells of our own saves, which have been read already.
-        if kept.content != sources.kept.content || !kept.trace.is_like(&sources.kept.trace) {
-            sources.kept = kept;
+        if rulebook.content != sources.rulebook.content || !rulebook.trace.is_like(&sources.rulebook.trace) {
+            sources.rulebook = rulebook;
         }
     }
     if is_stale(&sources.audit.trace) {
@@ -158,7 +144,7 @@ pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: Progr
         sources.plans = read_plans(context, sources.plans.files.clone());
     }
 
-    let now_wanted = wanted(context, &sources.kept.content, context.named_transcripts.clone());
+    let now_wanted = wanted(context, &sources.rulebook.content, context.named_transcripts.clone());
     let paths: Vec<PathBuf> = changed(&sources.transcripts.trace);
     let has_moved = loaded.wanted().is_some_and(|before| before.former_paths != now_wanted.former_paths);
     let needs_listing = *what == Reload::Everything || has_moved;
@@ -178,16 +164,8 @@ pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: Progr
     assemble(context, sources, conversations, Some(loaded))
 }
 
-fn read_kept(context: &Context, files: Arc<Files>) -> Arc<Part<Kept>> {
-    Part::read(files, |files| {
-        let folder = context.state();
-        let state = store::decisions(&folder).follow(files);
-        let is_unreadable = !files.warnings().is_empty();
-        let rule_files = instructions::load(&context.workspace, files);
-        let promoted = rule_files.promoted().into_iter().map(|(line, _)| line).collect();
-        let wordings = drafts::wordings(&folder).follow(files).drafts;
-        (Kept { state, is_unreadable, promoted, rule_files, wordings }, Vec::new())
-    })
+fn read_rulebook(context: &Context, files: Arc<Files>) -> Arc<Part<Rulebook>> {
+    Part::read(files, |files| (Rulebook::read(&context.workspace, files), Vec::new()))
 }
 
 fn read_audit(context: &Context, files: Arc<Files>) -> Arc<Part<(Audit, Findings)>> {
@@ -213,11 +191,11 @@ fn read_source<T: Default>(
     })
 }
 
-fn wanted(context: &Context, kept: &Kept, named: Vec<PathBuf>) -> Wanted {
+fn wanted(context: &Context, rulebook: &Rulebook, named: Vec<PathBuf>) -> Wanted {
     Wanted {
         agents: context.config.sources.iter().filter_map(|source| agents::of(*source)).collect(),
         named,
-        former_paths: kept.state.former_paths.iter().cloned().collect(),
+        former_paths: rulebook.former_paths.iter().cloned().collect(),
         ..Wanted::default()
     }
 }
@@ -244,7 +222,7 @@ fn read_transcripts(
 fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversations>, before: Option<&Loaded>) -> Loaded {
     let same_records = before.filter(|before| {
         let old = &before.sources;
-        Arc::ptr_eq(&old.kept, &sources.kept)
+        Arc::ptr_eq(&old.rulebook, &sources.rulebook)
             && Arc::ptr_eq(&old.audit, &sources.audit)
             && Arc::ptr_eq(&old.plans, &sources.plans)
     });
@@ -261,7 +239,7 @@ fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversation
     }
     tell_trouble(&context.files, &sources, &conversations);
 
-    let (kept, found) = (&sources.kept.content, [&sources.audit.content.1, &sources.plans.content.1]);
+    let (rulebook, found) = (&sources.rulebook.content, [&sources.audit.content.1, &sources.plans.content.1]);
     let mut sessions: Vec<_> = found.iter().flat_map(|found| &found.sessions).cloned().map(Arc::new).collect();
     sessions.extend(conversations.sessions());
     sessions.sort_by(|a, b| (b.last_active, &b.id).cmp(&(a.last_active, &a.id)));
@@ -269,8 +247,9 @@ fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversation
         match same_records.filter(|before| Arc::ptr_eq(&before.conversations.messages, &conversations.messages)) {
             Some(before) => before.snapshot.corrections.clone(),
             None => {
-                let recorded = found.iter().flat_map(|found| &found.recorded).chain(&kept.promoted).cloned().collect();
-                ranking::corrections(recorded, &conversations.messages, &kept.state.decisions, Path::exists)
+                let recorded = found.iter().flat_map(|found| &found.recorded).cloned().collect();
+                let previous = before.map_or(&[][..], |before| &before.snapshot.corrections);
+                rulebook.corrections(recorded, &conversations.messages, previous)
             }
         };
     let snapshot = Snapshot {
@@ -283,9 +262,8 @@ fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversation
         open_issues: found.iter().flat_map(|found| &found.open_issues).cloned().collect(),
         searched: found.iter().flat_map(|found| &found.searched).chain(&conversations.searched).cloned().collect(),
         plans: sources.plans.content.0.clone(),
-        rule_files: kept.rule_files.clone(),
-        wordings: kept.wordings.clone(),
-        lacks_decisions: kept.is_unreadable,
+        rule_files: rulebook.instructions.clone(),
+        lacks_decisions: rulebook.is_unreadable,
         warnings: context.files.warnings(),
     };
     let has_transcripts = sources.transcripts.content.is_some() && conversations.unread == 0;

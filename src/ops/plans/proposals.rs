@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::learnings::entry;
 use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
+use crate::ops::rules;
 use crate::plans::change::Change as PlanChange;
 use crate::plans::lessons::Learning;
 use crate::plans::plan::Plan;
@@ -37,9 +38,5 @@ pub(super) fn mark(
 /// Makes the proposal, or `words` in its place, a confirmed rule and promotes it. The proposal's status stays.
 pub(super) fn promote(context: &Context, plans: &[Arc<Plan>], id: &str, words: Option<&str>) -> Result<Done> {
     let (_, entry) = entry(plans, id)?;
-    let words = words.unwrap_or(&entry.lesson.proposal);
-    let snapshot = crate::ops::library::load_all(context).snapshot.clone();
-    let added =
-        crate::ops::rules::write(context, &snapshot, &crate::ops::rules::Request::Add { text: words.to_owned() })?;
-    Ok(added)
+    rules::promote_words(context, words.unwrap_or(&entry.lesson.proposal))
 }

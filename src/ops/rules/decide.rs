@@ -29,9 +29,6 @@ pub enum Promotion {
 /// Each id is that of a correction, a message or a suggestion, or the start of one.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    Add {
-        text: String,
-    },
     /// Makes a rule of words that the user wrote.
     Create {
         text: String,
@@ -79,9 +76,6 @@ impl Plan {
         }
         let find = |ids: &[String]| lookup::corrections(snapshot, ids, suggestions);
         match request {
-            Request::Add { text } => {
-                Ok(Self::accepting(vec![written(snapshot, text, now)?], None, None, Promotion::Later))
-            }
             Request::Create { text, scope, promotion } => {
                 let correction = written(snapshot, text, now)?;
                 // A rule that was retired everywhere comes back for this project alone.
@@ -156,9 +150,7 @@ impl Request {
     /// The words that the user wrote for it.
     fn words(&self) -> Option<&str> {
         match self {
-            Self::Add { text } | Self::Create { text, .. } | Self::Decide { verb: Verb::Reword(text), .. } => {
-                Some(text)
-            }
+            Self::Create { text, .. } | Self::Decide { verb: Verb::Reword(text), .. } => Some(text),
             Self::Accept { words, .. } => words.as_deref(),
             _ => None,
         }
@@ -215,7 +207,7 @@ pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Resul
     let mut done = Done { message: plan.message(), notes: edits.notes, ..Done::default() };
     let mut decisions = Decisions::deciding(&plan.corrections, &plan.verbs, now);
     match request {
-        Request::Add { .. } | Request::Create { .. } => {
+        Request::Create { .. } => {
             done.id = Some(plan.corrections[0].id.to_string());
             done.message =
                 if promoted.is_empty() { "Added the rule" } else { "Added and promoted the rule" }.to_owned();

@@ -34,7 +34,8 @@ impl Entry {
 
 impl Item for Entry {
     fn identity(&self) -> Identity {
-        let (session, turn) = (&self.conversation().session, if let Self::Hit(hit) = self { Some(hit.turn) } else { None });
+        let (session, turn) =
+            (&self.conversation().session, if let Self::Hit(hit) = self { Some(hit.turn) } else { None });
         Identity::of((session.source, &session.id, turn))
     }
 }

@@ -48,7 +48,10 @@ fn describe(context: &Context, _: &Loaded, Version(conversation): &Version) -> A
     let mut doc = Doc::default();
     for detail in details {
         let tone = if detail.needs_attention { Tone::Caution } else { Tone::Plain };
-        doc.field(detail.label, crate::text::shorten(&detail.text, 200)).meta(detail.aside).tone(tone).inline_markdown();
+        doc.field(detail.label, crate::text::shorten(&detail.text, 200))
+            .meta(detail.aside)
+            .tone(tone)
+            .inline_markdown();
     }
     if !is_whole {
         doc.remark("It is very long, so this is from its last part.");
@@ -79,7 +82,13 @@ impl Preview {
             }
             Some(Entry::Hit(hit)) => {
                 if is_new {
-                    self.next_hit = Some(Box::new(View::new(hit.conversation.clone(), query.clone(), hit.turn, Aim::InContext, ui)));
+                    self.next_hit = Some(Box::new(View::new(
+                        hit.conversation.clone(),
+                        query.clone(),
+                        hit.turn,
+                        Aim::InContext,
+                        ui,
+                    )));
                 }
                 self.next_hit.iter_mut().for_each(|view| view.refresh(ui));
                 if let Some(view) = self.next_hit.take_if(|view| view.is_ready()) {
@@ -107,7 +116,13 @@ impl Preview {
                 pane.draw_within(frame, layout::inside(area), area);
             }
             Shown::Hit(view) => {
-                paint::boxed(frame, area, task_of(view.conversation()), &name_of(view.conversation()), Focus::Elsewhere);
+                paint::boxed(
+                    frame,
+                    area,
+                    task_of(view.conversation()),
+                    &name_of(view.conversation()),
+                    Focus::Elsewhere,
+                );
                 view.draw(frame, layout::inside(area));
             }
         }

@@ -49,7 +49,9 @@ impl Default for Results {
             among: None,
             edition: 0,
             most: HITS_AT_A_TIME,
-            all_projects: Reading::slow(|context, loaded, ()| conversations::list(context, loaded, Projects::All, &|_, _| {})),
+            all_projects: Reading::slow(|context, loaded, ()| {
+                conversations::list(context, loaded, Projects::All, &|_, _| {})
+            }),
             hits: Reading::new(|context, _, search| {
                 let limit = Limit { hits: search.most, per_conversation: HITS_PER_CONVERSATION };
                 conversations::search(context, search.projects, &search.query, limit)

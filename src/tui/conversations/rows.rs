@@ -100,7 +100,9 @@ pub fn row(entry: &Entry, query: &Query, widths: &Widths, width: usize, clock: &
                 match column {
                     Column::Hits | Column::Date => spans.push(span(format!("{words:>width$}"), Tone::Dim)),
                     Column::Branch => spans.extend(padded(&words, width, Tone::Dim, query)),
-                    Column::Project | Column::Agent => spans.extend(padded(&words, width, Tone::Dim, &Query::default())),
+                    Column::Project | Column::Agent => {
+                        spans.extend(padded(&words, width, Tone::Dim, &Query::default()))
+                    }
                 }
             }
             spans
@@ -130,14 +132,17 @@ fn hit_row(hit: &Hit, query: &Query, width: usize) -> Vec<Span<'static>> {
 
 /// A passage is cut from the middle of Markdown and joined into one line, so it cannot be parsed.
 fn without_marks(passage: &str) -> String {
-    let is_mark = |word: &str| word.starts_with("```") || word.chars().all(|c| c == '#') || word.starts_with("|-") || word.starts_with("---");
+    let is_mark = |word: &str| {
+        word.starts_with("```") || word.chars().all(|c| c == '#') || word.starts_with("|-") || word.starts_with("---")
+    };
     text::join(passage.split(' ').filter(|word| !is_mark(word)), " ").replace("**", "").replace('`', "")
 }
 
 /// Drops the start of a passage whose first match would lie beyond `width`.
 fn from_near_its_match(passage: &str, query: &Query, width: usize) -> String {
     let first = query.highlights(passage).into_iter().next();
-    let Some(first) = first.filter(|first| passage[..first.end].width() > width * 3 / 4 && passage.width() > width) else {
+    let Some(first) = first.filter(|first| passage[..first.end].width() > width * 3 / 4 && passage.width() > width)
+    else {
         return passage.to_owned();
     };
     let start = passage.ceil_char_boundary(first.start.saturating_sub(width / 4));

@@ -104,11 +104,21 @@ impl Conversations {
         let (all, reload) = (press(Action::AllProjects.into()), Everywhere::Reload);
         let Some(among) = &self.results.among else {
             let words = match ui.loading {
-                Loading::Done => format!("Reading the conversations of all projects, which is slow only the first time…\n{all} to go back to this one's."),
+                Loading::Done => format!(
+                    "Reading the conversations of all projects, which is slow only the first time…\n{all} to go back to this one's."
+                ),
                 Loading::Conversations(done, total @ 1..) => {
-                    format!("Reading conversation {} of {}…\n{} to start on your search meanwhile.", thousands(done), thousands(total), press(Action::Search.into()))
+                    format!(
+                        "Reading conversation {} of {}…\n{} to start on your search meanwhile.",
+                        thousands(done),
+                        thousands(total),
+                        press(Action::Search.into())
+                    )
                 }
-                _ => format!("Looking for conversations…\n{} to start on your search meanwhile.", press(Action::Search.into())),
+                _ => format!(
+                    "Looking for conversations…\n{} to start on your search meanwhile.",
+                    press(Action::Search.into())
+                ),
             };
             return (words, Tone::Dim);
         };
@@ -116,18 +126,29 @@ impl Conversations {
         let words = match (among.all.len(), among.warnings.first()) {
             (0, Some(warning)) => {
                 let cause = format!("{}: {}", warning.place.label(&ui.snapshot.root), warning.message);
-                let next = format!("{} to list what failed, or {} to try again.", press(Everywhere::Warnings.into()), ui.key(reload));
+                let next = format!(
+                    "{} to list what failed, or {} to try again.",
+                    press(Everywhere::Warnings.into()),
+                    ui.key(reload)
+                );
                 return (format!("No conversation could be read.\n{cause}\n{next}"), Tone::Bad);
             }
-            (0, None) if is_everywhere => format!("No agent has left a conversation on this machine yet. The command dwp-tui doctor says where they are looked for.\n{} to look again.", press(reload.into())),
-            (0, None) => format!("No conversation in this project yet. One appears here as soon as you talk to an agent in its folder.\n{all} to see those of other projects."),
+            (0, None) if is_everywhere => format!(
+                "No agent has left a conversation on this machine yet. The command dwp-tui doctor says where they are looked for.\n{} to look again.",
+                press(reload.into())
+            ),
+            (0, None) => format!(
+                "No conversation in this project yet. One appears here as soon as you talk to an agent in its folder.\n{all} to see those of other projects."
+            ),
             _ => {
                 let typed = text::shorten(self.results.query.typed(), 40);
                 let next = match is_everywhere {
                     true => format!("{} to clear the search.", press(Action::Clear.into())),
                     false => format!("{all} to search all projects."),
                 };
-                format!("Nothing in {place} matches “{typed}”. All the words must be in one message, answer or command.\n{next}")
+                format!(
+                    "Nothing in {place} matches “{typed}”. All the words must be in one message, answer or command.\n{next}"
+                )
             }
         };
         (words, Tone::Plain)
@@ -135,10 +156,13 @@ impl Conversations {
 
     /// `3 of 12`, or `40 hits in 5 conversations`.
     fn tally(&self) -> String {
-        let counted = |number: usize, noun: &str| text::count(number, noun).replacen(&number.to_string(), &thousands(number), 1);
+        let counted =
+            |number: usize, noun: &str| text::count(number, noun).replacen(&number.to_string(), &thousands(number), 1);
         match self.results.hits() {
             _ if self.selected().is_none() => String::new(),
-            Some(found) => format!("{} in {}", counted(found.total, "hit"), counted(found.conversations, "conversation")),
+            Some(found) => {
+                format!("{} in {}", counted(found.total, "hit"), counted(found.conversations, "conversation"))
+            }
             None => self.results.list.position(),
         }
     }
@@ -167,7 +191,8 @@ impl Conversations {
         } else if body.width >= layout::WIDE {
             Layout::horizontal([Fill(1), Length((body.width * 9 / 20).min(layout::PROSE_WIDTH + 6))]).areas(body)
         } else {
-            Layout::vertical([Length(layout::box_height(if is_searching { usize::MAX } else { rows }, most)), Fill(1)]).areas(body)
+            Layout::vertical([Length(layout::box_height(if is_searching { usize::MAX } else { rows }, most)), Fill(1)])
+                .areas(body)
         }
     }
 }
@@ -213,10 +238,13 @@ impl Screen for Conversations {
             (Some(Action::Search), ..) => self.is_typing = true,
             (Some(Action::Clear), ..) => self.input = Input::line(""),
             (Some(Action::AllProjects), ..) => {
-                self.results.projects = if self.results.projects == Projects::All { Projects::This } else { Projects::All };
+                self.results.projects =
+                    if self.results.projects == Projects::All { Projects::This } else { Projects::All };
             }
             (Some(Action::Resume), _, Some(conversation)) => ui.open(Resume::new(conversation)),
-            (Some(Action::Recover), _, Some(conversation)) => ui.go_to(Destination::Report(conversation.session.id.to_string())),
+            (Some(Action::Recover), _, Some(conversation)) => {
+                ui.go_to(Destination::Report(conversation.session.id.to_string()))
+            }
             (_, Some(Moving::ScrollDown), _) => self.preview.scroll(Way::Down),
             (_, Some(Moving::ScrollUp), _) => self.preview.scroll(Way::Up),
             (_, Some(Moving::PageDown), _) => self.step(Moving::Down, self.page),

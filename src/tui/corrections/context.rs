@@ -8,11 +8,11 @@ use ratatui::layout::Rect;
 use super::decide::{self, Decide};
 use super::subject::Subject;
 use crate::model::correction::{CorrectionId, Sighting};
-use crate::text::doc::Tone;
 use crate::model::session::Activity;
 use crate::ops::library;
 use crate::rules::context;
 use crate::rules::correction::Correction;
+use crate::text::doc::Tone;
 use crate::tui::dialogs::draw_page;
 use crate::tui::keys::{Actions, Command, Dialog, Group, Moving};
 use crate::tui::reading::Reading;
@@ -23,7 +23,9 @@ use crate::tui::widgets::pane::Pane;
 pub fn read_in_conversation(_id: CorrectionId, seen: &Sighting, ui: &mut Ui) {
     match seen.place.clone() {
         Some(place) => ui.emit(crate::tui::effect::Effect::Open(place)),
-        None if seen.source.is_transcript() => ui.tell(Tone::Caution, "Its transcript is gone. Only these words were kept."),
+        None if seen.source.is_transcript() => {
+            ui.tell(Tone::Caution, "Its transcript is gone. Only these words were kept.")
+        }
         None => ui.tell(Tone::Caution, "It was not typed in a conversation."),
     }
 }
@@ -58,9 +60,13 @@ impl Screen for InContext {
 
     fn offer(&self, command: Command, ui: &Ui) -> Offer {
         match command.of() {
-            Some(action @ (Decide::Confirm | Decide::SetAside | Decide::Promote)) => decide::offer(action, &[&self.subject()], ui),
+            Some(action @ (Decide::Confirm | Decide::SetAside | Decide::Promote)) => {
+                decide::offer(action, &[&self.subject()], ui)
+            }
             Some(_) => Offer::Absent,
-            None if command.is(Dialog::Accept) => Offer::As(if self.was_typed() { "read the conversation" } else { "" }),
+            None if command.is(Dialog::Accept) => {
+                Offer::As(if self.was_typed() { "read the conversation" } else { "" })
+            }
             None => Offer::Yes,
         }
     }

@@ -102,7 +102,8 @@ fn deciding(all: &[Arc<Correction>], verb: Verb) -> Write {
 fn set_aside(all: &[Arc<Correction>], verb: Verb, ui: &mut Ui) {
     let diffs = all.iter().filter_map(|correction| delivery::preview_withdrawal(&ui.snapshot, correction));
     let diff = Doc { paras: diffs.flat_map(|diff| diff.paras).collect() };
-    let question = if all.len() == 1 { "Retire it, and remove its line?" } else { "Retire them, and remove their lines?" };
+    let question =
+        if all.len() == 1 { "Retire it, and remove its line?" } else { "Retire them, and remove their lines?" };
     if diff.paras.is_empty() {
         ui.write(deciding(all, verb));
     } else {
@@ -113,7 +114,11 @@ fn set_aside(all: &[Arc<Correction>], verb: Verb, ui: &mut Ui) {
 fn change_scope(all: &[Arc<Correction>], scope: Scope, ui: &mut Ui) {
     let request = rules::Request::Decide { ids: ids(all), verb: Verb::Scope(scope) };
     let write = deciding(all, Verb::Scope(scope));
-    let question = if scope == Scope::User { "Move it to your own files, for all projects?" } else { "Move it to this project's files?" };
+    let question = if scope == Scope::User {
+        "Move it to your own files, for all projects?"
+    } else {
+        "Move it to this project's files?"
+    };
     match rules::preview(&ui.snapshot, &ui.review.suggestions, &request) {
         Ok(None) => ui.write(write),
         Ok(Some(diff)) => ui.open(Question::new(question, diff, write)),
@@ -123,10 +128,13 @@ fn change_scope(all: &[Arc<Correction>], scope: Scope, ui: &mut Ui) {
 
 fn promote(all: &[Arc<Correction>], ui: &mut Ui) {
     let request = rules::Request::Accept { ids: ids(all), words: None, scope: None, promotion: Promotion::Now };
-    let question = if all.len() == 1 { "Promote this rule?".to_owned() } else { format!("Promote these {} rules?", all.len()) };
+    let question =
+        if all.len() == 1 { "Promote this rule?".to_owned() } else { format!("Promote these {} rules?", all.len()) };
     let write = Write::saying(Request::Rules(request.clone()), format!("Promoted {}", named(all)));
     match rules::preview(&ui.snapshot, &ui.review.suggestions, &request) {
-        Ok(None) if all.iter().all(|own| own.status.stands()) => ui.tell(Tone::Plain, "Promoted already, in these words."),
+        Ok(None) if all.iter().all(|own| own.status.stands()) => {
+            ui.tell(Tone::Plain, "Promoted already, in these words.")
+        }
         Ok(None) => ui.write(write),
         Ok(Some(diff)) => ui.open(Question::new(question, diff, write)),
         Err(problem) => ui.refuse(&problem),

@@ -94,7 +94,9 @@ impl Screen for Consent {
 
     fn offer(&self, command: Command, _: &Ui) -> Offer {
         match command.of() {
-            Some(Dialog::Accept) if self.prepared.latest().is_none() => Offer::No("The messages are still being gathered."),
+            Some(Dialog::Accept) if self.prepared.latest().is_none() => {
+                Offer::No("The messages are still being gathered.")
+            }
             Some(Dialog::Accept) => Offer::As("send it"),
             Some(Dialog::Close) => Offer::As("send nothing"),
             None => Offer::Yes,
@@ -106,7 +108,10 @@ impl Screen for Consent {
         match self.prepared.latest().filter(|_| command.is(Dialog::Accept)) {
             Some(Ok(_)) if ui.setup.is_demo => ui.tell(Tone::Caution, "The demo starts no agent, so nothing was sent."),
             Some(Ok(drafting)) => {
-                ui.tell(Tone::Plain, format!("{} is drafting. That can take minutes, and you can go on meanwhile.", drafting.agent));
+                ui.tell(
+                    Tone::Plain,
+                    format!("{} is drafting. That can take minutes, and you can go on meanwhile.", drafting.agent),
+                );
                 ui.drafting = Some(Arc::new(DraftingRun::new(drafting.clone())));
             }
             _ => {}

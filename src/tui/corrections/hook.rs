@@ -31,7 +31,9 @@ pub fn open(ui: &mut Ui) {
         }
     }
     if installed.is_empty() {
-        doc.text("No agent is installed on this machine. `dwp-tui doctor` says where it looked.").inline_markdown().gap_above = true;
+        doc.text("No agent is installed on this machine. `dwp-tui doctor` says where it looked.")
+            .inline_markdown()
+            .gap_above = true;
     }
     if installed.iter().any(|hook| hook.state == HookState::Missing) {
         doc.remark("It is added for this project only, and the rest of the settings stay as they are. `dwp-tui hook uninstall` takes it out.")

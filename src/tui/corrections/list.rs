@@ -39,7 +39,9 @@ impl DecisionList {
             (Some(Decide::Mark), _) => decide::offer(Decide::Mark, self.list.selected().as_slice(), ui),
             (Some(action), _) => decide::offer(action, &self.subjects(), ui),
             (_, Some(Help::Draft)) if ui.drafting.is_some() => Offer::Urged("stop drafting"),
-            (_, Some(Help::Draft)) => Offer::unless(ui.snapshot.messages.is_empty(), "You have typed nothing to an agent here yet."),
+            (_, Some(Help::Draft)) => {
+                Offer::unless(ui.snapshot.messages.is_empty(), "You have typed nothing to an agent here yet.")
+            }
             (_, Some(Help::Hook)) if hook::is_lacking(ui) && !ui.review.rules.is_empty() => Offer::As("install hook"),
             _ => Offer::Yes,
         }
@@ -79,7 +81,10 @@ impl DecisionList {
                 let keeps = matches!(request, Accept { .. } | Create { .. } | Decide { verb: Verb::Confirm, .. });
                 if keeps && hook::is_lacking(ui) {
                     let key = ui.key(Help::Hook);
-                    ui.notice.push((format!("Press {key} to install the hook, which starts each conversation with your rules."), Tone::Accent));
+                    ui.notice.push((
+                        format!("Press {key} to install the hook, which starts each conversation with your rules."),
+                        Tone::Accent,
+                    ));
                 }
             }
             Event::Undone(Request::Rules(Accept { ids, .. } | Decide { ids, .. })) => self.follow(ids.first()),

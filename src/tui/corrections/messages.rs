@@ -56,7 +56,10 @@ impl Messages {
         let query = Query::new(&self.list.cursor.filter);
         let listed = |quotes: &[Quote]| quotes.iter().filter(|quote| query.matches(&[&quote.text])).cloned().collect();
         let earlier = if again.is_empty() { "" } else { "Before" };
-        self.list.fill_sections([("Said again while it stood".to_owned(), listed(again)), (earlier.to_owned(), listed(before))]);
+        self.list.fill_sections([
+            ("Said again while it stood".to_owned(), listed(again)),
+            (earlier.to_owned(), listed(before)),
+        ]);
     }
 }
 
@@ -71,7 +74,9 @@ impl Screen for Messages {
             Some(Action::Reject) if !matches!(self.subject, Subject::Rule(_)) => {
                 Offer::No("Accept the suggestion first; then its wrong matches can be rejected.")
             }
-            Some(Action::Read | Action::Reject) => Offer::unless(self.list.selected().is_none(), "No message is selected."),
+            Some(Action::Read | Action::Reject) => {
+                Offer::unless(self.list.selected().is_none(), "No message is selected.")
+            }
             None if command.is(Everywhere::Quit) => Offer::Absent,
             _ => Offer::Yes,
         }
@@ -81,7 +86,8 @@ impl Screen for Messages {
         match (command.of(), self.list.selected()) {
             (Some(Action::Read), Some(quote)) => read_in_conversation(quote.id, &quote.sighting, ui),
             (Some(Action::Reject), Some(quote)) => {
-                let request = rules::Request::Reject { rule: self.subject.id().to_string(), message: quote.id.to_string() };
+                let request =
+                    rules::Request::Reject { rule: self.subject.id().to_string(), message: quote.id.to_string() };
                 let says = format!("“{}” no longer counts", text::shorten(&quote.text, 40));
                 ui.write(Write::saying(Request::Rules(request), says));
             }

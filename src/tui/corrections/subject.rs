@@ -12,9 +12,9 @@ use crate::rules::correction::{Correction, Status};
 use crate::rules::quote::Quote;
 use crate::rules::rule::{Origin, Rule};
 use crate::rules::suggestion::{Kind, Suggestion};
-use crate::text::{self, rendered};
 use crate::text::doc::{Doc, Para, Shape, Tone};
 use crate::text::query::Query;
+use crate::text::{self, rendered};
 use crate::tui::learning_form;
 use crate::tui::screen::Ui;
 use crate::tui::widgets::chart;
@@ -231,7 +231,8 @@ fn describe_rule(rule: &Rule, ui: &Ui) -> Doc {
             (_, 0) => format!("{} before, none since", text::count(before.len(), "time")),
             (_, since) => format!("{} before, {since} since", text::count(before.len(), "time")),
         };
-        let bars = doc.text(chart::bars(&chart.since, highest)).tone(if again.is_empty() { Tone::Good } else { Tone::Bad });
+        let bars =
+            doc.text(chart::bars(&chart.since, highest)).tone(if again.is_empty() { Tone::Good } else { Tone::Bad });
         bars.lead(text::join([&chart::bars(&chart.before, highest), divider], " ")).meta(counts);
     }
     // Agents that miss it for the same reason share a line.
@@ -242,7 +243,9 @@ fn describe_rule(rule: &Rule, ui: &Ui) -> Doc {
             Some(obstacle) => doc.text(format!("✗ Not loaded by {agents}: {obstacle}")).tone(Tone::Caution),
         };
     }
-    for (title, quotes) in [("Said again while it stood", again), (if again.is_empty() { "What you typed" } else { "Before" }, before)] {
+    for (title, quotes) in
+        [("Said again while it stood", again), (if again.is_empty() { "What you typed" } else { "Before" }, before)]
+    {
         if !quotes.is_empty() {
             doc.subheading(title);
             quote_all(&mut doc, quotes, ui);

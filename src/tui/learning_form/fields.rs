@@ -6,9 +6,9 @@ use std::sync::Arc;
 use crossterm::event::{KeyCode, KeyEvent};
 
 use crate::plans::category::{CATEGORIES, category_index};
-use crate::plans::lessons;
 use crate::plans::event::Event;
 use crate::plans::learning::Draft;
+use crate::plans::lessons;
 use crate::plans::plan::Plan;
 use crate::plans::validate::{self, Field};
 use crate::text;

@@ -25,10 +25,10 @@ use crate::ops::drafts;
 use crate::ops::plans::{self, learnings};
 use crate::ops::request::Request;
 use crate::plans::learning::Draft;
-use crate::plans::triage::PlanRow;
-use crate::plans::{evidence, lessons};
 use crate::plans::plan::Plan;
+use crate::plans::triage::PlanRow;
 use crate::plans::validate::{self, Fault, Field, validate};
+use crate::plans::{evidence, lessons};
 use crate::rules::context;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
@@ -82,7 +82,10 @@ pub fn open_from_earlier(PlanRow { plan, row }: &PlanRow, ui: &mut Ui) {
         form.blank = earlier.draft_for(seq);
         form.fields = Fields::new(form.blank.clone());
         form.fields.focus = Stop::Field(Field::Finding);
-        ui.tell(Tone::Plain, format!("These are the words of {} of {}. Change what is different now.", earlier.id, earlier.plan));
+        ui.tell(
+            Tone::Plain,
+            format!("These are the words of {} of {}. Change what is different now.", earlier.id, earlier.plan),
+        );
     }
     ui.open(form);
 }
@@ -191,7 +194,8 @@ impl LearningForm {
                 other.plan.folder == self.plan.folder
                     && matches!(&self.origin, Origin::Entry(entry) if entry.id == other.entry.id)
             };
-            let closest = lessons::similar(&ui.snapshot.plans, &draft.finding).into_iter().find(|like| !is_itself(like));
+            let closest =
+                lessons::similar(&ui.snapshot.plans, &draft.finding).into_iter().find(|like| !is_itself(like));
             self.similar =
                 closest.map(|like| format!("Like {}: {}", like.label(), text::shorten(&like.finding(), 110)));
             self.compared = draft.finding;
@@ -236,17 +240,18 @@ impl LearningForm {
             format!("No seq and no section. Press {} or Save again to save it unanchored.", ui.key(Form::Save))
         });
         let pressing = self.failure.clone().into_iter().chain(faults).map(|words| (format!("✗ {words}"), Tone::Bad));
-        let cautions = unanchored.into_iter().chain(validate::cautions(&self.fields.draft(), &self.plan)).chain(self.similar.clone()).chain(self.plan.notices());
+        let cautions = unanchored
+            .into_iter()
+            .chain(validate::cautions(&self.fields.draft(), &self.plan))
+            .chain(self.similar.clone())
+            .chain(self.plan.notices());
         pressing.chain(cautions.map(|words| (words, Tone::Caution))).collect()
     }
 
     fn title(&self) -> String {
         let what = match &self.origin {
             Origin::Entry(entry) => format!("Edit {}", text::safe_line(&entry.id)),
-            _ => format!(
-                "New learning {}",
-                self.plan.next_id().unwrap_or_default()
-            ),
+            _ => format!("New learning {}", self.plan.next_id().unwrap_or_default()),
         };
         format!("{} · {}", what.trim_end(), self.plan.name)
     }
@@ -273,7 +278,9 @@ impl Screen for LearningForm {
             (_, Some(Form::Editor)) => {
                 self.fields.focused().into_iter().for_each(|own| ui.emit(Effect::Edit(own.text())))
             }
-            (_, Some(Form::EvidenceDown | Form::EvidenceUp)) if self.brief.is_some() && self.is_cramped => self.has_scrolled = true,
+            (_, Some(Form::EvidenceDown | Form::EvidenceUp)) if self.brief.is_some() && self.is_cramped => {
+                self.has_scrolled = true
+            }
             (_, Some(Form::EvidenceDown)) => self.evidence.pane.scroll(Moving::PageDown),
             (_, Some(Form::EvidenceUp)) => self.evidence.pane.scroll(Moving::PageUp),
             (_, Some(Form::KeepDraft)) => {

@@ -58,7 +58,16 @@ impl Listed {
         let entry @ Entry { id, lesson, .. } = self.entry();
         let section = lesson.section.as_deref().unwrap_or("");
         let fate = [entry.status().name(), if entry.came_back.count > 0 { "came back" } else { "" }];
-        query.matches(&[&self.plan.name, id, lesson.category.name(), section, &lesson.finding, &lesson.proposal, fate[0], fate[1]])
+        query.matches(&[
+            &self.plan.name,
+            id,
+            lesson.category.name(),
+            section,
+            &lesson.finding,
+            &lesson.proposal,
+            fate[0],
+            fate[1],
+        ])
     }
 
     pub fn row(&self, width: u16, ui: &Ui) -> Row {

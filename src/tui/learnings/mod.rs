@@ -135,7 +135,11 @@ impl Screen for Learnings {
             }
             (Some(Action::Copy), Some(listed)) => {
                 let (title, doc) = listed.learning().for_issue(&ui.snapshot.root, &ui.setup.private_names);
-                ui.copy(markdown::titled(&title, &doc), "entry", &format!("learn show {}", text::safe_line(&listed.entry().id)));
+                ui.copy(
+                    markdown::titled(&title, &doc),
+                    "entry",
+                    &format!("learn show {}", text::safe_line(&listed.entry().id)),
+                );
             }
             (Some(action), Some(listed)) => act_on_entry(action, listed, ui),
             _ => {}

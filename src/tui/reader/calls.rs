@@ -19,9 +19,11 @@ const NAME_WIDTH: usize = 32;
 pub fn summary(run: &[Turn], is_open: bool, width: usize) -> Line<'static> {
     let calls = || run.iter().filter_map(foldable_call);
     let tools = tally(calls().map(|call| &*call.tool));
-    let tools = tools.iter().map(|(tool, times)| if *times > 1 { format!("{tool} ×{times}") } else { tool.to_string() });
-    let changes_files =
-        |call: &ToolCall| call.action == ToolAction::Edit && !matches!(call.outcome.status, CallStatus::Failed | CallStatus::Refused);
+    let tools =
+        tools.iter().map(|(tool, times)| if *times > 1 { format!("{tool} ×{times}") } else { tool.to_string() });
+    let changes_files = |call: &ToolCall| {
+        call.action == ToolAction::Edit && !matches!(call.outcome.status, CallStatus::Failed | CallStatus::Refused)
+    };
     let edits = run.iter().filter(|turn| foldable_call(turn).is_some_and(changes_files));
     let files = tally(edits.flat_map(|turn| turn.text.lines()).filter_map(|path| path.rsplit(['/', '\\']).next()));
     let commits = calls().flat_map(|call| &call.outcome.commits).map(|commit| &commit.id);
@@ -32,12 +34,13 @@ pub fn summary(run: &[Turn], is_open: bool, width: usize) -> Line<'static> {
         after("committed", text::join(commits, ", ")),
         after("edited", text::join(files.iter().map(|(file, _)| file), ", ")),
     ];
-    let trouble = [(CallStatus::Failed, "failed"), (CallStatus::Refused, "refused")].map(|(status, word)| {
-        match calls().filter(|call| call.outcome.status == status).count() {
-            0 => String::new(),
-            times => format!(" · {times} {word}"),
-        }
-    });
+    let trouble =
+        [(CallStatus::Failed, "failed"), (CallStatus::Refused, "refused")].map(|(status, word)| {
+            match calls().filter(|call| call.outcome.status == status).count() {
+                0 => String::new(),
+                times => format!(" · {times} {word}"),
+            }
+        });
     let trouble = trouble.concat();
     let words = text::shorten(&text::join(words, " · "), width.saturating_sub(trouble.width()));
     Line::from(vec![span(words, Tone::Dim), span(trouble, Tone::Bad)])

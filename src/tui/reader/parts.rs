@@ -81,7 +81,12 @@ impl Setting<'_> {
                     parts.push(Part::Label(calls::summary(self.window.slice(run), is_open, self.width)));
                 }
                 if is_open || self.folds.is_hit(number) {
-                    parts.push(Part::Call(calls::rows(call, &turn.text, &self.window.conversation.about.folders, self.width)));
+                    parts.push(Part::Call(calls::rows(
+                        call,
+                        &turn.text,
+                        &self.window.conversation.about.folders,
+                        self.width,
+                    )));
                 }
             }
             (TurnKind::Call(call), None) => {
@@ -101,16 +106,21 @@ impl Setting<'_> {
     /// The agent's answers and calls stand under one heading until someone else speaks.
     fn heading(&self, number: usize, turn: &Turn) -> Option<Line<'static>> {
         let is_agents = |turn: &Turn| matches!(turn.kind, TurnKind::Answer { .. } | TurnKind::Call(_));
-        let goes_on = self.window.before(number).is_some_and(|last| is_agents(last) && last.abandoned == turn.abandoned);
+        let goes_on =
+            self.window.before(number).is_some_and(|last| is_agents(last) && last.abandoned == turn.abandoned);
         let agent = agents::of(self.window.conversation.session.source).map_or("Agent", |agent| agent.title());
         let (speaker, note, filler) = match &turn.kind {
             TurnKind::Answer { .. } | TurnKind::Call(_) if goes_on => return None,
             TurnKind::Answer { .. } | TurnKind::Call(_) => (span(agent, Tone::Title), "", " "),
             TurnKind::Recap => (span(agent, Tone::Title), "recap", " "),
-            TurnKind::Typed { arrival, .. } => (Span { style: span("", Tone::Good).style.bold(), content: "You".into() }, how(*arrival), "─"),
+            TurnKind::Typed { arrival, .. } => {
+                (Span { style: span("", Tone::Good).style.bold(), content: "You".into() }, how(*arrival), "─")
+            }
             TurnKind::Prompt => (span("A program", Tone::Strong), "not typed", "─"),
             TurnKind::Interruption => (span("✗ Interrupted", Tone::Bad), "", " "),
-            TurnKind::Compaction if turn.text.is_empty() => (span("Compacted", Tone::Caution), "no summary was recorded", "┄"),
+            TurnKind::Compaction if turn.text.is_empty() => {
+                (span("Compacted", Tone::Caution), "no summary was recorded", "┄")
+            }
             TurnKind::Compaction => {
                 let name = if self.folds.is_summary_open(number) { "▾ Compacted" } else { "▸ Compacted" };
                 (span(name, Tone::Caution), "from here the agent had only a summary", "┄")
@@ -196,5 +206,8 @@ fn divided(mut para: Para) -> Vec<Para> {
 /// The start of `words` on one line, without Markdown's marks.
 pub fn gist(words: &str, width: usize) -> String {
     let start = &words[..words.floor_char_boundary(8 * width)];
-    text::shorten(&text::collapse(&text::join(rendered::markdown(start, 0).paras.iter().map(|para| &para.text), " ")), width)
+    text::shorten(
+        &text::collapse(&text::join(rendered::markdown(start, 0).paras.iter().map(|para| &para.text), " ")),
+        width,
+    )
 }

@@ -35,9 +35,13 @@ impl Resume {
 fn launches(context: &Context, loaded: &Loaded, Version(conversation): &Version) -> Vec<Launch> {
     let session = &conversation.session;
     let request = Request { session: Some(session.id.to_string()), ..Request::at(context.config.level) };
-    let report = loaded.conversations.of(session.source, &session.id).and_then(|_| report(context, loaded, &request, None).ok());
+    let report =
+        loaded.conversations.of(session.source, &session.id).and_then(|_| report(context, loaded, &request, None).ok());
     let others = report.iter().flat_map(|report| resume::launches(context, &loaded.snapshot, &report.value));
-    resume::same_conversation(context, session).into_iter().chain(others.filter(|launch| launch.report.is_some())).collect()
+    resume::same_conversation(context, session)
+        .into_iter()
+        .chain(others.filter(|launch| launch.report.is_some()))
+        .collect()
 }
 
 impl Screen for Resume {

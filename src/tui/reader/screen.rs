@@ -129,15 +129,22 @@ impl Reader {
         if self.in_project(ui).is_none() {
             return Offer::No("It was typed in another project. Open dwp-tui there to keep it.");
         }
-        let stands = ui.snapshot.corrections.iter().any(|correction| correction.id == *id && correction.status.stands());
+        let stands =
+            ui.snapshot.corrections.iter().any(|correction| correction.id == *id && correction.status.stands());
         Offer::unless(stands, "It stands as a correction already.")
     }
 
     fn offer_action(&self, action: Action, ui: &Ui) -> Offer {
         match action {
-            Action::NextHit | Action::LastHit if self.view.query().is_empty() => Offer::No("Search for something first."),
-            Action::NextHit | Action::LastHit => Offer::unless(self.view.folds().hits.is_empty(), "Nothing here matches."),
-            Action::Unfold => self.fold().map_or(Offer::Absent, |(_, is_open)| Offer::As(if is_open { "fold" } else { "unfold" })),
+            Action::NextHit | Action::LastHit if self.view.query().is_empty() => {
+                Offer::No("Search for something first.")
+            }
+            Action::NextHit | Action::LastHit => {
+                Offer::unless(self.view.folds().hits.is_empty(), "Nothing here matches.")
+            }
+            Action::Unfold => {
+                self.fold().map_or(Offer::Absent, |(_, is_open)| Offer::As(if is_open { "fold" } else { "unfold" }))
+            }
             Action::Keep => self.offer_keeping(ui),
             _ => Offer::Yes,
         }
@@ -163,9 +170,14 @@ impl Reader {
             Action::LastHit => self.go_to_hit(Way::Up, ui),
             Action::Calls => {
                 self.view.refold(Folds::toggle_calls);
-                ui.tell(Tone::Plain, if self.view.folds().shows_calls { "Tool calls are unfolded." } else { "Tool calls are folded." });
+                ui.tell(
+                    Tone::Plain,
+                    if self.view.folds().shows_calls { "Tool calls are unfolded." } else { "Tool calls are folded." },
+                );
             }
-            Action::Unfold => self.fold().into_iter().for_each(|(first, _)| self.view.refold(|folds| folds.toggle(first))),
+            Action::Unfold => {
+                self.fold().into_iter().for_each(|(first, _)| self.view.refold(|folds| folds.toggle(first)))
+            }
             Action::Keep => self.keep(ui),
             Action::Copy => self.copy(ui),
             Action::Back | Action::Search | Action::Resume => {}
@@ -183,7 +195,10 @@ impl Reader {
         let typed: Vec<usize> = self.view.conversation().said.iter().map(|said| said.turn).collect();
         match beyond(&typed, self.view.selected(), way) {
             Some(turn) => self.view.go_to(turn, Aim::Top),
-            None => ui.tell(Tone::Plain, format!("You typed nothing {} this.", if way == Way::Up { "before" } else { "after" })),
+            None => ui.tell(
+                Tone::Plain,
+                format!("You typed nothing {} this.", if way == Way::Up { "before" } else { "after" }),
+            ),
         }
     }
 
@@ -216,7 +231,9 @@ impl Reader {
     fn copy(&self, ui: &mut Ui) {
         let (window, selected) = (self.view.window(), self.view.selected());
         let (numbers, what) = match window.run_of(selected) {
-            Some(run) if self.view.folds().is_run_open(run.start) || self.view.folds().is_hit(selected) => (selected..selected + 1, "tool call"),
+            Some(run) if self.view.folds().is_run_open(run.start) || self.view.folds().is_hit(selected) => {
+                (selected..selected + 1, "tool call")
+            }
             Some(run) => (run, "list of tool calls"),
             None => (selected..selected + 1, "message"),
         };
@@ -264,7 +281,12 @@ impl Reader {
         let notes = [
             self.standing_of_search(),
             (if turns > self.known_turns { "↓ new".to_owned() } else { String::new() }, Tone::Good),
-            (progress.map(|done| if done == 100 { "end".to_owned() } else { format!("{done}%") }).unwrap_or_default(), Tone::Dim),
+            (
+                progress
+                    .map(|done| if done == 100 { "end".to_owned() } else { format!("{done}%") })
+                    .unwrap_or_default(),
+                Tone::Dim,
+            ),
         ];
         let mut line = Line::default();
         for (words, tone) in notes.into_iter().filter(|(words, _)| !words.is_empty()) {
@@ -307,8 +329,12 @@ impl Screen for Reader {
             None | Some(Action::Back) => Offer::Yes,
             Some(_) if self.view.is_gone() => Offer::Absent,
             // Whether it works is not known yet, so it is taken and the footer says nothing.
-            Some(Action::Keep | Action::Unfold) if self.view.selected_turn().is_none() || !self.early.is_empty() => Offer::As(""),
-            Some(Action::NextHit | Action::LastHit) if !self.view.is_ready() && !self.view.query().is_empty() => Offer::Yes,
+            Some(Action::Keep | Action::Unfold) if self.view.selected_turn().is_none() || !self.early.is_empty() => {
+                Offer::As("")
+            }
+            Some(Action::NextHit | Action::LastHit) if !self.view.is_ready() && !self.view.query().is_empty() => {
+                Offer::Yes
+            }
             Some(action) => self.offer_action(action, ui),
         }
     }

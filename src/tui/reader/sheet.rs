@@ -50,7 +50,14 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(window: Window, width: usize, clock: Clock) -> Self {
-        Self { window: Arc::new(window), folds: Folds::default(), kept: HashSet::new(), clock, width, made: HashMap::new() }
+        Self {
+            window: Arc::new(window),
+            folds: Folds::default(),
+            kept: HashSet::new(),
+            clock,
+            width,
+            made: HashMap::new(),
+        }
     }
 
     pub fn window(&self) -> &Window {
@@ -68,7 +75,9 @@ impl Sheet {
     /// Keeps the parts of the turns that are as they were. A run of calls may have grown, so those are made again.
     pub fn set_window(&mut self, new: Arc<Window>) {
         let old = &self.window;
-        self.made.retain(|&at, _| new.run_of(at).is_none() && new.get(at) == old.get(at) && new.before(at) == old.before(at));
+        self.made.retain(|&at, _| {
+            new.run_of(at).is_none() && new.get(at) == old.get(at) && new.before(at) == old.before(at)
+        });
         self.window = new;
     }
 
@@ -87,7 +96,9 @@ impl Sheet {
 
     pub fn refold(&mut self, change: impl FnOnce(&mut Folds)) {
         change(&mut self.folds);
-        let can_fold = |at: usize| self.window.get(at).is_some_and(|turn| matches!(turn.kind, TurnKind::Call(_) | TurnKind::Compaction));
+        let can_fold = |at: usize| {
+            self.window.get(at).is_some_and(|turn| matches!(turn.kind, TurnKind::Call(_) | TurnKind::Compaction))
+        };
         self.made.retain(|&at, _| !can_fold(at));
     }
 
@@ -109,7 +120,9 @@ impl Sheet {
     /// The turn must be in the window, as must that of any spot given below.
     pub fn parts(&mut self, turn: usize) -> Rc<[Part]> {
         let Self { window, folds, kept, clock, width, made } = self;
-        made.entry(turn).or_insert_with(|| Setting { window, folds, kept, clock, width: *width }.parts(turn).into()).clone()
+        made.entry(turn)
+            .or_insert_with(|| Setting { window, folds, kept, clock, width: *width }.parts(turn).into())
+            .clone()
     }
 
     /// The row that `spot` has become since turns were folded or the width changed.
@@ -152,8 +165,16 @@ impl Sheet {
     pub fn hit_row(&mut self, from: Spot, way: Way, query: &Query) -> Option<Spot> {
         let (turn, parts) = (from.turn, self.parts(from.turn));
         let rows_of = |part: usize| {
-            let found = if parts[part].holds(query) { highlight::in_rows(parts[part].rows(self.width), query) } else { Vec::new() };
-            found.into_iter().enumerate().filter(|(_, bytes)| !bytes.is_empty()).map(move |(row, _)| Spot { turn, part, row })
+            let found = if parts[part].holds(query) {
+                highlight::in_rows(parts[part].rows(self.width), query)
+            } else {
+                Vec::new()
+            };
+            found.into_iter().enumerate().filter(|(_, bytes)| !bytes.is_empty()).map(move |(row, _)| Spot {
+                turn,
+                part,
+                row,
+            })
         };
         match way {
             Way::Up => (0..=from.part.min(parts.len() - 1)).flat_map(rows_of).rfind(|spot| *spot <= from),

@@ -62,7 +62,9 @@ impl View {
             conversation,
             query,
             windows: Reading::new(|context, _, (version, around)| Arc::new(Window::read(context, &version.0, *around))),
-            hits: Reading::new(|context, _, (version, query)| conversations::matching_turns(context, &version.0, query)),
+            hits: Reading::new(|context, _, (version, query)| {
+                conversations::matching_turns(context, &version.0, query)
+            }),
             top: Spot::default(),
             selected: turn,
             aim: Some(aim),
@@ -283,7 +285,9 @@ impl View {
         let faded = if turn.abandoned && !matches!(part, Part::Label(_)) { Style::new().dim() } else { Style::new() };
         let row = |(row, found): (&Line, &Vec<_>)| {
             let words = highlight::marked(row, found, style).into_iter();
-            std::iter::once(bar.clone()).chain(words.map(|words| words.clone().style(faded.patch(words.style)))).collect()
+            std::iter::once(bar.clone())
+                .chain(words.map(|words| words.clone().style(faded.patch(words.style))))
+                .collect()
         };
         rows.iter().zip(&found).map(row).collect()
     }

@@ -59,7 +59,8 @@ impl Window {
         let first = around - before.len();
         let turns: Vec<Turn> = before.into_iter().rev().chain(read(around..around + 1)).chain(after).collect();
 
-        let is_one_run = |a: &Turn, b: &Turn| foldable_call(a).and(foldable_call(b)).is_some() && a.abandoned == b.abandoned;
+        let is_one_run =
+            |a: &Turn, b: &Turn| foldable_call(a).and(foldable_call(b)).is_some() && a.abandoned == b.abandoned;
         let (mut runs, mut start) = (Vec::new(), first);
         for run in turns.chunk_by(is_one_run) {
             runs.extend(foldable_call(&run[0]).map(|_| start..start + run.len()));

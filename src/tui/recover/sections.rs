@@ -18,7 +18,10 @@ const SUGGESTIONS: usize = 3;
 /// The last section holds what was set aside.
 pub fn sections(current: Option<&Session>, query: &Query, ui: &Ui) -> [Section<Subject>; 5] {
     let is_own = |correction: &Correction| {
-        correction.sightings.iter().any(|seen| current.is_some_and(|current| seen.session.as_ref() == Some(&current.id)))
+        correction
+            .sightings
+            .iter()
+            .any(|seen| current.is_some_and(|current| seen.session.as_ref() == Some(&current.id)))
     };
     let [mut standing, mut own, mut others, mut set_aside]: [Vec<Subject>; 4] = Default::default();
     for correction in &ui.snapshot.corrections {
@@ -31,9 +34,11 @@ pub fn sections(current: Option<&Session>, query: &Query, ui: &Ui) -> [Section<S
         section.extend(Some(Subject::Correction(correction.clone())).filter(|subject| subject.matches(query)));
     }
     // A suggestion can be a candidate too, and stays in the review for a moment after it has been decided on.
-    let is_listed = |subject: &Subject| [&standing, &own, &set_aside].into_iter().flatten().any(|one| one.id() == subject.id());
+    let is_listed =
+        |subject: &Subject| [&standing, &own, &set_aside].into_iter().flatten().any(|one| one.id() == subject.id());
     let suggestions = ui.review.suggestions.iter().cloned().map(Subject::Suggestion);
-    let suggested: Vec<Subject> = suggestions.filter(|one| one.matches(query) && !is_listed(one)).take(SUGGESTIONS).collect();
+    let suggested: Vec<Subject> =
+        suggestions.filter(|one| one.matches(query) && !is_listed(one)).take(SUGGESTIONS).collect();
     others.retain(|other| suggested.iter().all(|one| one.id() != other.id()));
     [
         ("Standing: every report begins with these", standing),
@@ -61,7 +66,12 @@ pub fn peek(subject: &Subject, width: u16, ui: &Ui) -> Vec<Line<'static>> {
             ];
             facts.map(|(label, words)| (label.to_owned(), words)).into()
         }
-        _ => subject.messages().iter().take(2).map(|said| (ui.clock.ago(said.sighting.time), Some(said.text.clone()))).collect(),
+        _ => subject
+            .messages()
+            .iter()
+            .take(2)
+            .map(|said| (ui.clock.ago(said.sighting.time), Some(said.text.clone())))
+            .collect(),
     };
     let row = |(label, words): (String, Option<String>)| {
         let words = text::shorten(&words?, usize::from(width).saturating_sub(14));

@@ -58,5 +58,10 @@ pub fn draw(frame: &mut Frame, area: Rect, chosen: Level, tokens: Option<usize>)
         span(format!(" {:<width$}", level.name()), if level == chosen { Tone::Strong } else { Tone::Dim })
     };
     beside(frame, track(chosen, NAMED_STEP), size, top);
-    beside(frame, Level::ALL.map(name).into_iter().collect(), span(chosen.meaning(), Tone::Dim), Rect { y: top.y + 1, ..top });
+    beside(
+        frame,
+        Level::ALL.map(name).into_iter().collect(),
+        span(chosen.meaning(), Tone::Dim),
+        Rect { y: top.y + 1, ..top },
+    );
 }

@@ -33,8 +33,8 @@ use super::widgets::theme;
 use crate::ops::context::Context;
 use crate::ops::library::Reload;
 use crate::ops::recover::resume;
-use crate::plans::read::has_plan_folder;
 use crate::ops::rules::drafting;
+use crate::plans::read::has_plan_folder;
 use crate::text;
 use crate::text::problem::{Problem, Result};
 

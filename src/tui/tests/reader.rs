@@ -37,7 +37,10 @@ fn exchanges(talk: &mut Talk, count: usize) {
 #[track_caller]
 fn assert_selected(script: &mut Script, words: &str) {
     let screen = script.screen();
-    assert!(screen.lines().any(|row| row.contains('▌') && row.contains(words)), "“{words}” is not selected on:\n{screen}");
+    assert!(
+        screen.lines().any(|row| row.contains('▌') && row.contains(words)),
+        "“{words}” is not selected on:\n{screen}"
+    );
 }
 
 /// All but the bottom border and the footer.
@@ -52,7 +55,9 @@ fn speakers_are_set_apart_markdown_is_rendered_and_calls_are_folded() {
 
 #[test]
 fn a_narrow_window_keeps_cjk_within_its_border() {
-    let (mut script, _) = reading(44, 15, |talk| _ = talk.you(&"潮位の表を直してください。".repeat(4)).agent("- 直しました\n- `潮位` を確認"));
+    let (mut script, _) = reading(44, 15, |talk| {
+        _ = talk.you(&"潮位の表を直してください。".repeat(4)).agent("- 直しました\n- `潮位` を確認")
+    });
     assert_snapshot!(script.keys("/").write("潮位").keys("enter").screen());
 }
 
@@ -69,7 +74,12 @@ fn calls_unfold_all_at_once_or_run_by_run() {
     let (mut script, _) = reading_tides(80, 50);
     script.lacks("cargo test").keys("t").shows("✗ Bash cargo test spring_tides  failed").shows("✓ Bash cargo test");
     script.shows("Edit src").keys("t").lacks("cargo test");
-    script.keys("J J enter").shows("✗ Bash cargo test").lacks("✓ Bash cargo test").keys("J J enter").lacks("cargo test");
+    script
+        .keys("J J enter")
+        .shows("✗ Bash cargo test")
+        .lacks("✓ Bash cargo test")
+        .keys("J J enter")
+        .lacks("cargo test");
     assert_selected(&mut script, "3 tool calls");
 }
 
@@ -103,8 +113,17 @@ fn a_hit_in_a_folded_call_is_shown_and_the_other_calls_are_not() {
 #[test]
 fn hits_far_apart_in_one_huge_message_are_each_reached() {
     let log = "the pump ran as it should\n".repeat(2000);
-    let (mut script, _) = reading(80, 24, |talk| _ = talk.you("Why?").agent(&format!("{log}first leak\n{log}second leak\n{log}That is all.")));
-    script.keys("/").write("leak").shows("first leak").keys("enter n").shows("second leak").keys("N").shows("first leak");
+    let (mut script, _) = reading(80, 24, |talk| {
+        _ = talk.you("Why?").agent(&format!("{log}first leak\n{log}second leak\n{log}That is all."))
+    });
+    script
+        .keys("/")
+        .write("leak")
+        .shows("first leak")
+        .keys("enter n")
+        .shows("second leak")
+        .keys("N")
+        .shows("first leak");
     script.keys("G").shows("That is all.").shows(" end ");
 }
 
@@ -136,7 +155,9 @@ fn only_a_typed_message_is_kept_and_that_can_be_undone() {
 fn a_message_is_copied_as_its_markdown_and_opened_at_its_line() {
     let (mut script, talk) = reading_tides(80, 40);
     script.keys("J J y J y o");
-    let [Effect::Copy(calls), Effect::Copy(answer), Effect::Open(place)] = &script.outward[..] else { panic!("{:?}", script.outward) };
+    let [Effect::Copy(calls), Effect::Copy(answer), Effect::Open(place)] = &script.outward[..] else {
+        panic!("{:?}", script.outward)
+    };
     assert!(calls.starts_with("rg -n height src/feed\n") && calls.ends_with("\ncargo test spring_tides"));
     assert!(answer.contains("**chart datum**"));
     assert_eq!((&*place.file, place.line), (&*talk.file, 9));

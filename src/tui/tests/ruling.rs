@@ -47,7 +47,11 @@ impl Script {
 
 #[test]
 fn recover_lists_the_best_suggestions_under_a_subheading() {
-    Script::open(history(&HABITS), 80, 24).shows("Worth a rule?").selects(LINT).shows("4 conversations").shows("P promote");
+    Script::open(history(&HABITS), 80, 24)
+        .shows("Worth a rule?")
+        .selects(LINT)
+        .shows("4 conversations")
+        .shows("P promote");
 }
 
 #[test]
@@ -84,7 +88,13 @@ fn accepting_opens_the_words_and_the_cursor_keeps_its_place() {
 #[test]
 fn enter_never_makes_a_rule() {
     let mut script = on_rules(&[LINT]);
-    script.keys("enter").shows("Evidence").keys("enter").shows("Import winter fares").keys("enter esc esc").selects(LINT);
+    script
+        .keys("enter")
+        .shows("Evidence")
+        .keys("enter")
+        .shows("Import winter fares")
+        .keys("enter esc esc")
+        .selects(LINT);
     assert!(script.app.ui.review.rules.is_empty());
 }
 
@@ -133,7 +143,10 @@ fn keeping_a_rule_offers_the_hook_until_one_runs() {
 #[cfg(unix)]
 fn with_stand_in(script: &str) -> Script {
     let mut context = history(&[LINT]);
-    let config = format!("[claude]\nask = ['sh', '-c', '''cat > \"$0\"; {script}''', '{}']", context.root().join("sent").display());
+    let config = format!(
+        "[claude]\nask = ['sh', '-c', '''cat > \"$0\"; {script}''', '{}']",
+        context.root().join("sent").display()
+    );
     std::fs::write(&context.workspace.homes.config, config).unwrap();
     context.config = crate::ops::config::load(&context.workspace.homes.config).unwrap();
     Script::open(context, 100, 30)
@@ -143,7 +156,8 @@ fn with_stand_in(script: &str) -> Script {
 #[test]
 fn the_agent_is_sent_nothing_without_consent_and_its_rules_are_suggestions() {
     let id = crate::model::correction::CorrectionId::of(TASKS[2]);
-    let mut script = with_stand_in(&format!(r#"printf '%s' '{{"rules": [{{"text": "Maps face north", "evidence": ["{id}"]}}]}}' "#));
+    let mut script =
+        with_stand_in(&format!(r#"printf '%s' '{{"rules": [{{"text": "Maps face north", "evidence": ["{id}"]}}]}}' "#));
     script.keys("tab A enter").shows("Send this to Claude Code?").shows("This sends").keys("esc");
     assert!(!script.path("sent").exists());
     script.keys("A enter y").shows("Drafted by your agent").shows("+ Maps face north");

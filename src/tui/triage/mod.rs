@@ -126,7 +126,9 @@ impl Triage {
             return self.list.fill(rows);
         }
         let of_plans = rows.chunk_by(|a, b| Arc::ptr_eq(&a.plan, &b.plan));
-        self.list.fill_sections(of_plans.map(|rows| (format!("{} · {}", rows[0].plan.name, rows[0].plan.progress()), rows.to_vec())));
+        self.list.fill_sections(
+            of_plans.map(|rows| (format!("{} · {}", rows[0].plan.name, rows[0].plan.progress()), rows.to_vec())),
+        );
     }
 
     fn dismiss(&mut self, selected: PlanRow, ui: &mut Ui) {
@@ -175,10 +177,13 @@ impl Screen for Triage {
             (Action::NextPlan, _) if plan.new_rows() == 0 => Offer::Urged("next plan"),
             (Action::AllPlans, _) if self.view.only.is_none() => Offer::As("one plan"),
             (Action::AllEvents, _) if self.view.listing == Listing::AllEvents => Offer::As("friction"),
-            (Action::Curate | Action::FromEarlier | Action::Dismiss | Action::Mark | Action::MarkAll | Action::Log, None) => {
-                Offer::No("No event is selected.")
-            }
-            (Action::Dismiss, Some(row)) if row.status() == TriageStatus::Dismissed && self.list.cursor.marked.is_empty() => {
+            (
+                Action::Curate | Action::FromEarlier | Action::Dismiss | Action::Mark | Action::MarkAll | Action::Log,
+                None,
+            ) => Offer::No("No event is selected."),
+            (Action::Dismiss, Some(row))
+                if row.status() == TriageStatus::Dismissed && self.list.cursor.marked.is_empty() =>
+            {
                 Offer::As("restore")
             }
             (Action::FromEarlier, Some(PlanRow { plan, row })) => {
@@ -223,7 +228,9 @@ impl Screen for Triage {
             (Action::Curate, Some(listed)) => learning_form::open(plan, Origin::Event(listed.id().seq), ui),
             (Action::FromEarlier, Some(listed)) => learning_form::open_from_earlier(&listed, ui),
             (Action::Dismiss, Some(listed)) => self.dismiss(listed, ui),
-            (Action::Log, Some(listed)) => LogPath::of(&plan, &listed.row).into_iter().for_each(|at| ui.open(Log::new(at))),
+            (Action::Log, Some(listed)) => {
+                LogPath::of(&plan, &listed.row).into_iter().for_each(|at| ui.open(Log::new(at)))
+            }
             (_, None) => {}
         }
     }
@@ -234,13 +241,16 @@ impl Screen for Triage {
                 self.list.cursor.marked.clear();
                 if *triage == friction::Triage::Dismiss {
                     let dismissed: HashSet<&RowId> = rows.iter().collect();
-                    self.list.select_from(self.list.selected_index(), |row| is_new(row) && !dismissed.contains(&row.id()));
+                    self.list
+                        .select_from(self.list.selected_index(), |row| is_new(row) && !dismissed.contains(&row.id()));
                 }
             }
             Event::Written(Request::Plans(plans::Request::Add { .. }), Ok(_)) => {
                 self.list.select_from(self.list.selected_index() + 1, is_new);
             }
-            Event::Undone(Request::Plans(plans::Request::TriageRows { rows, .. })) => select_event(&mut self.list, &rows[0]),
+            Event::Undone(Request::Plans(plans::Request::TriageRows { rows, .. })) => {
+                select_event(&mut self.list, &rows[0])
+            }
             _ => {}
         }
     }
@@ -263,8 +273,10 @@ impl Screen for Triage {
     }
 
     fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
-        let name = self.plan.as_ref().map_or("", |plan| if self.view.only.is_some() { &plan.name } else { "all plans" });
-        let title = text::join([if self.view.listing == Listing::AllEvents { "Events" } else { "Friction" }, name], " · ");
+        let name =
+            self.plan.as_ref().map_or("", |plan| if self.view.only.is_some() { &plan.name } else { "all plans" });
+        let title =
+            text::join([if self.view.listing == Listing::AllEvents { "Events" } else { "Friction" }, name], " · ");
         if self.list.items().is_empty() {
             self.list.draw_box(frame, body, &title);
             return paint::wrapped(frame, &self.why_empty(ui), Tone::Plain, layout::inside(body));
@@ -302,7 +314,11 @@ impl Tab for Triage {
             Destination::Plan(plan) => self.choose_plan(Some(plan.clone()), self.view.listing, ui),
             Destination::Event(plan, seq) => {
                 let is_friction = plan.event(*seq).is_none_or(|event| event.is_friction);
-                self.choose_plan(Some(plan.clone()), if is_friction { Listing::Friction } else { Listing::AllEvents }, ui);
+                self.choose_plan(
+                    Some(plan.clone()),
+                    if is_friction { Listing::Friction } else { Listing::AllEvents },
+                    ui,
+                );
                 select_event(&mut self.list, &RowId { plan: plan.folder.clone(), seq: *seq });
             }
             _ => return false,

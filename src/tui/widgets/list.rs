@@ -187,7 +187,11 @@ impl<T: Item> List<T> {
 
     /// The marked items that the filter lets through.
     pub fn marked(&self) -> Vec<&T> {
-        if self.cursor.marked.is_empty() { Vec::new() } else { self.items.iter().filter(|item| self.is_marked(item)).collect() }
+        if self.cursor.marked.is_empty() {
+            Vec::new()
+        } else {
+            self.items.iter().filter(|item| self.is_marked(item)).collect()
+        }
     }
 
     /// Marks or unmarks the selected item, and moves on.
@@ -235,7 +239,8 @@ impl<T: Item> List<T> {
         self.offset = self.offset.min(highest).max((selected + 1).saturating_sub(rows));
         self.offset = self.offset.min(self.height().saturating_sub(rows));
 
-        let mut above = self.cursor.subheadings.iter().enumerate().take_while(|(n, (next, _))| next + n < self.offset).count();
+        let mut above =
+            self.cursor.subheadings.iter().enumerate().take_while(|(n, (next, _))| next + n < self.offset).count();
         for (at, place) in (self.offset..self.height()).zip(area.rows()) {
             let line = match self.cursor.subheadings.get(above) {
                 Some((next, subheading)) if next + above == at => {

@@ -47,7 +47,16 @@ impl Default for Pane {
 impl Pane {
     pub fn new(title: impl Into<String>, doc: Doc) -> Self {
         let (size, laid_out) = (Size::new(76, 20), HashMap::new());
-        Self { title: title.into(), subject: None, doc: Arc::new(doc), first: 0, top: (0, 0), size, widest: layout::PROSE_WIDTH + 8, laid_out }
+        Self {
+            title: title.into(),
+            subject: None,
+            doc: Arc::new(doc),
+            first: 0,
+            top: (0, 0),
+            size,
+            widest: layout::PROSE_WIDTH + 8,
+            laid_out,
+        }
     }
 
     /// For lines that are not prose, and are better not wrapped.

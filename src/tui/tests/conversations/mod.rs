@@ -46,14 +46,21 @@ fn hits_follow_each_key_under_their_conversation() {
 #[test]
 fn a_match_late_in_a_message_is_still_in_its_row() {
     let late = format!("{}and then the **beacon** failed", "the long way round ".repeat(10));
-    let (mut script, ()) = script(50, 15, |context| _ = Talk::new(context, TIDES, "main", 1).you("Why?").agent(&late).save());
+    let (mut script, ()) =
+        script(50, 15, |context| _ = Talk::new(context, TIDES, "main", 1).you("Why?").agent(&late).save());
     script.keys("/").write("beacon").selects("the beacon failed");
 }
 
 #[test]
 fn ids_branches_commands_and_cjk_match() {
-    let (mut script, _) = script(100, 26, |context| tides(context).you("潮位を丸めないでください").save().folder.clone());
-    for (query, row) in [("5e55", "Show the tide height"), ("fix/tide-heights", "Show the tide height"), ("spring_t", "cargo test"), ("丸め", "潮位を丸めない")] {
+    let (mut script, _) =
+        script(100, 26, |context| tides(context).you("潮位を丸めないでください").save().folder.clone());
+    for (query, row) in [
+        ("5e55", "Show the tide height"),
+        ("fix/tide-heights", "Show the tide height"),
+        ("spring_t", "cargo test"),
+        ("丸め", "潮位を丸めない"),
+    ] {
         script.keys("/").write(query).selects(row).shows("in 1 conversation").keys("esc esc");
     }
 }
@@ -118,7 +125,9 @@ fn a_new_conversation_appears_without_moving_the_selection() {
 fn the_end_of_the_hits_fetches_more() {
     let (mut script, ()) = script(80, 24, |context| {
         for number in 0..210 {
-            Talk::new(context, &format!("berth-{number}"), "main", number + 1).you(&format!("Dredge berth {number}")).save();
+            Talk::new(context, &format!("berth-{number}"), "main", number + 1)
+                .you(&format!("Dredge berth {number}"))
+                .save();
         }
     });
     script.keys("/").write("dredge").shows("210 hits").keys("esc G G").selects("berth 209");
@@ -140,7 +149,11 @@ fn loading_nothing_and_failure_each_say_why_and_what_to_press() {
     script.keys("shift-tab").shows("No conversation in this project yet").shows("Press A");
 
     let talk = tides(&script.context);
-    std::fs::write(&talk.file, format!("{}\n{{\"type\":\"user\" broken\n", serde_json::json!({ "type": "system", "cwd": talk.folder }))).unwrap();
+    std::fs::write(
+        &talk.file,
+        format!("{}\n{{\"type\":\"user\" broken\n", serde_json::json!({ "type": "system", "cwd": talk.folder })),
+    )
+    .unwrap();
     script.reload().shows("No conversation could be read").shows("Press w");
 }
 

@@ -57,7 +57,10 @@ impl Talk {
     fn call(&mut self, tool: &str, input: Value, has_failed: bool) -> &mut Self {
         let id = format!("call-{}", self.records.len());
         self.record("assistant", json!([{ "type": "tool_use", "id": id, "name": tool, "input": input }]));
-        self.record("user", json!([{ "type": "tool_result", "tool_use_id": id, "is_error": has_failed, "content": "" }]))
+        self.record(
+            "user",
+            json!([{ "type": "tool_result", "tool_use_id": id, "is_error": has_failed, "content": "" }]),
+        )
     }
 
     pub fn runs(&mut self, command: &str) -> &mut Self {
@@ -85,7 +88,8 @@ impl Talk {
 
     pub fn save(&mut self) -> &mut Self {
         std::fs::create_dir_all(self.file.parent().unwrap()).unwrap();
-        std::fs::write(&self.file, self.records.iter().map(|record| format!("{record}\n")).collect::<String>()).unwrap();
+        std::fs::write(&self.file, self.records.iter().map(|record| format!("{record}\n")).collect::<String>())
+            .unwrap();
         self
     }
 

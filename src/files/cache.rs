@@ -15,7 +15,7 @@ use super::json::{self, Json};
 use super::jsonl::{self, Fold, Position, Reading};
 use super::place::{Place, Warning};
 pub use super::stamp::Stamp;
-pub use super::whole::{FILE_LIMIT, read_bytes as read_whole, read_text};
+use super::whole::{read_bytes, read_text};
 use crate::text;
 use crate::text::hash::hash;
 
@@ -79,10 +79,6 @@ impl Files {
     /// For the app, which reads again whatever changes.
     pub fn remembering(zone: TimeZone) -> Self {
         Self { remembers: true, ..Self::once(zone) }
-    }
-
-    pub fn new(zone: TimeZone, remembers: bool) -> Self {
-        if remembers { Self::remembering(zone) } else { Self::once(zone) }
     }
 
     /// Of the same kind, with nothing read yet.
@@ -206,7 +202,7 @@ impl Files {
     ) -> Option<Arc<T>> {
         self.cached(path, |stamp, _| {
             let mut reading = Reading::of(path, &self.zone);
-            let (source, broken_line) = encoding::decode_checked(&read_whole(path)?);
+            let (source, broken_line) = encoding::decode_checked(&read_bytes(path)?);
             if let Some(line) = broken_line {
                 reading.warn(line, format!("{}, so some characters are lost; save it as UTF-8", encoding::NOT_TEXT));
             }
@@ -260,29 +256,6 @@ impl Files {
         })
     }
 
-    /// The fold of no more than the first `length` bytes. Nothing in them is warned about.
-    pub fn peek<F: Fold + Any + Send + Sync>(&self, path: &Path, length: u64, mut fold: F) -> Option<Arc<F>> {
-        // The start of a file that is only appended to does not change, so it is not watched.
-        let key = (path.to_owned(), TypeId::of::<F>());
-        if let Some(known) = lock(&self.cache).get_mut(&key) {
-            known.used = true;
-            return known.value.clone().downcast().ok();
-        }
-        let stamp = fs::metadata(path).ok().filter(Metadata::is_file).as_ref().map(Stamp::from)?;
-        let (mut reading, mut position) = (Reading::of(path, &self.zone), Position::START);
-        let _ = jsonl::read(
-            open_at(path, &mut File::open(path).ok()?, &mut position).ok()?.0.take(length),
-            &mut position,
-            &mut fold,
-            &mut reading,
-        );
-        let value = Arc::new(fold);
-        if self.remembers && value.is_usable() {
-            lock(&self.cache)
-                .insert(key, Cached { stamp, value: value.clone(), reading, position, checksum: None, used: true });
-        }
-        Some(value)
-    }
 }
 
 fn tidy(warnings: &mut Vec<Warning>) {

@@ -22,11 +22,6 @@ pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
     if_present(read_bytes(path))
 }
 
-/// An agent's settings, which are JSON but are written by hand.
-pub fn read_settings(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    if_present(read_within(path, HAND_WRITTEN_LIMIT))
-}
-
 /// Refuses `content` if the file could not be read again once it held that.
 pub fn check_size(path: &Path, content: &[u8]) -> io::Result<()> {
     match limit_of(path) {

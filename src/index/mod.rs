@@ -29,7 +29,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::build::Progress;
 use self::build::Tools;
-pub use self::conversation::{Conversation, Said, TypedIn};
+pub use self::conversation::Conversation;
 pub use self::conversations::Conversations;
 use self::database::{Attempt, PATIENCE};
 pub use self::listing::{Projects, Wanted};

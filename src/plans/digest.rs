@@ -10,7 +10,7 @@ use super::category::{CATEGORIES, Category};
 use super::friction::{Row, TriageStatus};
 use super::gist::{self, Gist};
 use super::lessons::{self, Urgency};
-pub use super::lessons::{Learning, learnings, similar};
+use super::lessons::Learning;
 use super::plan::{self, LearningsFile, Plan};
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};

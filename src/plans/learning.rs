@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::category::Category;
-pub use super::category::category_index;
 use super::proposal::{Decision, ProposalStatus};
 use crate::text;
 use crate::text::problem::{Problem, ProblemKind, Result};

@@ -8,7 +8,6 @@ use crate::index::Conversations;
 use crate::model::findings::Searched;
 use crate::model::message::Message;
 use crate::model::session::{Note, Session};
-use crate::model::source::Source;
 use crate::plans::plan::Plan;
 use crate::rules::correction::Correction;
 use crate::rules::instructions::Instructions;

@@ -30,10 +30,6 @@ impl Reading {
         Self { file: file.into(), zone: zone.clone(), salvages: false, warnings: Vec::new(), unknown: 0 }
     }
 
-    pub fn new(file: &Path, zone: &TimeZone, salvages: bool) -> Self {
-        Self { salvages, ..Self::of(file, zone) }
-    }
-
     /// For looking at lines whose damage is not ours to report.
     pub fn aside(&self) -> Self {
         Self {

@@ -1,4 +1,4 @@
-//! The writes that install and remove the hook.
+//! The write that installs the hook.
 
 use super::install;
 use crate::agents::Agent;
@@ -14,15 +14,10 @@ pub enum Request {
         agent: Option<&'static dyn Agent>,
         scope: HookScope,
     },
-    UninstallHook {
-        agent: Option<&'static dyn Agent>,
-        scope: HookScope,
-    },
 }
 
 pub fn write(context: &Context, request: &Request) -> Result<Done> {
     match request {
         Request::InstallHook { agent, scope } => install::install(context, *agent, *scope),
-        Request::UninstallHook { agent, scope } => install::uninstall(context, *agent, *scope),
     }
 }

@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::hooks::{self, HookState};
 use crate::agents::setup::{Site, StartEvent};
 use crate::agents::{self, Agent};
-use crate::files::workspace::resolved;
 use crate::ops::context::Context;
 
 #[derive(Clone, Debug, Default)]
@@ -22,18 +21,6 @@ impl Start {
         let recognised =
             agents::ALL.iter().copied().find(|agent| agent.hook().is_some_and(|hook| hook.recognises(event)));
         Self { event: StartEvent::read(event), named, recognised }
-    }
-
-    /// Agents that share a shape are told apart by the folder that holds the transcript.
-    pub fn caller(&self, context: &Context) -> Option<&'static dyn Agent> {
-        let holds_transcript = |agent: &&dyn Agent| {
-            let home = agent.home(&context.workspace.homes);
-            self.event
-                .transcript
-                .as_ref()
-                .is_some_and(|file| file.starts_with(&home) || file.starts_with(resolved(&home)))
-        };
-        self.named.or(self.recognised).or_else(|| agents::ALL.iter().copied().find(holds_transcript))
     }
 
     pub fn envelope(&self, report: &str) -> String {

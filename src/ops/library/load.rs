@@ -212,7 +212,7 @@ fn read_transcripts(
         let Some(wanted) = wanted else { return (None, Vec::new()) };
         conversations =
             context.index.refresh(&wanted, &Visit { workspace: &context.workspace, files, hurry, progress });
-        let places = wanted.places(&context.workspace).into_iter().map(|place| place.path);
+        let places = wanted.agents.iter().flat_map(|agent| agent.watched(&context.workspace.homes));
         let trees = places.chain(wanted.named.iter().cloned()).collect();
         (Some(wanted), trees)
     });

@@ -20,7 +20,10 @@ const CONTEXT_RECORDS: usize = 4;
 pub fn all_records(context: &Context, snapshot: &Snapshot, session: &Session) -> Vec<Activity> {
     match session.source {
         Source::Audit => audit::all_records(session, &context.files),
-        Source::Plan => plan_records(snapshot, session, usize::MAX),
+        Source::Plan => {
+            let own = snapshot.plans.iter().find(|plan| session.place.file.starts_with(&plan.folder));
+            own.map(|plan| plan::all_records(plan, &context.files)).unwrap_or_default()
+        }
         source => match snapshot.conversations.of(source, &session.id) {
             Some(conversation) => turn_records(context, conversation, 0..usize::MAX),
             None => Vec::new(),
@@ -43,12 +46,7 @@ pub fn around(context: &Context, snapshot: &Snapshot, correction: &Correction) -
     records.into_iter().take(near(at).end).skip(near(at).start).collect()
 }
 
-pub fn plan_records(snapshot: &Snapshot, session: &Session, most: usize) -> Vec<Activity> {
-    let own = snapshot.plans.iter().find(|plan| session.place.file.parent() == Some(&plan.folder));
-    own.map(|plan| plan::activity(plan, most)).unwrap_or_default()
-}
-
-pub fn turn_records(context: &Context, conversation: &Conversation, numbers: Range<usize>) -> Vec<Activity> {
+fn turn_records(context: &Context, conversation: &Conversation, numbers: Range<usize>) -> Vec<Activity> {
     let turns = context.index.turns(conversation, numbers.clone());
     let record = |(turn, number): (Turn, usize)| {
         let (words, kind) = describe(&turn);

@@ -15,7 +15,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::value::MASK;
-pub use super::pattern::ascii as ascii_pattern;
 
 /// Hiding one secret can bring another to light, but real text settles in the first round.
 const ROUNDS: usize = 8;

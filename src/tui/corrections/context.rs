@@ -15,14 +15,15 @@ use crate::rules::correction::Correction;
 use crate::text::doc::Tone;
 use crate::tui::dialogs::draw_page;
 use crate::tui::keys::{Actions, Command, Dialog, Group, Moving};
+use crate::tui::reader::Reader;
 use crate::tui::reading::Reading;
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::pane::Pane;
 
 /// Opens the reader at the message, or says why that cannot be done.
-pub fn read_in_conversation(_id: CorrectionId, seen: &Sighting, ui: &mut Ui) {
-    match seen.place.clone() {
-        Some(place) => ui.emit(crate::tui::effect::Effect::Open(place)),
+pub fn read_in_conversation(id: CorrectionId, seen: &Sighting, ui: &mut Ui) {
+    match Reader::at(id, seen, ui) {
+        Some(reader) => ui.open(reader),
         None if seen.source.is_transcript() => {
             ui.tell(Tone::Caution, "Its transcript is gone. Only these words were kept.")
         }

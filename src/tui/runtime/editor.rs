@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::files::cache::read_text;
+use crate::files::whole::read_text;
 use crate::files::place::Place;
 use crate::text::problem::{Problem, Result};
 

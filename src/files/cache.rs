@@ -255,7 +255,6 @@ impl Files {
             Ok(Cached { stamp, value: Arc::new(fold), reading, position, checksum, used: true })
         })
     }
-
 }
 
 fn tidy(warnings: &mut Vec<Warning>) {

@@ -16,6 +16,7 @@ use crate::model::message::{Arrival, Message};
 use crate::model::source::Source;
 use crate::model::turn::{CallStatus, Role, Turn, TurnKind};
 use crate::report::snapshot::Snapshot;
+use crate::rules::lasting;
 use crate::text::problem::{Problem, ProblemKind, Result};
 use crate::text::query;
 
@@ -28,6 +29,8 @@ pub struct MessageOutput {
     pub arrival: Arrival,
     /// The conversation was rewound to before it.
     pub abandoned: bool,
+    /// How much it reads like a rule, from 0 to 1.
+    pub lasting: f32,
     #[serde(flatten)]
     pub sighting: SightingOutput,
 }
@@ -39,6 +42,7 @@ impl From<&Message> for MessageOutput {
             text: message.text.clone(),
             arrival: message.arrival,
             abandoned: message.abandoned,
+            lasting: lasting::score(&message.text),
             sighting: (&message.sighting).into(),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::history::History;
+use super::history::{History, Said};
 use super::lasting;
 use super::likeness::{self, Corpus};
 use super::quote;
@@ -19,7 +19,7 @@ const LEAST_CONVERSATIONS: usize = 3;
 const MOST_REPEATS: usize = 60;
 const MOST_LASTING: usize = 60;
 /// A longer message is a task with a rule somewhere in it.
-const MOST_LASTING_BYTES: usize = 600;
+const MOST_LASTING_BYTES: usize = 400;
 
 /// Changes whenever the way of finding suggestions does, so that stored ones are known to be stale.
 pub const FINGERPRINT: u64 =
@@ -61,10 +61,11 @@ impl Found {
     pub fn among(history: &History, corpus: &Corpus) -> Self {
         let mut repeats = corpus.groups(history);
         repeats.retain(|group| {
-            let times = group.iter().filter_map(|id| history.get(*id)).flat_map(|said| &said.times);
-            quote::conversations(times.map(|message| &message.sighting)) >= LEAST_CONVERSATIONS
+            let said = group.iter().filter_map(|id| history.get(*id));
+            quote::conversations(said.flat_map(Said::not_resent)) >= LEAST_CONVERSATIONS
         });
-        let short = history.all.iter().filter(|said| said.text().len() <= MOST_LASTING_BYTES);
+        let is_short = |said: &&Said| said.text().len() <= MOST_LASTING_BYTES && !likeness::is_pasted(said.text());
+        let short = history.all.iter().filter(is_short);
         let mut scored: Vec<(f32, CorrectionId)> =
             short.take(likeness::MOST_MESSAGES).map(|said| (lasting::score(said.text()), said.id())).collect();
         scored.retain(|(score, _)| *score >= lasting::SUGGESTED_FROM);

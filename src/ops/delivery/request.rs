@@ -10,10 +10,7 @@ use crate::text::problem::Result;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     /// Without an agent, for each one that is installed.
-    InstallHook {
-        agent: Option<&'static dyn Agent>,
-        scope: HookScope,
-    },
+    InstallHook { agent: Option<&'static dyn Agent>, scope: HookScope },
 }
 
 pub fn write(context: &Context, request: &Request) -> Result<Done> {

@@ -12,6 +12,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use self::features::Features;
+use super::weights;
 use crate::model::flag::{Confidence, Flag};
 use crate::model::message::{Arrival, Message};
 
@@ -32,9 +33,7 @@ pub const HIGH: &str = "threshold-high";
 impl Model {
     fn built_in() -> &'static Self {
         static MODEL: LazyLock<Model> = LazyLock::new(|| {
-            let rows = include_str!("../../../assets/detector.tsv").lines().filter_map(|row| row.split_once('\t'));
-            let mut weights: HashMap<String, f32> =
-                rows.filter_map(|(name, weight)| Some((name.to_owned(), weight.parse().ok()?))).collect();
+            let mut weights = weights::read(include_str!("../../../assets/detector.tsv"));
             Model {
                 low: weights.remove(LOW).unwrap_or_default(),
                 high: weights.remove(HIGH).unwrap_or_default(),

@@ -1,19 +1,14 @@
 //! Refits `assets/detector.tsv` and prints its cross-validated figures. See `docs/detection.md`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
 use std::sync::Arc;
-
-use sha1::{Digest, Sha1};
 
 use super::features::{FIRST_WORD, Features, REPLY_FIRST_WORD, REPLY_WORD, WORD};
 use super::{HIGH, LOW, Model};
 use crate::model::flag::Confidence;
 use crate::model::message::Message;
-use crate::ops::context::{Context, Lifetime, Location};
-use crate::ops::library;
+use crate::rules::fitting::{self, FOLDS, setting};
 
-const FOLDS: usize = 10;
 /// A word counts as common once it is in this many conversations, and in the dictionary.
 const COMMON: usize = 8;
 /// How strongly weights are pulled to zero. Words are many and noisy, so they are pulled harder.
@@ -30,38 +25,14 @@ struct Example {
     group: usize,
 }
 
-fn setting(name: &str) -> PathBuf {
-    std::env::var_os(name).unwrap_or_else(|| panic!("set {name}; see docs/detection.md")).into()
-}
-
-fn key(text: &str) -> String {
-    let start: String = text.chars().filter(|c| !c.is_whitespace()).take(40).collect();
-    Sha1::digest(start)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 fn examples() -> Vec<Example> {
-    let mut labels: HashMap<String, bool> = HashMap::new();
-    for row in csv::ReaderBuilder::new().delimiter(b'\t').from_path(setting("LABELS")).unwrap().deserialize() {
-        let row: HashMap<String, String> = row.unwrap();
-        *labels.entry(row["key"].clone()).or_default() |= row["label"] != "no";
-    }
-    let mut context = Context::open(&Location::Demo, &[setting("TRANSCRIPTS")], Lifetime::Command).unwrap();
-    context.config.sources.clear();
-    let snapshot = &library::load_all(&context).snapshot;
-    let sessions: Vec<_> =
-        snapshot.sessions.iter().map(|session| Some(session.id.clone())).collect::<BTreeSet<_>>().into_iter().collect();
+    let mut labels = fitting::labels("label");
     let labelled = labels.len();
-    let example = |message: &Arc<Message>| {
-        let is_correction = labels.remove(&key(&message.text))?;
-        Some(Example {
-            features: Features::of(message),
-            is_correction,
-            group: sessions.binary_search(&message.sighting.session).ok()?,
-            message: message.clone(),
-        })
+    let example = |(key, message, group): (String, Arc<Message>, usize)| {
+        Some(Example { is_correction: labels.remove(&key)?, features: Features::of(&message), group, message })
     };
-    let examples: Vec<Example> = snapshot.messages.iter().rev().filter_map(example).collect();
-    println!("{} of {labelled} labelled messages read, in {} conversations", examples.len(), sessions.len());
+    let examples: Vec<Example> = fitting::messages().into_iter().filter_map(example).collect();
+    println!("{} of {labelled} labelled messages read", examples.len());
     examples
 }
 
@@ -69,7 +40,6 @@ fn word_of(feature: &str) -> Option<&str> {
     [WORD, FIRST_WORD, REPLY_WORD, REPLY_FIRST_WORD].iter().find_map(|prefix| feature.strip_prefix(prefix))
 }
 
-/// Logistic regression with an L2 penalty, by coordinate descent.
 fn fit(examples: &[&Example], dictionary: &HashSet<String>) -> HashMap<String, f32> {
     let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, example) in examples.iter().enumerate() {
@@ -79,22 +49,8 @@ fn fit(examples: &[&Example], dictionary: &HashSet<String>) -> HashMap<String, f
     holders.retain(|name, holders| {
         word_of(name).is_none_or(|word| dictionary.contains(word) && conversations(holders) >= COMMON)
     });
-    let (mut weights, mut scores) = (vec![0.0f32; holders.len()], vec![0.0f32; examples.len()]);
-    for _ in 0..60 {
-        for ((name, holders), weight) in holders.iter().zip(&mut weights) {
-            let shrink = if word_of(name).is_some() { SHRINK_WORDS } else { SHRINK_CUES };
-            let (mut slope, mut curvature) = (shrink * *weight, shrink);
-            for &at in holders {
-                let chance = 1.0 / (1.0 + (-scores[at]).exp());
-                slope += chance - f32::from(examples[at].is_correction);
-                curvature += chance * (1.0 - chance);
-            }
-            let step = (slope / curvature).clamp(-1.0, 1.0);
-            *weight -= step;
-            holders.iter().for_each(|&at| scores[at] -= step);
-        }
-    }
-    holders.into_keys().zip(weights).filter(|(_, weight)| weight.abs() >= 0.03).collect()
+    let truths: Vec<bool> = examples.iter().map(|example| example.is_correction).collect();
+    fitting::regress(holders, &truths, |name| if word_of(name).is_some() { SHRINK_WORDS } else { SHRINK_CUES })
 }
 
 /// Each example's score from a model that saw nothing of its conversation.
@@ -164,7 +120,7 @@ fn cross_validate(
 
 #[test]
 #[ignore = "needs labelled transcripts, and rewrites assets/detector.tsv"]
-fn refit() {
+fn refit_detector() {
     let words = std::fs::read_to_string(setting("DICTIONARY")).unwrap();
     let dictionary: HashSet<String> = words
         .lines()
@@ -186,12 +142,6 @@ fn refit() {
     assert!(f1 >= 0.6, "the table was left as it is");
 
     let model = train(&all, &dictionary);
-    let rows: BTreeMap<&str, f32> = model
-        .weights
-        .iter()
-        .map(|(name, weight)| (name.as_str(), *weight))
-        .chain([(LOW, model.low), (HIGH, model.high)])
-        .collect();
-    let table: String = rows.iter().map(|(name, weight)| format!("{name}\t{weight:.2}\n")).collect();
-    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/detector.tsv"), table).unwrap();
+    let thresholds = [(LOW.to_owned(), model.low), (HIGH.to_owned(), model.high)];
+    fitting::save("detector.tsv", model.weights.into_iter().chain(thresholds));
 }

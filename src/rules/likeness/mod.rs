@@ -1,42 +1,158 @@
-//! Telling which messages say the same thing.
+//! Telling which messages say the same thing. `docs/rules.md` has the method and how well it works.
 
-use super::history::History;
-use super::quote;
+mod cluster;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+use self::vector::{Space, Vector};
+use super::history::{History, Said};
+use super::lasting;
 use crate::model::correction::CorrectionId;
 use crate::model::task::is_go_ahead;
+use crate::text::hash::at_compile_time;
 
+/// Grouping takes time and memory by the square of this.
 pub const MOST_MESSAGES: usize = 3000;
+/// Anything longer is a task, or something pasted.
+const MOST_CHARACTERS: usize = 300;
+const MOST_LINES: usize = 4;
+/// How alike the messages of a group are, on average.
+const GROUPED_FROM: f32 = 0.43;
+/// Messages this like a rule lend it their words, since people seldom complain in the words of the rule.
+const LENDS_FROM: f32 = 0.5;
+/// What those words count for beside the rule's own, once three messages have lent them.
+const LENT_WEIGHT: f32 = 0.7;
+const SAYS_FROM: f32 = 0.55;
 
-/// The messages, ready to be compared.
+/// Changes whenever the method does, so that stored groups are known to be stale.
+pub const FINGERPRINT: u64 = at_compile_time(&[
+    include_bytes!("mod.rs"),
+    include_bytes!("cluster.rs"),
+    include_bytes!("terms.rs"),
+    include_bytes!("vector.rs"),
+    include_bytes!("../clauses.rs"),
+]);
+
+/// The newest short messages, ready to be compared.
 #[derive(Debug)]
 pub struct Corpus {
-    messages: Vec<(CorrectionId, String, usize)>,
+    ids: Vec<CorrectionId>,
+    space: Space,
     /// How many older ones there was no room for.
     pub left_out: usize,
 }
 
 impl Corpus {
     pub fn new(history: &History) -> Self {
-        let all = history.all.iter().filter(|said| said.text().len() < 300 && !is_go_ahead(said.text()));
-        let spread = |said: &super::history::Said| quote::conversations(said.times.iter().map(|one| &one.sighting));
-        let messages =
-            all.clone().take(MOST_MESSAGES).map(|said| (said.id(), said.text().to_lowercase(), spread(said)));
-        Self { messages: messages.collect(), left_out: all.count().saturating_sub(MOST_MESSAGES) }
+        let mut short = history.all.iter().filter(|said| is_short_prose(said.text()));
+        let with_terms = short.by_ref().map(|said| (said.id(), terms::of(said.text())));
+        let (ids, terms): (Vec<_>, Vec<_>) =
+            with_terms.filter(|(_, terms)| !terms.is_empty()).take(MOST_MESSAGES).unzip();
+        Self { ids, space: Space::new(&terms), left_out: short.count() }
     }
 
-    /// Groups that say one thing, each with its clearest message first.
-    pub fn groups(&self, _: &History) -> Vec<Vec<CorrectionId>> {
-        self.messages.iter().filter(|message| message.2 > 2).map(|message| vec![message.0]).collect()
+    /// Every message in a group of those that say one thing, each with its clearest message first.
+    pub fn groups(&self, history: &History) -> Vec<Vec<CorrectionId>> {
+        let row = |at: usize| self.space.likeness(&self.space.vectors[at]);
+        // Most messages are like no other, and need no place in the table.
+        let (paired, alone): (Vec<usize>, Vec<usize>) =
+            (0..self.ids.len()).partition(|at| row(*at).iter().filter(|like| **like >= GROUPED_FROM).count() > 1);
+        let table = paired.iter().map(|at| row(*at)).map(|row| paired.iter().map(|other| row[*other]).collect());
+        let joined = cluster::groups(table.collect(), GROUPED_FROM);
+        let joined = joined.into_iter().map(|group| self.clearest_first(group.iter().map(|at| paired[*at]), history));
+        joined.chain(alone.into_iter().map(|at| vec![self.ids[at]])).collect()
     }
 
-    /// For each rule, given in one wording or several, the messages that say it.
-    pub fn saying(&self, rules: &[Vec<&str>]) -> Vec<Vec<CorrectionId>> {
-        let saying = |words: &str| {
-            let words = words.to_lowercase();
-            self.messages.iter().filter(move |message| message.1 == words).map(|message| message.0)
+    /// The clearest is typical of the group, and reads as an instruction with nothing of the moment in it.
+    fn clearest_first(&self, group: impl Iterator<Item = usize>, history: &History) -> Vec<CorrectionId> {
+        let group: Vec<(usize, &Said)> = group.filter_map(|at| Some((at, history.get(self.ids[at])?))).collect();
+        let centre = Vector::blend(group.iter().map(|(at, said)| (&self.space.vectors[*at], said.times.len() as f32)));
+        let typical = self.space.likeness(&centre);
+        let clearness = |(at, said): &(usize, &Said)| {
+            let (text, words) = (said.text(), said.text().split_whitespace().count());
+            let is_asked = text.ends_with('?') && !text.to_lowercase().contains("can you");
+            let opens_with_filler = text.split(',').next().is_some_and(is_go_ahead);
+            let faults = [is_asked, opens_with_filler, words < 3, words > 14, text.contains(['/', '#'])];
+            typical[*at] + 0.3 * lasting::score(text) - 0.15 * faults.iter().filter(|has| **has).count() as f32
         };
-        rules.iter().map(|wordings| wordings.iter().flat_map(|words| saying(words)).collect()).collect()
+        let mut ranked: Vec<(f32, CorrectionId)> = group.iter().map(|one| (clearness(one), one.1.id())).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        ranked.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// For each rule, given in one wording or several, the messages that say it. A message says one rule at most.
+    pub fn saying(&self, rules: &[Vec<&str>]) -> Vec<Vec<CorrectionId>> {
+        let wordings = rules.iter().enumerate().flat_map(|(rule, all)| all.iter().map(move |words| (rule, words)));
+        let (owners, own): (Vec<usize>, Vec<Vector>) =
+            wordings.map(|(rule, words)| (rule, self.space.vector(&terms::of(words)))).unzip();
+        let widen = |(own, lenders): (&Vector, Vec<(usize, f32)>)| {
+            let lent = Vector::blend(lenders.iter().map(|(at, like)| (&self.space.vectors[*at], *like)));
+            Vector::blend([(own, 1.0), (&lent, LENT_WEIGHT * lenders.len().min(3) as f32 / 3.0)])
+        };
+        let widened: Vec<Vector> = own.iter().zip(self.nearest(&own, LENDS_FROM)).map(widen).collect();
+        let mut saying = vec![Vec::new(); rules.len()];
+        for (rule, messages) in owners.into_iter().zip(self.nearest(&widened, SAYS_FROM)) {
+            saying[rule].extend(messages.into_iter().map(|(at, _)| self.ids[at]));
+        }
+        saying
+    }
+
+    /// For each of `vectors`, the messages that are nearer to it than to another and `least` alike, and how alike.
+    fn nearest(&self, vectors: &[Vector], least: f32) -> Vec<Vec<(usize, f32)>> {
+        let mut best: Vec<Option<(usize, f32)>> = vec![None; self.ids.len()];
+        for (number, vector) in vectors.iter().enumerate() {
+            for (best, like) in best.iter_mut().zip(self.space.likeness(vector)) {
+                if like > best.map_or(least, |(_, so_far)| so_far) {
+                    *best = Some((number, like));
+                }
+            }
+        }
+        let mut nearest = vec![Vec::new(); vectors.len()];
+        for (at, (number, like)) in best.into_iter().enumerate().filter_map(|(at, best)| Some((at, best?))) {
+            nearest[number].push((at, like));
+        }
+        nearest
     }
 }
 
-pub const FINGERPRINT: u64 = crate::text::hash::at_compile_time(&[include_bytes!("mod.rs")]);
+/// Not a go-ahead, a long request, or a line from a log or a shell.
+fn is_short_prose(text: &str) -> bool {
+    let is_short = text.chars().nth(MOST_CHARACTERS).is_none() && text.lines().nth(MOST_LINES).is_none();
+    is_short && !is_go_ahead(text) && !is_pasted(text)
+}
+
+/// Output, a stack trace or a command line, which has few plain words or opens as only a program would.
+pub fn is_pasted(text: &str) -> bool {
+    const OPENINGS: [&str; 15] = [
+        "error:",
+        "error[",
+        "err!",
+        "fatal:",
+        "panic:",
+        "warning:",
+        "traceback",
+        "thread '",
+        "npm err",
+        "--- ",
+        "$ ",
+        "❯",
+        "{",
+        "<",
+        "[",
+    ];
+    let (text, lower) = (text.trim(), text.trim().to_lowercase().replace("[pasted text]", ""));
+    let first = text.split_whitespace().next().unwrap_or_default();
+    let is_named_error = ["Error:", "Exception:", "FAIL", "FAILED"].iter().any(|end| first.ends_with(end));
+    let opens_so = OPENINGS.iter().any(|opening| lower.trim_start().starts_with(opening));
+    let pieces = || lower.split_whitespace().filter(|piece| !piece.contains("://"));
+    let is_code = |piece: &&str| {
+        piece.trim_end_matches([':', ')']).contains(|c: char| c.is_ascii_digit() || "/\\=_{}[]<>|:(".contains(c))
+    };
+    let is_command = first.starts_with('/') && pieces().count() == 1;
+    is_named_error
+        || opens_so
+        || is_command
+        || pieces().count() > 2 && 2 * pieces().filter(is_code).count() >= pieces().count()
+}

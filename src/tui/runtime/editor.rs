@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::files::whole::read_text;
 use crate::files::place::Place;
+use crate::files::whole::read_text;
 use crate::text::problem::{Problem, Result};
 
 const FALLBACK: &str = if cfg!(windows) { "notepad" } else { "vi" };

@@ -24,7 +24,9 @@ fn modules() -> BTreeMap<String, String> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let (mut found, mut waiting) = (BTreeMap::new(), LAYERS.map(|(layer, _)| source.join(layer)).to_vec());
     while let Some(path) = waiting.pop() {
-        if path.file_stem().is_some_and(|name| name == "tests" || name == "refit") || path.ends_with("ops/schema.rs") {
+        if path.file_stem().is_some_and(|name| ["tests", "refit", "fitting"].iter().any(|own| name == *own))
+            || path.ends_with("ops/schema.rs")
+        {
             continue;
         }
         if path.is_dir() {

@@ -6,7 +6,7 @@ use super::options::{Global, example};
 use super::{conversations, delivery, plans, recover, rules};
 use crate::report::Level;
 
-/// Recover the corrections you gave a coding agent, and curate the lessons of a Deep Work Plan.
+/// Turn what you keep telling coding agents into rules, and pick up any conversation where it stopped.
 ///
 /// With no command it opens the app; where the output is not a terminal, it prints the report.
 /// The exit code is 0 for success, 1 for a refusal or a failed check, and 2 for wrong usage.

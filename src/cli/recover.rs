@@ -151,7 +151,7 @@ fn resume(printer: &Printer, options: &Resume) -> Result<ExitCode> {
         report::report(context, &loaded, &options.report.request(options.level), options.report.max_tokens)?.value;
     let way = if options.conversation { Way::SameConversation } else { Way::NewConversation };
     let chosen = resume::choose(context, &loaded.snapshot, &report, way, options.agent)?;
-    if options.dry_run || context.is_demo() {
+    if options.dry_run || !context.starts_agents {
         return printer.done(&Done { message: chosen.command_line(), ..Done::default() });
     }
     resume::start(context, &chosen)

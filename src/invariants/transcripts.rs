@@ -1,6 +1,8 @@
 //! Every agent's reader.
 
+use std::fs::File;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use jiff::tz::TimeZone;
 
@@ -19,6 +21,8 @@ pub fn transcripts(bytes: &[u8]) {
     let mut resumed: Vec<(Vec<Turn>, Option<Cursor>)> = vec![Default::default(); agents::ALL.len()];
     for written in [&bytes[..pause], bytes] {
         std::fs::write(&file, written).expect("the temporary folder can be written");
+        // Records with no time of their own take the file's.
+        File::options().write(true).open(&file).and_then(|file| file.set_modified(UNIX_EPOCH)).expect("it is ours");
         for (agent, (turns, cursor)) in agents::ALL.iter().zip(&mut resumed) {
             *cursor = read(*agent, &file, cursor.as_ref(), turns);
         }

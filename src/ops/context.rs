@@ -44,6 +44,8 @@ pub struct Context {
     pub named_transcripts: Vec<PathBuf>,
     /// Why `config` holds the defaults in place of the user's settings.
     pub config_mistake: Option<Problem>,
+    /// The demo starts none.
+    pub starts_agents: bool,
     demo: Option<Demo>,
     /// What the user's paths are relative to.
     start: PathBuf,
@@ -83,6 +85,7 @@ impl Context {
             workspace,
             clock,
             named_transcripts,
+            starts_agents: demo.is_none(),
             demo,
         })
     }

@@ -48,9 +48,10 @@ pub fn header(frame: &mut Frame, area: Rect, stack: &Stack, ui: &Ui) {
             vec![format!("reading {done} of {total} conversations"), format!("reading {}%", 100 * done / total)]
         }
         Loading::Starting | Loading::Conversations(..) => vec!["reading…".to_owned()],
-        Loading::Done => {
-            vec![stack.tab().status().unwrap_or(if ui.setup.is_demo { "demo" } else { "live" }.to_owned())]
-        }
+        Loading::Done => match stack.tab().status() {
+            own if own.is_empty() => vec![if ui.setup.is_demo { "demo" } else { "live" }.to_owned()],
+            own => own,
+        },
     };
     let room = width.saturating_sub(tabs.width() + 2);
     let (count, key) = (ui.warnings().count() + ui.problems().count(), ui.key(Everywhere::Warnings));

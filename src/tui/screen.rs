@@ -68,9 +68,9 @@ pub trait Tab: Screen {
         Default::default()
     }
 
-    /// What the header says at its right while this tab is in front, in place of "live".
-    fn status(&self) -> Option<String> {
-        None
+    /// What the header says at its right while this tab is in front, in place of "live": ever shorter spellings.
+    fn status(&self) -> Vec<String> {
+        Vec::new()
     }
 
     fn is_shown(&self, _ui: &Ui) -> bool {

@@ -123,5 +123,6 @@ fn resume_runs_the_configured_command_without_a_shell() {
     sandbox.refuses("resume --conversation", "no such conversation");
     sandbox.conversation("talk-1", &sandbox.root, [user("Hello")]);
     sandbox.conversation("--help", &sandbox.root, [user("An id that is an option")]);
-    assert_eq!(sandbox.ok("resume --conversation --session=--help"), "talk-1 $HOME; x\n");
+    sandbox.refuses("resume --conversation --session=--help", "no such conversation");
+    assert_eq!(sandbox.ok("resume --conversation --session=talk-1"), "talk-1 $HOME; x\n");
 }

@@ -210,3 +210,13 @@ fn the_demo_has_a_lesson_that_came_back() {
         learnings.as_array().unwrap().iter().filter(|one| one["came_back_count"] != 0).collect();
     assert_eq!(came_back[0]["came_back"], json!([{ "plan": "PLAN_012_offline_timetable", "seq": 9 }]));
 }
+
+#[test]
+fn a_promoted_proposal_is_a_rule_and_keeps_its_status() {
+    let sandbox = three_plans();
+    sandbox.ok("learn promote LRN-001 --plan 1");
+    sandbox.ok("learn promote LRN-001 --plan 2 --as 'Say how shifts overlap'");
+    assert!(sandbox.read("AGENTS.md").contains(SERVICES) && sandbox.read("AGENTS.md").contains("Say how shifts"));
+    assert_eq!(column(&sandbox.json("rules"), "origin"), ["confirmed"; 2]);
+    assert_eq!(column(&sandbox.json("learn list"), "status"), ["open"; 2]);
+}

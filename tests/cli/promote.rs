@@ -164,7 +164,8 @@ fn a_change_that_will_not_last_or_arrive_says_so() {
 
 #[test]
 fn retiring_says_where_a_line_stays() {
-    let damages: [(fn(String) -> Vec<u8>, &str); 3] = [
+    type Damage = fn(String) -> Vec<u8>;
+    let damages: [(Damage, &str); 3] = [
         (|text| format!("```\n{text}```\n").into(), "inside a comment or code"),
         (|text| text.replace("- Never", "<<<<<<< ours\n- Never").into(), "merge-conflict markers"),
         (|text| [text.as_bytes(), b"caf\xe9\n"].concat(), "not UTF-8"),
@@ -263,7 +264,7 @@ fn a_file_that_grows_too_large_to_be_loaded_delivers_nothing() {
     let sandbox = project(&[("CLAUDE.md", "Ours\n")]);
     promote(&sandbox);
     sandbox.append("CLAUDE.md", format!("\n```\n{}\n```\n", "0".repeat(4 * 1024 * 1024)));
-    assert!(sandbox.ok("doctor").contains("Claude Code does not get it: it skips a file of over 4 MiB"));
+    assert!(sandbox.ok("doctor").contains("over the limit of 4 MiB"));
     sandbox.refuses(&format!("corrections promote {}", add(&sandbox, "Other")), "over the limit of 4 MiB");
 }
 

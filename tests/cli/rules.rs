@@ -1,1 +1,128 @@
-//! Suggestions and rules.
+//! Suggestions, rules, whether they held, and drafting by a stand-in agent.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{CONFIG, Sandbox, agent, column, user};
+
+const LINT: [&str; 3] =
+    ["run the linter before you commit", "please lint before committing", "Run the linter, then commit."];
+
+/// A conversation in which `words` were typed at `time`.
+fn say(sandbox: &Sandbox, time: &str, words: &str) {
+    let id = format!("talk-{}", time.replace(':', ""));
+    let records = [user("Try it"), agent("Shall I go on?"), user("yes please"), agent("Done."), user(words)];
+    let timed = records.map(|mut record| {
+        record["timestamp"] = json!(time);
+        record
+    });
+    sandbox.conversation(&id, &sandbox.root, timed);
+}
+
+fn history() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (day, words) in (1..).zip(LINT) {
+        say(&sandbox, &format!("2026-03-0{day}T09:00:00Z"), words);
+    }
+    sandbox
+}
+
+fn of_kind(sandbox: &Sandbox, kind: &str) -> Vec<Value> {
+    sandbox.json("suggest --all").as_array().unwrap().iter().filter(|one| one["kind"] == kind).cloned().collect()
+}
+
+fn repeat_id(sandbox: &Sandbox) -> String {
+    of_kind(sandbox, "repeat")[0]["id"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn one_request_in_three_conversations_is_suggested_once_and_reaches_no_agent() {
+    let sandbox = history();
+    let [repeat] = &of_kind(&sandbox, "repeat")[..] else { panic!("{}", sandbox.ok("suggest")) };
+    assert_eq!((&repeat["conversations"], column(&repeat["messages"], "text").len()), (&json!(3), 3));
+    assert!(of_kind(&sandbox, "lasting").is_empty(), "a message is in one suggestion at most");
+    assert_eq!((sandbox.json("rules"), &sandbox.json("start")["corrections"]), (json!([]), &json!([])));
+}
+
+#[test]
+fn a_message_sent_again_within_minutes_is_no_repeat() {
+    let sandbox = Sandbox::new();
+    ["00", "02", "05"].iter().for_each(|minute| say(&sandbox, &format!("2026-03-01T09:{minute}:00Z"), LINT[0]));
+    assert!(of_kind(&sandbox, "repeat").is_empty());
+}
+
+#[test]
+fn an_accepted_suggestion_keeps_its_evidence_and_shows_when_it_is_said_again() {
+    let sandbox = history();
+    let id = repeat_id(&sandbox);
+    sandbox.ok(&format!("corrections confirm {id} --as 'Run the linter before each commit'"));
+    assert!(of_kind(&sandbox, "repeat").is_empty());
+    std::fs::remove_dir_all(sandbox.path("../home/claude")).unwrap();
+    let counts = || {
+        sandbox
+            .json("rules")
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|rule| (rule["said"].as_array().unwrap().len(), rule["again"].clone()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(counts(), [(3, json!(0))]);
+
+    sandbox.ok("corrections add 'Give times in UTC'");
+    say(&sandbox, "2999-01-01T09:00:00Z", "you didn't run the linter before the commit");
+    say(&sandbox, "2999-01-02T09:00:00Z", "never run the linter before a commit");
+    assert_eq!(counts(), [(4, json!(1)), (0, json!(0))]);
+    sandbox.ok(&format!("rules reject {id} {}", sandbox.id_of("you didn't")));
+    assert!(counts().contains(&(3, json!(0))));
+}
+
+#[test]
+fn a_dismissed_suggestion_stays_dismissed_when_its_group_grows() {
+    let sandbox = history();
+    sandbox.ok(&format!("corrections dismiss {}", repeat_id(&sandbox)));
+    for (day, words) in (1..).zip(["lint before you commit it", "linter, before the commit", "run lint and commit"]) {
+        say(&sandbox, &format!("2026-02-0{day}T09:00:00Z"), words);
+    }
+    assert!(of_kind(&sandbox, "repeat").is_empty());
+}
+
+#[test]
+fn a_hand_written_rule_is_watched_and_not_suggested() {
+    let sandbox = history();
+    sandbox.write("AGENTS.md", "# Ours\n\n- Run the linter before you commit\n");
+    let rules = sandbox.json("rules");
+    assert_eq!((column(&rules, "origin"), rules[0]["said"].as_array().unwrap().len()), (vec!["file".to_owned()], 3));
+    assert!(of_kind(&sandbox, "repeat").is_empty() && !sandbox.ok("recover 1").contains("Run the linter before"));
+}
+
+#[test]
+fn messages_say_how_much_they_read_like_a_rule() {
+    let sandbox = Sandbox::new();
+    say(&sandbox, "2026-03-01T09:00:00Z", "From now on give heights in metres");
+    let scores = |words: &str| sandbox.json(&format!("messages {words}"))[0]["lasting"].as_f64().unwrap();
+    assert!(scores("metres") > 0.5 && scores("yes") < 0.1);
+    assert_eq!(of_kind(&sandbox, "lasting")[0]["text"], "From now on give heights in metres");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_agent_drafts_only_with_consent_and_only_suggestions_with_real_evidence() {
+    let sandbox = history();
+    let (sent, reply) = (sandbox.path("../home/sent"), sandbox.path("../home/reply"));
+    let ask = format!(
+        "[claude]\nask = ['sh', '-c', 'cat > \"$0\"; cat \"$1\"', '{}', '{}']",
+        sent.display(),
+        reply.display()
+    );
+    sandbox.write(CONFIG, ask);
+    sandbox.refuses("suggest --agent claude", "--yes");
+    assert!(sandbox.ok("suggest --agent claude --dry-run").contains(LINT[1]) && !sent.exists());
+
+    sandbox.write("../home/reply", "No idea");
+    sandbox.refuses("suggest --agent claude --yes", "No idea");
+    let rules = json!({ "rules": [{ "text": "Lint first", "evidence": [sandbox.id_of("please lint")] }, { "text": "Made up", "evidence": ["0"] }] });
+    sandbox.write("../home/reply", format!("Here:\n```json\n{rules}\n```\n"));
+    sandbox.ok("suggest --agent claude --yes");
+    assert_eq!(column(&of_kind(&sandbox, "drafted").into(), "text"), ["Lint first"]);
+    assert_eq!(sandbox.json("rules"), json!([]));
+}

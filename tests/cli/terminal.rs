@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::pty::{self, PATIENCE, Pty};
 use crate::sandbox::{CONFIG, LEARNINGS, PROGRAM, Sandbox, TRAIL, correction, files_under, user};
 
-const TO_FINDING: &str = "\ta\t\t\t";
+const TO_FINDING: &str = "\ta2\t\t\t";
 
 fn open(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Pty {
     let mut command = pty::command(&[PROGRAM], &sandbox.root, &sandbox.environment());
@@ -144,7 +144,7 @@ fn a_bracketed_paste_is_text_and_the_editor_gets_the_terminal() {
         .shows("From the editor")
         .press("\x13")
         .shows("Saved LRN-001");
-    assert!(sandbox.read(LEARNINGS).contains(r#""finding": "one\nquit""#));
+    assert!(sandbox.read(LEARNINGS).contains(r#""finding": "one quit""#));
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn colours_come_from_the_palette_and_no_color_asks_for_none() {
     for (no_color, ink) in [("", vt100::Color::Idx(4)), ("1", vt100::Color::Default)] {
         let sandbox = with_plan();
         let pty = open(&sandbox, &[("NO_COLOR", no_color)]);
-        let selected = pty.terminal.screen().cell(2, 1).unwrap();
+        let selected = pty.terminal.screen().cell(3, 1).unwrap();
         assert_eq!(
             (selected.contents(), selected.inverse(), selected.bold(), selected.fgcolor()),
             ("▸", true, true, ink)

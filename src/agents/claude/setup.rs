@@ -38,7 +38,6 @@ impl Setup for Claude {
             user_targets: vec![user_file],
             project_targets: ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"].map(|name| site.root().join(name)).into(),
             import_hops: 4,
-            largest_file: Some(4 * 1024 * 1024),
             cut: None,
         }
     }

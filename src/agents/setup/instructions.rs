@@ -29,8 +29,6 @@ pub struct InstructionFiles {
     pub project_targets: Vec<PathBuf>,
     /// How many `@path` imports in a row it follows.
     pub import_hops: usize,
-    /// It skips a file of more bytes than this.
-    pub largest_file: Option<usize>,
     /// The bytes of the project's files, taken together, after which it stops reading, and the setting that raises it.
     pub cut: Option<(usize, &'static str)>,
 }

@@ -48,7 +48,8 @@ pub fn answer(
     let attempt = |effort: Effort| {
         let (open, start, answers) = (open.clone(), start.clone(), answers.clone());
         std::thread::spawn(move || {
-            answers.send((effort, open().and_then(|context| attempt(context, &start, effort, began))))
+            // Nobody listens any more once the deadline has passed.
+            let _ = answers.send((effort, open().and_then(|context| attempt(context, &start, effort, began))));
         });
     };
     let wait_until = |time: Duration| inbox.recv_timeout(time.saturating_sub(began.elapsed())).ok();

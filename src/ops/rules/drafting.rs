@@ -83,7 +83,7 @@ pub fn run(
     cancel: &AtomicBool,
     progress: &dyn Fn(usize, usize),
 ) -> Result<Done> {
-    if context.is_demo() {
+    if !context.starts_agents {
         return Err(Problem::new("the demo starts no agent", "Try this in a project of your own."));
     }
     let state = context.state();

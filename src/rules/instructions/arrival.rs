@@ -85,8 +85,6 @@ impl Reading<'_> {
         let label = || path_label(file, self.root);
         if self.files[file].is_utf16 {
             Some(format!("{} is saved as UTF-16, and agents read UTF-8; save it as that", label()))
-        } else if let Some(largest) = self.load.largest_file.filter(|largest| self.length(file) > *largest) {
-            Some(format!("it skips a file of over {}, such as {}; shorten that", size(largest), label()))
         } else if let Some((cut, setting)) = self.load.cut.filter(|_| item.bytes.end > self.room(file)) {
             Some(format!(
                 "it stops reading after {}, before the rule in {}; move that up, or raise `{setting}`",

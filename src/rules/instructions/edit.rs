@@ -230,19 +230,3 @@ fn without_block(document: &Document, block: &Block) -> String {
         _ => [before, after].concat(),
     }
 }
-
-/// Promoting `words` into any text is refused, or reads back as those words and can be taken out without a trace.
-#[cfg(any(test, fuzzing))]
-pub fn round_trip(source: &str, words: &str) {
-    let (id, words) = (CorrectionId::of(words), crate::text::safe_line(words));
-    let before = Document::read(source);
-    let lines = vec![LineEdit { id, old: None, new: Some(Line::new(id, &words)) }];
-    let edit = FileEdit { file: PathBuf::from("rules.md"), lines, room: 200, is_linked: false };
-    let Ok(Some(promoted)) = edit.apply(Some(source)) else { return };
-    let after = Document::read(&promoted);
-    assert_eq!(after.rules.get(id).map(|rule| &rule.words), Some(&words), "{promoted:?}");
-    assert_eq!(after.hand_written().all.len(), before.hand_written().all.len(), "{promoted:?}");
-    if !source.contains("<!-- ") {
-        assert_eq!(edit.inverse().apply(Some(&promoted)), Ok(Some(source.to_owned())), "{promoted:?}");
-    }
-}

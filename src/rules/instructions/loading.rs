@@ -41,7 +41,6 @@ pub struct Load {
     pub user: Vec<PathBuf>,
     /// In the order of loading.
     pub project: Vec<PathBuf>,
-    pub largest_file: Option<usize>,
     pub cut: Option<(usize, &'static str)>,
     user_targets: Vec<PathBuf>,
     project_targets: Vec<PathBuf>,
@@ -90,7 +89,6 @@ impl<'a> Loader<'a> {
             agent,
             user: self.with_imports(&site, named.user, Scope::User, named.import_hops),
             project: self.with_imports(&site, named.project, Scope::Project, named.import_hops),
-            largest_file: named.largest_file,
             cut: named.cut,
             user_targets: named.user_targets,
             project_targets: named.project_targets,

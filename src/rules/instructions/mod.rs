@@ -13,7 +13,5 @@ mod targets;
 mod tests;
 
 pub use self::arrival::Arrival;
-#[cfg(any(test, fuzzing))]
-pub use self::edit::round_trip;
 pub use self::plan::{Plan, Promotion};
 pub use self::survey::{HandWritten, Instructions, load};

@@ -4,7 +4,6 @@ use proptest::test_runner::RngSeed;
 use super::change::Change;
 use super::document::{Damage, Document, Items};
 use super::edit::{FileEdit, Line, LineEdit};
-use super::round_trip;
 use crate::files::workspace::{Homes, Workspace};
 use crate::model::correction::CorrectionId;
 
@@ -183,6 +182,6 @@ proptest! {
         source in pieces(&["\n", "\n", "\n\n", "\r\n", "- ", "  ", "# ", "> ", "1. ", "```", "---", "<div>", "\\", "é", "a rather long stretch of words", "<!-- dwp-tui:begin -->\n", "<!-- dwp-tui:end -->\n"]),
         words in pieces(&["a", "é", " ", "`", "\\", "*", "_", "<", "<!--", "-->", "[", "](", ")", "#", "-", "1.", "@", "&amp;", "|", "!"]),
     ) {
-        round_trip(&source, &words);
+        crate::invariants::instruction_block(&source, &words);
     }
 }

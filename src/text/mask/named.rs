@@ -63,12 +63,8 @@ fn is_secret(name: &Name, value: &Value, tie: Tie) -> bool {
     };
     let is_loose = matches!(tie, Tie::Nearby | Tie::Beside) || name.kind == Kind::Key;
     let is_commit = look == Look::Hex && tie == Tie::Nearby && value.text.len() == 40;
-    look >= least_look
-        && value.text.len() >= least_length
-        && !is_count
-        && !is_commit
-        && !is_wording()
-        && !(is_loose && value.is_setting())
+    let is_harmless = || is_count || is_commit || is_wording() || is_loose && value.is_setting();
+    look >= least_look && value.text.len() >= least_length && !is_harmless()
 }
 
 /// What could be the value of `name`, the likeliest first.

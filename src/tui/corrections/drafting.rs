@@ -105,16 +105,12 @@ impl Screen for Consent {
 
     fn act(&mut self, command: Command, ui: &mut Ui) {
         ui.close();
-        match self.prepared.latest().filter(|_| command.is(Dialog::Accept)) {
-            Some(Ok(_)) if ui.setup.is_demo => ui.tell(Tone::Caution, "The demo starts no agent, so nothing was sent."),
-            Some(Ok(drafting)) => {
-                ui.tell(
-                    Tone::Plain,
-                    format!("{} is drafting. That can take minutes, and you can go on meanwhile.", drafting.agent),
-                );
-                ui.drafting = Some(Arc::new(DraftingRun::new(drafting.clone())));
-            }
-            _ => {}
+        if let Some(Ok(drafting)) = self.prepared.latest().filter(|_| command.is(Dialog::Accept)) {
+            ui.tell(
+                Tone::Plain,
+                format!("{} is drafting. That can take minutes, and you can go on meanwhile.", drafting.agent),
+            );
+            ui.drafting = Some(Arc::new(DraftingRun::new(drafting.clone())));
         }
     }
 

@@ -81,6 +81,7 @@ pub struct Reader {
     early: VecDeque<Action>,
     /// How many turns it had when it was opened, or when its end was last in view.
     known_turns: usize,
+    was_in_project: bool,
 }
 
 pub fn task_of(conversation: &Conversation) -> &str {
@@ -98,7 +99,7 @@ impl Reader {
     pub fn new(conversation: Arc<Conversation>, query: Query, turn: usize, ui: &Ui) -> Self {
         let known_turns = conversation.turn_count();
         let view = View::new(conversation, query, turn, Aim::InContext, ui);
-        Self { view, typing: None, seeks_from: None, early: VecDeque::new(), known_turns }
+        Self { view, typing: None, seeks_from: None, early: VecDeque::new(), known_turns, was_in_project: false }
     }
 
     /// Opens where a message was typed, if that was in a conversation whose transcript is still here.
@@ -359,6 +360,7 @@ impl Screen for Reader {
     fn refresh(&mut self, ui: &mut Ui) {
         if let Some(now) = self.in_project(ui) {
             self.view.follow(now);
+            self.was_in_project = true;
         }
         self.view.refresh(ui);
         while self.view.is_ready() {
@@ -391,7 +393,7 @@ impl Screen for Reader {
         let [contents, area] = Layout::horizontal([Length(beside), Fill(1)]).areas(body);
         paint::boxed(frame, area, task_of(&conversation), &name_of(&conversation), Focus::Here);
         let (inside, back) = (layout::inside(area), ui.key(Action::Back));
-        if self.view.is_gone() {
+        if self.view.is_gone() || self.was_in_project && self.in_project(ui).is_none() {
             let words = format!("Its transcript has been deleted, or can no longer be read. Press {back} to go back.");
             return paint::wrapped(frame, &words, Tone::Caution, inside);
         }

@@ -14,7 +14,7 @@ impl Script {
 
     /// From the category picker.
     fn fill(&mut self, finding: &str) -> &mut Self {
-        self.keys("tab tab tab").write(finding).keys("tab").write("Do better")
+        self.keys("2 tab tab tab").write(finding).keys("tab").write("Do better")
     }
 }
 
@@ -51,7 +51,7 @@ fn rows_are_dismissed_together_restored_and_remembered() {
 #[test]
 fn every_event_other_plans_and_the_source_are_a_key_away() {
     let mut script = Script::demo(100, 30);
-    script.keys("tab v j").selects("#5 pass").keys("o a").shows("● 6 gate-false-negative").keys("esc");
+    script.keys("tab v j").selects("#5 pass").keys("o a").shows("gate passed").lacks("●").keys("esc");
     assert!(
         matches!(&script.outward[..], [Effect::Open(place)] if place.line == 5 && place.file.ends_with("journal.ndjson"))
     );
@@ -118,7 +118,7 @@ fn a_learning_from_a_correction_holds_none_of_its_words() {
 fn a_draft_returns_for_its_own_origin_until_it_is_discarded() {
     let mut script = Script::demo(100, 30);
     script
-        .keys("tab a 7")
+        .keys("tab a")
         .fill("Half a thought ")
         .keys("esc")
         .selects("✎")
@@ -126,7 +126,7 @@ fn a_draft_returns_for_its_own_origin_until_it_is_discarded() {
         .lacks("Half a thought")
         .keys("esc");
     let mut script = script.restart();
-    script.keys("tab a").shows("● 7").keys("tab tab tab").write("more").shows("Half a thought more");
+    script.keys("tab a").shows("● 2").keys("tab tab tab").write("more").shows("Half a thought more");
     script.keys("tab tab tab enter").lacks("✎").keys("u a").shows("Half a thought more");
 }
 
@@ -249,7 +249,7 @@ fn the_editor_gets_the_field_and_gives_it_back() {
     script.keys("tab a").fill("x").keys("ctrl-o");
     assert!(matches!(&script.outward[..], [Effect::Edit(words)] if words == "Do better"));
     script.send(Msg::Edited("First\r\nSecond\n".to_owned()));
-    assert_eq!(script.keys("ctrl-s").entries()[1]["proposal"], "First\nSecond");
+    assert_eq!(script.keys("ctrl-s").entries()[1]["proposal"], "First Second");
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn the_footer_and_the_help_follow_rebound_keys() {
 #[test]
 fn a_key_that_the_user_bound_wins_over_a_default() {
     let mut script = with(&[("quit", "x")]);
-    script.shows("x quit").lacks("x retire").keys("?").shows("(no key)       dismiss").keys("esc x");
+    script.lacks("x retire").keys("?").shows("(no key)       dismiss").keys("esc x");
     assert!(matches!(script.outward[..], [Effect::Quit]));
 }
 

@@ -23,7 +23,7 @@ fn the_slider_changes_the_report_and_dims_what_it_leaves_out() {
     let mut script = Script::demo(120, 120);
     let is_dim = |script: &mut Script, row: u16| script.buffer()[(6, row)].modifier.contains(Modifier::DIM);
     script.shows("[L2]").lacks("Write: src/board/mod.rs");
-    assert!(!is_dim(&mut script, 5));
+    assert!(!is_dim(&mut script, 6));
     script.keys("right").shows("[L3]").shows("Write: src/board/mod.rs").shows("pending");
     script
         .keys("l l")
@@ -32,7 +32,7 @@ fn the_slider_changes_the_report_and_dims_what_it_leaves_out() {
         .shows("metrics.sailings: 1216 → 1188 (-28)")
         .shows("check_feed.py changed");
     script.keys("0").shows("From L1.");
-    assert!(is_dim(&mut script, 5) && !is_dim(&mut script, 4));
+    assert!(is_dim(&mut script, 6) && !is_dim(&mut script, 5));
 }
 
 #[test]
@@ -46,23 +46,16 @@ fn a_late_report_does_not_replace_a_newer_one() {
 
 #[test]
 fn a_correction_in_its_context() {
-    assert_snapshot!(Script::demo(80, 24).keys("j j j j j enter").screen());
+    assert_snapshot!(Script::demo(80, 24).keys("j j j j j j j j enter").screen());
 }
 
 #[test]
 fn reviewing_takes_one_key_each_and_can_be_undone() {
     let mut script = Script::demo(100, 44);
-    script.keys("j j j j j").selects("! Don't edit the generated client");
-    script.keys("c").selects("never mark a delay").lacks("! Don't edit");
-    script
-        .keys("enter")
-        .shows("x dismiss")
-        .keys("x")
-        .lacks("│ ! No, never mark")
-        .keys("v")
-        .shows("dismissed")
-        .keys("v");
-    script.keys("u").selects("! No, never mark").keys("u").selects("! Don't edit");
+    script.keys("j j j j j j j j").selects("! Don't edit the generated client");
+    script.keys("c").selects("heights are in metres").lacks("! Don't edit");
+    script.keys("enter").shows("x dismiss").keys("x").lacks("! I told you").keys("v G").shows("dismissed").keys("v");
+    script.keys("u").selects("! I told you").keys("u").selects("! Don't edit");
     script.keys("u").shows("nothing to undo");
 }
 

@@ -143,6 +143,7 @@ fn keeping_a_rule_offers_the_hook_until_one_runs() {
 #[cfg(unix)]
 fn with_stand_in(script: &str) -> Script {
     let mut context = history(&[LINT]);
+    context.starts_agents = true;
     let config = format!(
         "[claude]\nask = ['sh', '-c', '''cat > \"$0\"; {script}''', '{}']",
         context.root().join("sent").display()

@@ -301,8 +301,9 @@ impl Tab for Triage {
         (if ui.new_friction == 0 { String::new() } else { ui.new_friction.to_string() }, Tone::Dim)
     }
 
-    fn status(&self) -> Option<String> {
-        self.plan.as_ref().filter(|_| self.view.only.is_some()).map(|plan| plan.progress())
+    fn status(&self) -> Vec<String> {
+        let progress = self.plan.iter().filter(|_| self.view.only.is_some()).map(|plan| plan.progress());
+        progress.flat_map(|words| [words.clone(), words.replace(" of ", "/")]).collect()
     }
 
     fn is_shown(&self, ui: &Ui) -> bool {

@@ -70,7 +70,7 @@ fn enter_reads_at_the_hit_makes_no_rule_and_esc_comes_back() {
     let (mut script, _) = script(80, 24, tides);
     let corrections = script.app.ui.snapshot.corrections.clone();
     let before = script.keys("/").write("datum").keys("down esc").screen();
-    script.keys("enter").shows("hit 3 of 3").keys("enter esc");
+    script.keys("enter").shows("/datum").shows(" of 3").keys("enter esc");
     assert_eq!(script.screen(), before);
     assert_eq!(script.reload().app.ui.snapshot.corrections, corrections);
 }

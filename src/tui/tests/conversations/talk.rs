@@ -107,9 +107,9 @@ pub fn script<T>(width: u16, height: u16, write: impl FnOnce(&Context) -> T) -> 
     (script, written)
 }
 
-/// A conversation of two days ago, with a little of everything.
+/// A conversation of yesterday, with a little of everything.
 pub fn tides(context: &Context) -> Talk {
-    let mut talk = Talk::new(context, TIDES, "fix/tide-heights", 50);
+    let mut talk = Talk::new(context, TIDES, "fix/tide-heights", 20);
     talk.you("Show the tide height beside each sailing")
         .agent("I'll look at where the heights come from.")
         .runs("rg -n height src/feed")

@@ -26,6 +26,7 @@ impl Clock {
         time.map(|time| self.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
     }
 
+    /// `3h ago`; past a week `4 Oct`, and in another year `Oct 2025`.
     pub fn ago(&self, time: Option<Timestamp>) -> String {
         let Some(time) = time else { return String::new() };
         match self.now.duration_since(time).as_mins() {
@@ -33,9 +34,9 @@ impl Clock {
             -5..1 => "now".to_owned(),
             minutes @ 1..60 => format!("{minutes}m ago"),
             minutes @ 60..1440 => format!("{}h ago", minutes / 60),
-            minutes @ 1440..86_400 => format!("{}d ago", minutes / 1440),
-            minutes @ 86_400..1_051_200 => format!("{}mo ago", minutes / 43_200),
-            minutes => format!("{}y ago", minutes / 525_600),
+            minutes @ 1440..10_080 => format!("{}d ago", minutes / 1440),
+            _ if self.date(time).year() == self.date(self.now).year() => self.date(time).strftime("%-d %b").to_string(),
+            _ => self.date(time).strftime("%b %Y").to_string(),
         }
     }
 

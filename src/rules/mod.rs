@@ -4,6 +4,7 @@ pub mod change;
 mod clauses;
 pub mod context;
 pub mod correction;
+pub mod courtesy;
 pub mod decision;
 pub mod detect;
 pub mod drafting;

@@ -21,7 +21,8 @@ use crate::ops::request::Request;
 use crate::ops::rules::{self, Promotion};
 use crate::ops::{drafts, plans};
 use crate::plans::lessons::Learning;
-use crate::rules::correction::Correction;
+use crate::rules::correction::{Correction, Status};
+use crate::rules::courtesy;
 use crate::rules::decision::Verb;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
@@ -75,7 +76,9 @@ impl WordingForm {
     }
 
     pub fn accepting(correction: Arc<Correction>, scope: Scope, promotion: Promotion, ui: &Ui) -> Self {
-        let (origin, before) = (correction.id.to_string(), correction.text.clone());
+        let is_repeat = correction.status == Status::Candidate && !correction.evidence.is_empty();
+        let before = if is_repeat { courtesy::without(&correction.text) } else { correction.text.clone() };
+        let origin = correction.id.to_string();
         Self { scope, promotion, ..Self::new(Target::Accepted(correction), origin, before, ui) }
     }
 
@@ -121,7 +124,8 @@ impl WordingForm {
             }
             Target::Accepted(own) | Target::Reworded(own) => {
                 let scope = (self.scope != own.scope).then_some(self.scope);
-                rules::Request::Accept { ids: vec![own.id.to_string()], words: self.changed_words(), scope, promotion }
+                let words = Some(text).filter(|words| *words != own.text);
+                rules::Request::Accept { ids: vec![own.id.to_string()], words, scope, promotion }
             }
         }
     }

@@ -5,6 +5,8 @@ mod audit;
 mod contract;
 mod corrections;
 mod doctor;
+#[cfg(unix)]
+mod guide;
 mod hook;
 mod hooks;
 mod index;

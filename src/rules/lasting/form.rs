@@ -4,6 +4,8 @@ use crate::rules::clauses;
 
 /// The rest of a long message is mostly pasted.
 const READ_BYTES: usize = 600;
+/// A longer message is about one task, whatever it says of "always".
+const RULE_BYTES: usize = 200;
 
 /// Turns of phrase that say how to work. A `.` stands for the start or the end of a clause.
 const PHRASES: [(&str, &str); 10] = [
@@ -101,6 +103,6 @@ impl Form {
         );
         let is_outright =
             has(STATES_A_RULE) && !has("never mind") || STATES_A_RULE_CJK.iter().any(|mark| text.contains(mark));
-        Self { features, states_a_rule: is_outright && !is_question && message.len() <= 300 }
+        Self { features, states_a_rule: is_outright && !text.contains(['?', '？']) && message.len() <= RULE_BYTES }
     }
 }

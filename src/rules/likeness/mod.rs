@@ -6,9 +6,12 @@ mod terms;
 mod tests;
 mod vector;
 
+use std::collections::HashMap;
+
+use self::terms::Term;
 use self::vector::{Space, Vector};
 use super::history::{History, Said};
-use super::lasting;
+use super::{courtesy, lasting};
 use crate::model::correction::CorrectionId;
 use crate::model::task::is_go_ahead;
 use crate::text::hash::at_compile_time;
@@ -20,6 +23,12 @@ const MOST_CHARACTERS: usize = 300;
 const MOST_LINES: usize = 4;
 /// How alike the messages of a group are, on average.
 const GROUPED_FROM: f32 = 0.43;
+/// So many different messages do not meet by chance.
+const SURE_FROM: usize = 8;
+/// A word is common if this many messages have it for each one in the group.
+const COMMON_FROM: usize = 4;
+/// A term makes a message clearer only if more than this share of the others have it.
+const STRAY_TERM: f32 = 0.15;
 /// Messages this like a rule lend it their words, since people seldom complain in the words of the rule.
 const LENDS_FROM: f32 = 0.5;
 /// What those words count for beside the rule's own, once three messages have lent them.
@@ -33,12 +42,14 @@ pub const FINGERPRINT: u64 = at_compile_time(&[
     include_bytes!("terms.rs"),
     include_bytes!("vector.rs"),
     include_bytes!("../clauses.rs"),
+    include_bytes!("../courtesy.rs"),
 ]);
 
 /// The newest short messages, ready to be compared.
 #[derive(Debug)]
 pub struct Corpus {
     ids: Vec<CorrectionId>,
+    terms: Vec<Vec<Term>>,
     space: Space,
     /// How many older ones there was no room for.
     pub left_out: usize,
@@ -50,34 +61,61 @@ impl Corpus {
         let with_terms = short.by_ref().map(|said| (said.id(), terms::of(said.text())));
         let (ids, terms): (Vec<_>, Vec<_>) =
             with_terms.filter(|(_, terms)| !terms.is_empty()).take(MOST_MESSAGES).unzip();
-        Self { ids, space: Space::new(&terms), left_out: short.count() }
+        Self { ids, space: Space::new(&terms), terms, left_out: short.count() }
     }
 
     /// Every message in a group of those that say one thing, each with its clearest message first.
     pub fn groups(&self, history: &History) -> Vec<Vec<CorrectionId>> {
         let row = |at: usize| self.space.likeness(&self.space.vectors[at]);
         // Most messages are like no other, and need no place in the table.
-        let (paired, alone): (Vec<usize>, Vec<usize>) =
+        let (paired, mut alone): (Vec<usize>, Vec<usize>) =
             (0..self.ids.len()).partition(|at| row(*at).iter().filter(|like| **like >= GROUPED_FROM).count() > 1);
         let table = paired.iter().map(|at| row(*at)).map(|row| paired.iter().map(|other| row[*other]).collect());
-        let joined = cluster::groups(table.collect(), GROUPED_FROM);
-        let joined = joined.into_iter().map(|group| self.clearest_first(group.iter().map(|at| paired[*at]), history));
-        joined.chain(alone.into_iter().map(|at| vec![self.ids[at]])).collect()
+        let mut groups = Vec::new();
+        for members in cluster::groups(table.collect(), GROUPED_FROM) {
+            let group: Vec<usize> = members.into_iter().map(|at| paired[at]).collect();
+            if self.met_by_chance(&group) {
+                alone.extend(group);
+            } else {
+                groups.push(self.clearest_first(&group, history));
+            }
+        }
+        groups.extend(alone.into_iter().map(|at| vec![self.ids[at]]));
+        groups
     }
 
-    /// The clearest is typical of the group, and reads as an instruction with nothing of the moment in it.
-    fn clearest_first(&self, group: impl Iterator<Item = usize>, history: &History) -> Vec<CorrectionId> {
-        let group: Vec<(usize, &Said)> = group.filter_map(|at| Some((at, history.get(self.ids[at])?))).collect();
-        let centre = Vector::blend(group.iter().map(|(at, said)| (&self.space.vectors[*at], said.times.len() as f32)));
-        let typical = self.space.likeness(&centre);
-        let clearness = |(at, said): &(usize, &Said)| {
-            let (text, words) = (said.text(), said.text().split_whitespace().count());
-            let is_asked = text.ends_with('?') && !text.to_lowercase().contains("can you");
-            let opens_with_filler = text.split(',').next().is_some_and(is_go_ahead);
-            let faults = [is_asked, opens_with_filler, words < 3, words > 14, text.contains(['/', '#'])];
-            typical[*at] + 0.3 * lasting::score(text) - 0.15 * faults.iter().filter(|has| **has).count() as f32
+    /// In how many of these messages each term is.
+    fn holders(&self, group: &[usize]) -> HashMap<&str, usize> {
+        let mut holders: HashMap<&str, usize> = HashMap::new();
+        group.iter().flat_map(|at| &self.terms[*at]).for_each(|term| *holders.entry(&term.stem).or_default() += 1);
+        holders
+    }
+
+    /// A few messages that have nothing in common but one word, which many others have too.
+    fn met_by_chance(&self, group: &[usize]) -> bool {
+        let shared: Vec<_> = self.holders(group).into_iter().filter(|(_, count)| 2 * count > group.len()).collect();
+        let [(only, _)] = shared[..] else { return false };
+        let having = || self.terms.iter().filter(|terms| terms.iter().any(|term| term.stem == only)).count();
+        (2..SURE_FROM).contains(&group.len()) && having() > COMMON_FROM * group.len()
+    }
+
+    /// The clearest has the terms that the others share and few more, and is put as a plain request.
+    fn clearest_first(&self, group: &[usize], history: &History) -> Vec<CorrectionId> {
+        let holders = self.holders(group);
+        let clearness = |at: usize| {
+            let text = history.get(self.ids[at]).map_or("", Said::text);
+            let share = |term: &Term| (holders[&*term.stem] - 1) as f32 / group.len() as f32;
+            let typical: f32 = self.terms[at].iter().map(|term| share(term) - STRAY_TERM).sum();
+            let request = courtesy::without(text);
+            let idle_words = request.split_whitespace().count().saturating_sub(self.terms[at].len() + 2);
+            let faults =
+                [request.contains('?'), request.contains(['/', '#', '"']), text.split_whitespace().count() < 2];
+            typical + 0.3 * lasting::score(text)
+                - 0.04 * idle_words as f32
+                - 0.003 * (text.len() as f32 - request.len() as f32)
+                - 0.3 * faults.iter().filter(|has| **has).count() as f32
         };
-        let mut ranked: Vec<(f32, CorrectionId)> = group.iter().map(|one| (clearness(one), one.1.id())).collect();
+        let mut ranked: Vec<(f32, CorrectionId)> = group.iter().map(|at| (clearness(*at), self.ids[*at])).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         ranked.into_iter().map(|(_, id)| id).collect()
     }

@@ -36,7 +36,11 @@ fn says(rule: &str, message: &str) -> bool {
 
 #[test]
 fn one_request_in_other_words_is_one_group_with_the_clearest_first() {
-    let groups = grouped(&["ok, linting before the commit?", "Run the linter before you commit", "lint, then commit"]);
+    let groups = grouped(&[
+        "ok, linting before the commit?",
+        "Run the linter before you commit",
+        "hmm, lint it all and then we can commit",
+    ]);
     assert_eq!((groups.len(), groups[0].len(), &*groups[0][0]), (1, 3, "Run the linter before you commit"));
     assert_eq!(grouped(&["提交之前先运行测试", "请在提交之前运行测试", "画一张港口地图"])[0].len(), 2);
 }

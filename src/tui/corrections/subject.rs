@@ -172,7 +172,7 @@ fn correction_row(correction: &Correction, ui: &Ui) -> Facts {
         _ => String::new(),
     };
     let [scope, file] = scope_and_file(correction.scope, correction.promoted.first().map(|(line, _)| line), Tone::Good);
-    let origin = (format!("{:<6} {:>7}", latest.source.name(), ui.clock.ago(latest.time)), Tone::Dim);
+    let origin = (format!("{:<6} {:>8}", latest.source.name(), ui.clock.ago(latest.time)), Tone::Dim);
     (mark, vec![(tag, Tone::Dim), scope, if file.0.is_empty() { origin } else { file }])
 }
 
@@ -190,11 +190,15 @@ fn rule_row(rule: &Rule) -> Facts {
 }
 
 fn quote_all(doc: &mut Doc, quotes: &[Quote], ui: &Ui) {
-    for quote in quotes.iter().take(QUOTED) {
-        doc.push(Shape::Field(10), text::shorten(&quote.text, 240)).lead(ui.clock.ago(quote.sighting.time));
+    let runs: Vec<&[Quote]> = quotes.chunk_by(|a, b| a.id == b.id).collect();
+    for run in runs.iter().take(QUOTED) {
+        let row = doc.push(Shape::Field(10), text::shorten(&run[0].text, 240)).lead(ui.clock.ago(run[0].sighting.time));
+        if run.len() > 1 {
+            row.meta(format!("×{}", run.len()));
+        }
     }
-    if quotes.len() > QUOTED {
-        doc.remark(format!("and {} more", quotes.len() - QUOTED));
+    if runs.len() > QUOTED {
+        doc.remark(format!("and {} more", runs[QUOTED..].iter().map(|run| run.len()).sum::<usize>()));
     }
 }
 

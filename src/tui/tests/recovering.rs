@@ -132,7 +132,9 @@ fn the_selection_stays_on_its_record_while_the_file_changes() {
 
 #[test]
 fn warnings_name_file_and_line() {
-    Script::demo(80, 24).keys("w").shows("adhoc_20260610_1320/audit_trail.jsonl:2").shows("salvaged");
+    let mut script = Script::demo(80, 24);
+    script.change_file(".claude/runs/adhoc_20260610_1320/audit_trail.jsonl", |trail| trail.replace("\\\"", "\""));
+    script.reload().shows("1 warning").keys("w").shows("adhoc_20260610_1320/audit_trail.jsonl:2");
 }
 
 #[test]

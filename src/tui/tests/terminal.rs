@@ -10,7 +10,7 @@ use crate::tui::effect::Msg;
 fn a_paste_is_text_in_a_field_and_nothing_on_a_list() {
     let mut script = Script::demo(80, 24);
     script.keys("tab").send(Msg::Paste("xxq".to_owned()));
-    script.shows("1/8 triaged").keys("a 2 tab tab tab").send(Msg::Paste("one\r\nquit\ttwo".to_owned()));
+    script.shows("1 of 8 triaged").keys("a 2 tab tab tab").send(Msg::Paste("one\r\nquit\ttwo".to_owned()));
     // A paste that arrives as keys: neither its line end nor its tab and space may save.
     script.keys("tab").write("a").keys("enter tab").write("b c");
     assert_eq!(script.entries().len(), 1);
@@ -58,7 +58,7 @@ fn nothing_is_done_unseen() {
     let mut script = Script::demo(80, 24);
     script.keys("tab").send(Msg::Resize(14, 3));
     script.keys("x").send(Msg::Resize(80, 24));
-    script.shows("1/8 triaged");
+    script.shows("1 of 8 triaged");
 }
 
 #[test]

@@ -16,7 +16,8 @@ pub fn without(message: &str) -> String {
     while let Some(length) = OPENINGS.split('|').find_map(|opening| opens_with(rest, opening)) {
         rest = &rest[length..];
     }
-    if rest.len() < message.len() {
+    let opening = message[..message.len() - rest.len()].to_lowercase();
+    if opening.contains(" you") || opening.contains(" we") {
         rest = rest.trim_end_matches(['?', ' ']);
     }
     let rest = ENDINGS.iter().find_map(|ending| rest.strip_suffix(ending)).unwrap_or(rest).trim_end_matches(',');
@@ -30,6 +31,7 @@ pub fn without(message: &str) -> String {
 fn only_the_courtesy_goes() {
     for (typed, rule) in [
         ("okay, can you also open a PR please?", "Open a PR"),
+        ("ok, is it linted?", "Is it linted?"),
         ("add tests please", "Add tests"),
         ("No, never round heights", "Never round heights"),
         ("no emojis in commits", "no emojis in commits"),

@@ -38,7 +38,7 @@ fn a_persons_direction_is_a_correction_and_an_approval_is_not() {
     ]);
     assert_eq!(
         column(&sandbox.json("corrections"), "text"),
-        ["Use A4 (to unblock: T-print)", "Yes (asked: UTC?)", "charts (now: metres)"]
+        ["Use A4 (to unblock: T-print)", "Yes (asked: UTC?)", "metres (why: charts)"]
     );
     assert_eq!(
         sandbox.id_of("charts"),

@@ -180,3 +180,14 @@ fn resume_runs_the_configured_command_without_a_shell() {
     assert_eq!(sandbox.ok("resume --conversation --session talk-1"), "talk-1 $HOME; x\n");
     sandbox.refuses("resume --conversation --session=--help", "no such conversation");
 }
+
+#[test]
+fn the_answer_to_a_slash_command_is_not_given_to_the_message_before_it() {
+    let sandbox = Sandbox::new();
+    let command = user("<command-message>changelog</command-message>\n<command-name>/changelog</command-name>");
+    let records =
+        [user(TASK), agent("Added."), user("Sort the fares too"), agent("Sorted."), command, agent("Written.")];
+    converse(&sandbox, "talk", &sandbox.root, "main", 3, records.into());
+    let report = sandbox.ok("start");
+    assert!(report.contains("Last asked: /changelog\n- Before that: Sort the fares too"), "{report}");
+}

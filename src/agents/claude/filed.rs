@@ -98,6 +98,9 @@ pub fn summary(filed: &str) -> &str {
     let after_preamble = || filed.split_once('\n').filter(|_| filed.starts_with(CONTINUED));
     let start = filed.split_once("\nSummary:").or_else(|| filed.split_once("Summary:")).or_else(after_preamble);
     let summary = start.map_or(filed, |(_, summary)| summary);
+    // The form's first heading is the same in every summary.
+    let heading = summary.split_once("Primary Request and Intent").filter(|(before, _)| before.len() < 16);
+    let summary = heading.map_or(summary, |(_, rest)| rest.trim_start_matches([':', '*']));
     let endings = [
         "If you need specific details from before compaction",
         "Please continue the conversation from where",

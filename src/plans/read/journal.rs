@@ -220,10 +220,9 @@ fn direction(record: &Object, event: &Event) -> Option<Recorded> {
         Progress::Amended { .. } if is_human() => {
             // Only the reason is the person's. The method writes both criteria, even where they are the same.
             let (reason, was, now) = (words("reason"), words("original_criterion"), words("revised_criterion"));
-            let change = if was == now { "" } else { &now };
-            let text = if reason.is_empty() { change.to_owned() } else { with_aside(&reason, "now", change) };
-            // Stored decisions know an amendment by the id of these words.
-            let named_by = if now.is_empty() { reason } else { with_aside(&now, "why", &reason) };
+            // Stored decisions and promoted lines know an amendment by these words.
+            let named_by = if now.is_empty() { reason.clone() } else { with_aside(&now, "why", &reason) };
+            let text = if was == now { reason } else { named_by.clone() };
             let claim = Some(text::safe(&was)).filter(|claim| was != now && !claim.is_empty() && claim != "absent");
             Some(Recorded { id: CorrectionId::of(&named_by), claim, ..recorded(text)? })
         }

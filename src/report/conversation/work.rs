@@ -82,6 +82,10 @@ fn is_an_experiment(command: &str) -> bool {
         && before_commit.len() < command.len()
 }
 
+fn is_slash_command(words: &str) -> bool {
+    words.starts_with('/') && !words.contains(char::is_whitespace)
+}
+
 impl Work {
     pub fn add(&mut self, number: usize, turn: Turn) {
         // Taking a turn back does not take back its commits.
@@ -101,6 +105,8 @@ impl Work {
             TurnKind::Prompt if self.last.as_ref().is_none_or(|last| last.message_id().is_none()) => {
                 self.begin_exchange((number, turn))
             }
+            // What follows a slash command answers it, and not the message before.
+            TurnKind::Prompt if is_slash_command(&turn.text) => self.begin_exchange((number, turn)),
             TurnKind::Prompt => {}
             TurnKind::Answer { .. } => {
                 self.last.iter_mut().for_each(|last| last.answer = Some((number, turn.clone())));
@@ -133,7 +139,7 @@ impl Work {
         // What is typed while the agent works steers the request under way, and does not replace it.
         let is_aside = matches!(arrival, Arrival::Answer | Arrival::Queued | Arrival::Rejection)
             && self.ending != Ending::Answered;
-        if !is_aside && !task::is_chore(&request.1.text) {
+        if !is_aside && !task::is_chore(&request.1.text) && !is_slash_command(&request.1.text) {
             self.last_real_request = Some(request.clone());
         }
         let previous = self.last.replace(Exchange { request, in_reply_to, answer: None });

@@ -114,7 +114,10 @@ pub fn brief(plan: &Plan, row: &Row) -> Doc {
     };
     let failed = row.answers.and_then(|seq| plan.event(seq)).unwrap_or(event);
     match failed.failure.get().filter(|failure| !failure.lines.is_empty()) {
-        Some(failure) => failure.lines.iter().for_each(|line| _ = doc.verbatim(line).tone(Tone::Bad)),
+        Some(failure) => {
+            failure.lines.iter().for_each(|line| _ = doc.verbatim(line).tone(Tone::Bad));
+            failure.details.iter().for_each(|line| _ = doc.verbatim(line));
+        }
         None => event.facts.iter().for_each(|(label, fact)| _ = doc.field(*label, fact)),
     }
     doc

@@ -10,6 +10,7 @@ use crate::text::{self, pattern};
 
 /// How many different errors of one log tell its failure from another.
 const MOST_ERRORS: usize = 4;
+const DETAIL_LINES: usize = 3;
 const LINE_WIDTH: usize = 240;
 /// A log of at most this many lines is shown whole.
 const SHORT_LOG: usize = 12;
@@ -24,6 +25,8 @@ pub type Streams = [Vec<String>; 2];
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Failure {
     pub lines: Vec<String>,
+    /// What follows the last of them, such as the values that differ.
+    pub details: Vec<String>,
 }
 
 impl Failure {
@@ -33,7 +36,10 @@ impl Failure {
             // Pytest sets its errors off with a letter in the margin.
             text::shorten(line.strip_prefix("E ").unwrap_or(line).trim_start(), LINE_WIDTH)
         };
-        Self { lines: telling_lines(streams).into_iter().map(shown).collect() }
+        let telling = telling_lines(streams);
+        let after = |&(stream, at): &Position| (at + 1..streams[stream].len()).map(move |later| (stream, later));
+        let details = telling.last().into_iter().flat_map(after).take(DETAIL_LINES).filter(|at| !telling.contains(at));
+        Self { details: details.map(shown).collect(), lines: telling.iter().copied().map(shown).collect() }
     }
 
     pub fn error(&self) -> Option<&str> {

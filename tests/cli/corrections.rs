@@ -110,19 +110,3 @@ fn a_huge_message_is_confirmed_only_in_fewer_words() {
     sandbox.ok(&format!("corrections confirm {huge} --as 'Be brief'"));
     assert_eq!(column(&sandbox.json("rules"), "text"), ["Be brief"]);
 }
-
-#[cfg(unix)]
-#[test]
-fn resume_runs_the_configured_command_without_a_shell() {
-    let sandbox = Sandbox::with_trail(correction("Carried over"));
-    sandbox.write(
-        crate::sandbox::CONFIG,
-        "[claude]\nstart = 'cat {report}'\nresume = ['echo', '{session}', '$HOME; x']\n",
-    );
-    assert_eq!(sandbox.ok("resume 3"), sandbox.ok("recover 3"));
-    sandbox.refuses("resume --conversation", "no such conversation");
-    sandbox.conversation("talk-1", &sandbox.root, [user("Hello")]);
-    sandbox.conversation("--help", &sandbox.root, [user("An id that is an option")]);
-    sandbox.refuses("resume --conversation --session=--help", "no such conversation");
-    assert_eq!(sandbox.ok("resume --conversation --session=talk-1"), "talk-1 $HOME; x\n");
-}

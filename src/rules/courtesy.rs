@@ -1,6 +1,6 @@
 //! The words around a request that belong to its moment: "ok, can you also … please?"
 
-const OPENINGS: &str = "ok|okay|yes|yeah|yep|no,|hmm|oh|so|and|also|now|then|just|actually|maybe|please|let's|lets|\
+const OPENINGS: &str = "let's go,|go ahead and|go ahead,|ok|okay|yes|yeah|yep|no,|hmm|oh|so|and|also|now|then|just|actually|maybe|please|let's|lets|\
     can you|could you|can we|could we|would you";
 const ENDINGS: [&str; 4] = [" please", " too", " as well", " now"];
 

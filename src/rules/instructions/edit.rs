@@ -94,10 +94,11 @@ impl FileEdit {
         if self.lines.iter().filter_map(|line| line.new.as_ref()).any(Line::has_emphasis_marks) {
             edited = Document::read(&with_guard(&edited));
         }
-        if let Some(line) = self.lines.iter().find(|line| edited.rules.get(line.id).is_some() != line.new.is_some()) {
+        let read_back = |line: &LineEdit| edited.rules.get(line.id).map(|rule| rule.words.as_str());
+        if let Some(line) = self.lines.iter().find(|line| read_back(line) != words(&line.new)) {
             return Err(Problem::new(
                 format!("the line for {} would not read as it should in {}", line.id, self.file.display()),
-                "Nothing was written there. Look at the Markdown in and around the dwp-tui block.",
+                "Nothing was written there. Reword it, or look at the Markdown in and around the dwp-tui block.",
             ));
         }
         Ok(match edited.block.as_ref().filter(|block| is_bare(&edited, block)) {

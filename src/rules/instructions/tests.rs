@@ -91,6 +91,11 @@ fn a_damaged_block_takes_no_rule_and_a_conflict_gives_none() {
 }
 
 #[test]
+fn words_that_would_read_back_changed_are_refused() {
+    assert!(adding("Write <\\!-- as it is").apply(Some("")).unwrap_err().cause.contains("would not read as it should"));
+}
+
+#[test]
 fn only_a_real_import_counts() {
     for (source, imports) in [
         ("@a.md", true),

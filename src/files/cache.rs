@@ -14,7 +14,7 @@ use super::encoding::{self, Encoding};
 use super::json::{self, Json};
 use super::jsonl::{self, Fold, Position, Reading};
 use super::place::{Place, Warning};
-pub use super::stamp::Stamp;
+use super::stamp::Stamp;
 use super::whole::{read_bytes, read_text};
 use crate::text;
 use crate::text::hash::hash;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::encoding::{self, Encoding};
 use super::whole;
-pub use super::whole::read_if_present;
+use super::whole::read_if_present;
 use super::workspace::resolved;
 use crate::text::hash::fingerprint;
 use crate::text::problem::{Problem, Result};

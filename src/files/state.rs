@@ -12,6 +12,7 @@ use super::cache::Files;
 use super::encoding;
 use super::json::{self, Json};
 use super::save::{self, Target};
+use super::whole;
 use super::workspace::Workspace;
 use crate::text::hash::fingerprint;
 use crate::text::problem::{Problem, Result};
@@ -162,7 +163,7 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
     }
 
     pub fn read(&self) -> Result<T> {
-        let bytes = save::read_if_present(&self.path).map_err(|error| self.unreadable((1, error.to_string())))?;
+        let bytes = whole::read_if_present(&self.path).map_err(|error| self.unreadable((1, error.to_string())))?;
         let content = bytes.map(|bytes| self.content(&encoding::decode(&bytes)));
         Ok(content.transpose().map_err(|fault| self.unreadable(fault))?.unwrap_or_default())
     }

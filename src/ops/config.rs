@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 use toml::{Spanned, Value};
 
 use crate::agents::{self, Agent, Commands};
-use crate::files::{encoding, save};
+use crate::files::{encoding, whole};
 use crate::model::source::Source;
 use crate::report::Level;
 use crate::text;
@@ -64,7 +64,7 @@ struct WrittenCommands {
 }
 
 pub fn load(path: &Path) -> Result<Config> {
-    let bytes = save::read_if_present(path).map_err(|error| {
+    let bytes = whole::read_if_present(path).map_err(|error| {
         Problem::new(format!("{} cannot be read: {error}", path.display()), "Mend or remove it; it is optional.")
     })?;
     bytes.map_or_else(|| Ok(Config::default()), |bytes| File { path, source: &encoding::decode(&bytes) }.config())

@@ -1,6 +1,7 @@
 //! Telling which messages say the same thing. `docs/rules.md` has the method and how well it works.
 
 mod cluster;
+mod pasted;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ mod vector;
 
 use std::collections::HashMap;
 
+pub use self::pasted::is_pasted;
 use self::terms::Term;
 use self::vector::{Space, Vector};
 use super::history::{History, Said};
@@ -39,6 +41,7 @@ const SAYS_FROM: f32 = 0.55;
 pub const FINGERPRINT: u64 = at_compile_time(&[
     include_bytes!("mod.rs"),
     include_bytes!("cluster.rs"),
+    include_bytes!("pasted.rs"),
     include_bytes!("terms.rs"),
     include_bytes!("vector.rs"),
     include_bytes!("../clauses.rs"),
@@ -159,38 +162,4 @@ impl Corpus {
 fn is_short_prose(text: &str) -> bool {
     let is_short = text.chars().nth(MOST_CHARACTERS).is_none() && text.lines().nth(MOST_LINES).is_none();
     is_short && !is_go_ahead(text) && !is_pasted(text)
-}
-
-/// Output, a stack trace or a command line, which has few plain words or opens as only a program would.
-pub fn is_pasted(text: &str) -> bool {
-    const OPENINGS: [&str; 15] = [
-        "error:",
-        "error[",
-        "err!",
-        "fatal:",
-        "panic:",
-        "warning:",
-        "traceback",
-        "thread '",
-        "npm err",
-        "--- ",
-        "$ ",
-        "❯",
-        "{",
-        "<",
-        "[",
-    ];
-    let (text, lower) = (text.trim(), text.trim().to_lowercase().replace("[pasted text]", ""));
-    let first = text.split_whitespace().next().unwrap_or_default();
-    let is_named_error = ["Error:", "Exception:", "FAIL", "FAILED"].iter().any(|end| first.ends_with(end));
-    let opens_so = OPENINGS.iter().any(|opening| lower.trim_start().starts_with(opening));
-    let pieces = || lower.split_whitespace().filter(|piece| !piece.contains("://"));
-    let is_code = |piece: &&str| {
-        piece.trim_end_matches([':', ')']).contains(|c: char| c.is_ascii_digit() || "/\\=_{}[]<>|:(".contains(c))
-    };
-    let is_command = first.starts_with('/') && pieces().count() == 1;
-    is_named_error
-        || opens_so
-        || is_command
-        || pieces().count() > 2 && 2 * pieces().filter(is_code).count() >= pieces().count()
 }

@@ -17,11 +17,15 @@ const EMPTY: &str = "a about actually after again all already also always am an 
     onto or other our ours out over please pls quick really right same see seem seems she should shouldnt so some \
     something still such sure take than thank thanks that thats the their them there theres these they thing things \
     think this those through to too up us very via wait want was wasnt way we well were weve what whats when where \
-    whether which while who why will with without wont would wouldnt yeah yep yes yet you youd youll your youre yours youve";
+    whether which while who why will with without wont would wouldnt yeah yep yes yet you youd youll your youre yours youve \
+    bitte das dafür der die du ein eine für ich immer musst noch und wir el en favor la las los para por que siempre \
+    des le les pour toujours un une";
+/// The same in Chinese, where they stand inside a run.
+const EMPTY_HAN: &str = "的了吧吗呢请先再一下记得之要都就也把你我们";
 /// Words that fit any request. They count for less, and make no subject by themselves.
 const GENERAL: &str = "above add address apply ask back below best better bit call case change check code come \
     continue create current different double error example exit explain fail file find fine finish fix follow good \
-    great happen help idea implement issue keep kind know last latest line little look lot mean move new nice old \
+    great happen help idea implement issue keep kind know last latest left line little look lot mean move new nice old \
     option part plan point possible problem proper put question read ready reason remove repo rest run say sense set \
     show sorry sound start step stuff suggest talk tell three time try two understand update use work write wrong";
 /// With one of these, even general words say how to work: "ask before you change a file".
@@ -55,7 +59,8 @@ pub fn of(text: &str) -> Vec<Term> {
         for (at, word) in clause.iter().enumerate() {
             let letters: Vec<char> = word.chars().collect();
             let stems = if is_cjk(letters[0]) {
-                letters.windows(2).map(String::from_iter).collect()
+                let runs = letters.split(|letter| EMPTY_HAN.contains(*letter));
+                runs.flat_map(|run| run.windows(run.len().clamp(1, 2))).map(String::from_iter).collect()
             } else if letters.len() < 2 || EMPTY_WORDS.contains(&**word) || letters.iter().all(char::is_ascii_digit) {
                 Vec::new()
             } else {
@@ -88,6 +93,8 @@ fn forbids_from(clause: &[String], empty: &HashSet<&str>) -> Option<usize> {
         ["not", "never", "forget", "forgot", "forgetting", "missed", "missing", "skipped", "skipping", "failed", "need"]
             .contains(&word)
     };
+    let is_verb =
+        |word: &str| GENERAL.split_whitespace().chain(["commit", "push", "revert", "leave"]).any(|own| own == word);
     (0..clause.len()).find(|&at| {
         let (earlier, before, next) = (word(at.checked_sub(2)), word(at.checked_sub(1)), word(Some(at + 1)));
         match &*clause[at] {
@@ -101,11 +108,11 @@ fn forbids_from(clause: &[String], empty: &HashSet<&str>) -> Option<usize> {
             "not" => {
                 let is_order =
                     at == 0 || ["do", "should", "must", "lets", "we", "to", "please", "rather"].contains(&before);
-                is_order && !is_omission(next)
+                (is_order || next == "to") && !is_omission(next)
             }
-            "no" => {
-                matches!(next, "more" | "need") || !next.is_empty() && !empty.contains(next) && clause.len() <= at + 3
-            }
+            // "No use pnpm" has only lost its comma.
+            "no" => matches!(next, "more" | "need") || !(next.is_empty() || empty.contains(next) || is_verb(next)),
+            "skip" => at == 0 || empty.contains(before),
             "stop" => next.ends_with("ing") && !is_omission(next),
             "avoid" | "shouldnt" | "mustnt" | "without" | "nie" | "niemals" | "nicht" | "jamais" | "nunca" => true,
             "of" => before == "instead",

@@ -52,6 +52,8 @@ fn what_has_no_subject_or_was_pasted_is_in_no_group() {
         "can you fix it?",
         "try again",
         "/compact",
+        "continue where you left off",
+        "at moor (berth.js:1:2)\nat dock (pier.js:3:4)",
         "error[E0308]: mismatched types in tides",
         "TypeError: cannot read the height",
         "2026-06-01 10:00:01 GET /tides 500",
@@ -73,13 +75,19 @@ fn a_complaint_says_the_rule_and_its_opposite_does_not() {
         assert!(says(lint, complaint), "{complaint}");
     }
     let main = "Never push to main";
-    for complaint in
-        ["why did you push to main?", "you pushed to main again", "please don't push to main", "stop pushing to main"]
-    {
+    for complaint in [
+        "why did you push to main?",
+        "you pushed to main again",
+        "please don't push to main",
+        "stop pushing to main",
+        "no pushes to main from agents",
+        "I told you not to push to main",
+    ] {
         assert!(says(main, complaint), "{complaint}");
     }
     for (rule, opposite) in [
         (main, "push to main"),
+        (lint, "skip the linter before the commit"),
         (lint, "do not run the linter before you commit"),
         ("Always deploy from the release branch", "Never deploy from the release branch"),
         ("Use pnpm instead of yarn", "use yarn, not pnpm"),

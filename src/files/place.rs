@@ -37,3 +37,11 @@ pub struct Warning {
     pub place: Place,
     pub message: String,
 }
+
+/// `words` with the paths in them relative to `folder`.
+pub fn relative_paths(words: &str, folder: &Path) -> String {
+    match folder.parent() {
+        Some(_) => words.replace(&*folder.join("").to_string_lossy(), ""),
+        None => words.to_owned(),
+    }
+}

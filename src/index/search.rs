@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -13,6 +14,7 @@ use super::conversation::Conversation;
 use super::conversations::Conversations;
 use super::stored::{self, END, turn_id};
 use super::words::{self, Query};
+use crate::files::place::relative_paths;
 use crate::model::turn::{Role, Turn};
 use crate::text;
 
@@ -113,7 +115,7 @@ pub fn search(db: &Connection, conversations: &Conversations, query: &Query, lim
     for mut scored in best {
         let conversation = conversations.all[scored.conversation].clone();
         let Some(read) = conversation.turns(db, scored.turn..scored.turn + 1)?.pop() else { continue };
-        let (words, occurrences) = readable(&read, query);
+        let (words, occurrences) = readable(&read, conversation.about.folders.first(), query);
         scored.score += (occurrences.len() as f32).ln_1p() - (words.len() as f32).ln_1p() / 4.0;
         let passage = passage(&words, &occurrences);
         let (matching_turns, turn, highlights) = (counts[scored.conversation], scored.turn, query.highlights(&passage));
@@ -193,8 +195,9 @@ pub fn matching_turns(db: &Connection, conversation: &Conversation, query: &Quer
     Ok(numbers)
 }
 
-/// A turn's words and where the query is in them. The agent's lose their Markdown, unless the match goes with it.
-fn readable<'a>(turn: &'a Turn, query: &Query) -> (Cow<'a, str>, Vec<(Range<usize>, usize)>) {
+/// A turn's words and where the query is in them. The agent's lose their Markdown, and a call's its project's folder,
+/// unless the match goes with it.
+fn readable<'a>(turn: &'a Turn, folder: Option<&PathBuf>, query: &Query) -> (Cow<'a, str>, Vec<(Range<usize>, usize)>) {
     if turn.role() == Role::Agent {
         let mut plain = String::with_capacity(turn.text.len());
         for event in Parser::new_ext(&turn.text, Options::ENABLE_TABLES) {
@@ -216,6 +219,13 @@ fn readable<'a>(turn: &'a Turn, query: &Query) -> (Cow<'a, str>, Vec<(Range<usiz
         let occurrences = query.occurrences(&plain);
         if !occurrences.is_empty() {
             return (plain.into(), occurrences);
+        }
+    }
+    if let Some(folder) = folder.filter(|_| turn.role() == Role::Tool) {
+        let short = relative_paths(&turn.text, folder);
+        let occurrences = query.occurrences(&short);
+        if !occurrences.is_empty() {
+            return (short.into(), occurrences);
         }
     }
     (turn.text.as_str().into(), query.occurrences(&turn.text))

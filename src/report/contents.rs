@@ -1,5 +1,6 @@
 //! What a report holds.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -60,8 +61,8 @@ pub struct Report {
     /// What the reader must know before trusting the rest. These come first.
     pub cautions: Vec<String>,
     pub(super) workspace: String,
-    /// The workspace's path with its last separator, which is left off the paths in tool calls.
-    pub(super) root: String,
+    /// The workspace's path, which is left off the paths in tool calls.
+    pub(super) root: PathBuf,
     pub(super) clock: Clock,
     pub(super) audience: Audience,
     /// Why the current session may not be the one meant.

@@ -135,7 +135,7 @@ pub fn build(
         warnings: material.warnings.into(),
         cautions: snapshot.lacks_decisions.then(|| lacks_decisions.to_owned()).into_iter().collect(),
         workspace: snapshot.name(),
-        root: snapshot.root.join("").to_string_lossy().into_owned(),
+        root: snapshot.root.clone(),
         clock: clock.clone(),
         audience: request.audience.clone(),
         totals,

@@ -3,6 +3,7 @@
 use super::contents::{Audience, Fit, Report};
 use super::item::{Form, Item};
 use super::level::Level;
+use crate::files::place::relative_paths;
 use crate::model::session::{Activity, ActivityKind, Weight, session_label};
 use crate::rules::correction::{Correction, Status};
 use crate::text::doc::{Doc, Shape, Tone};
@@ -127,7 +128,7 @@ impl Report {
             .after
             .as_ref()
             .filter(|_| unreviewed)
-            .map(|after| text::shorten(&after.replace(&format!(": {}", self.root), ": "), 90));
+            .map(|after| text::shorten(&relative_paths(after, &self.root), 90));
         for (label, words) in [("Claimed", &correction.claim), ("Principle", &correction.principle), ("After", &after)]
         {
             if let Some(words) = words {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::correction::{Correction, Status};
+use crate::files::place::relative_paths;
 use crate::model::clock::Clock;
 use crate::model::correction::Scope;
 use crate::model::session::{Activity, session_label};
@@ -26,7 +27,7 @@ pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, roo
     doc.field_if("First said", correction.original.as_ref());
     doc.field_if("Claimed", correction.claim.as_ref());
     doc.field_if("Principle", correction.principle.as_ref());
-    doc.field_if("After", correction.after.as_ref());
+    doc.field_if("After", correction.after.as_ref().map(|after| relative_paths(after, root)));
     doc.field_if("Flagged", correction.flag.as_ref().map(|flag| flag.reasons.join("; ")));
     if !correction.promoted.is_empty() {
         let lines = text::join(correction.promoted.iter().map(|(place, _)| place.label(root)), ", ");
@@ -40,7 +41,7 @@ pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, roo
     }
     for record in around {
         let is_it = correction.latest().place.as_ref() == Some(&record.place);
-        let line = doc.push(Shape::Field(18), text::shorten(&record.text, 300));
+        let line = doc.push(Shape::Field(18), text::shorten(&relative_paths(&record.text, root), 300));
         line.lead(clock.minute(record.time)).tone(if is_it { Tone::Accent } else { Tone::Plain });
     }
     doc.subheading(format!("Seen {}", text::count(correction.sightings.len(), "time")));

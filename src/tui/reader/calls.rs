@@ -1,11 +1,12 @@
 //! How tool calls look: a run of them in one row, and each by itself.
 
-use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::path::PathBuf;
 
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::window::foldable_call;
+use crate::files::place::relative_paths;
 use crate::model::turn::{CallStatus, ToolAction, ToolCall, Turn};
 use crate::text::doc::Tone;
 use crate::text::{self, count};
@@ -68,10 +69,7 @@ pub fn rows(call: &ToolCall, subject: &str, folders: &[PathBuf], width: usize) -
         CallStatus::Refused => (span("✗", Tone::Bad), "  refused"),
         CallStatus::Unknown => (span("·", Tone::Dim), ""),
     };
-    let subject = match folders.iter().find(|folder| folder.parent().is_some()) {
-        Some(folder) => subject.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), ""),
-        None => subject.to_owned(),
-    };
+    let subject = folders.first().map_or(subject.to_owned(), |folder| relative_paths(subject, folder));
     let commits = call.outcome.commits.iter().map(|commit| format!("\ncommitted {} {}", commit.id, commit.subject));
     let opened = call.outcome.pull_requests.iter().map(|address| format!("\nopened {address}"));
     let (name, results) = (text::shorten(&call.tool, NAME_WIDTH) + " ", commits.chain(opened).collect::<String>());

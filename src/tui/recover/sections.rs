@@ -2,6 +2,7 @@
 
 use ratatui::text::Line;
 
+use crate::files::place::relative_paths;
 use crate::model::session::Session;
 use crate::rules::correction::{Correction, Status};
 use crate::text;
@@ -60,7 +61,7 @@ pub fn peek(subject: &Subject, width: u16, ui: &Ui) -> Vec<Line<'static>> {
             let facts = [
                 ("Claimed", correction.claim.clone()),
                 ("Principle", correction.principle.clone()),
-                ("After", correction.after.clone()),
+                ("After", correction.after.as_ref().map(|after| relative_paths(after, &ui.snapshot.root))),
                 ("Flagged", flag.map(|flag| flag.reasons.join("; "))),
                 ("Status", Some(status)),
             ];

@@ -99,7 +99,7 @@ pub fn newlines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
-/// The line end that `text` uses.
+/// The line end that `text` uses. After a last `\r`, a plain `\n` would become part of one.
 pub fn line_end(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
+    if text.contains("\r\n") || text.ends_with('\r') { "\r\n" } else { "\n" }
 }

@@ -96,6 +96,11 @@ fn words_that_would_read_back_changed_are_refused() {
 }
 
 #[test]
+fn a_file_that_ends_in_half_a_line_end_is_restored() {
+    crate::invariants::instruction_block("Ours\r", "Use pnpm");
+}
+
+#[test]
 fn only_a_real_import_counts() {
     for (source, imports) in [
         ("@a.md", true),

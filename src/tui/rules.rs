@@ -156,6 +156,12 @@ impl Tab for Rules {
 
     fn badge(&self, ui: &Ui) -> (String, Tone) {
         match ui.review.rules.iter().filter(|rule| rule.again > 0).count() {
+            // Until the user has kept a rule, this is the way to the first one.
+            0 if ui.review.rules.iter().all(|rule| rule.origin == Origin::File)
+                && !ui.review.suggestions.is_empty() =>
+            {
+                (format!("+{}", ui.review.suggestions.len()), Tone::Accent)
+            }
             0 => Default::default(),
             broken => (format!("{broken}!"), Tone::Bad),
         }

@@ -191,3 +191,12 @@ fn the_answer_to_a_slash_command_is_not_given_to_the_message_before_it() {
     let report = sandbox.ok("start");
     assert!(report.contains("Last asked: /changelog\n- Before that: Sort the fares too"), "{report}");
 }
+
+#[test]
+fn files_are_relative_to_a_worktree_that_has_been_removed() {
+    let sandbox = Sandbox::new();
+    let lane = sandbox.root.join(".worktrees/fix/moons");
+    let edit = tool("Edit", json!({ "file_path": lane.join("src/fares.rs") }), "ok");
+    converse(&sandbox, "talk", &lane, "fix/moons", 3, [&[user(TASK)], &edit[..], &[agent("Added.")]].concat());
+    assert_eq!(sandbox.json("start")["current"]["work"]["files"], json!(["src/fares.rs"]));
+}

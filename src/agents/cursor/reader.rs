@@ -53,6 +53,12 @@ pub struct Reader {
     file_time: Option<Timestamp>,
     /// Then an append changes the time of earlier turns.
     has_used_file_time: bool,
+    #[serde(skip, default = "when_read_from_a_cursor")]
+    is_resumed: bool,
+}
+
+fn when_read_from_a_cursor() -> bool {
+    true
 }
 
 impl Format for Reader {
@@ -72,7 +78,7 @@ impl Format for Reader {
     }
 
     fn read(&mut self, record: &Record, out: &mut Recorder) -> Kind {
-        if self.has_used_file_time && self.file_time.is_none() {
+        if self.is_resumed && (self.has_used_file_time || self.sent.is_none()) {
             return Kind::NeedsHistory;
         }
         let text = || {

@@ -49,3 +49,10 @@ fn a_project_is_a_root_or_a_subfolder_that_exists() {
         home.found_by("cursor").iter().map(|found| agent("cursor").origin(found, &roots).folder).collect();
     assert_eq!(folders, [Some(home.path("ws")), None, Some(home.path("ws/web app"))]);
 }
+
+#[test]
+fn an_undated_turn_after_a_pause_takes_the_files_time() {
+    let quiet = format!(r#"{{"type":"metadata","metadata":{{"overview":"{}"}}}}"#, "Tides ".repeat(20));
+    let answer = r#"{"role":"assistant","message":{"content":[{"type":"text","text":"It is in."}]}}"#;
+    crate::invariants::transcripts(format!("{quiet}\n{answer}\n").as_bytes());
+}

@@ -73,7 +73,13 @@ impl Facts<'_> {
             let folders = self.conversation.about.folders.iter().filter(|folder| path.starts_with(folder));
             let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
             let is_scratch = path.components().any(is_hidden) || path.iter().take(3).any(|part| part == "tmp");
-            match checkout.or(folders.min_by_key(|folder| folder.as_os_str().len())) {
+            // Git has forgotten a worktree that was removed, so one inside the checkout is told by where it lay.
+            let is_nested = |folder: &&PathBuf| {
+                let above = checkout.and_then(|root| folder.parent()?.strip_prefix(root).ok());
+                above.is_some_and(|above| above.iter().any(|part| part.as_encoded_bytes().ends_with(b"worktrees")))
+            };
+            let length = |folder: &&PathBuf| folder.as_os_str().len();
+            match folders.clone().filter(is_nested).min_by_key(length).or(checkout).or(folders.min_by_key(length)) {
                 Some(root) => inside.push(path_label(path, root)),
                 None if !path.has_root() => inside.push(path_label(path, Path::new(""))),
                 None if is_scratch => {}

@@ -48,6 +48,7 @@ impl Script {
 #[test]
 fn recover_lists_the_best_suggestions_under_a_subheading() {
     Script::open(history(&HABITS), 80, 24)
+        .shows("Rules +")
         .shows("Worth a rule?")
         .selects(LINT)
         .shows("4 conversations")

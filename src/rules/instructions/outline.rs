@@ -165,7 +165,7 @@ impl Reader<'_> {
             self.outline.escapes.push(bytes.start - 1);
         }
         self.text_end = bytes.end;
-        if self.source[bytes.start..].starts_with("<<<<<<< ") && (before.is_empty() || before.ends_with('\n')) {
+        if self.source[bytes.start..].starts_with("<<<<<<< ") && (before.is_empty() || before.ends_with(['\n', '\r'])) {
             self.outline.conflict.get_or_insert(bytes.start);
         }
         if self.links > 0 {

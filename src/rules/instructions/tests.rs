@@ -101,6 +101,14 @@ fn a_file_that_ends_in_half_a_line_end_is_restored() {
 }
 
 #[test]
+fn a_conflict_is_refused_after_any_line_end() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let source = format!("# Ours{line_end}<<<<<<< HEAD{line_end}");
+        assert!(adding("Use pnpm").apply(Some(&source)).unwrap_err().cause.contains("merge-conflict"), "{source:?}");
+    }
+}
+
+#[test]
 fn only_a_real_import_counts() {
     for (source, imports) in [
         ("@a.md", true),

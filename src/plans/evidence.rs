@@ -113,12 +113,13 @@ pub fn brief(plan: &Plan, row: &Row) -> Doc {
         None => doc.text(&event.reason).tone(Tone::Strong),
     };
     let failed = row.answers.and_then(|seq| plan.event(seq)).unwrap_or(event);
-    match failed.failure.get().filter(|failure| !failure.lines.is_empty()) {
-        Some(failure) => {
-            failure.lines.iter().for_each(|line| _ = doc.verbatim(line).tone(Tone::Bad));
-            failure.details.iter().for_each(|line| _ = doc.verbatim(line));
-        }
-        None => event.facts.iter().for_each(|(label, fact)| _ = doc.field(*label, fact)),
+    let failure = failed.failure.get().filter(|failure| !failure.lines.is_empty());
+    if let Some(failure) = failure {
+        failure.lines.iter().for_each(|line| _ = doc.verbatim(line).tone(Tone::Bad));
+        failure.details.iter().for_each(|line| _ = doc.verbatim(line));
+    }
+    if failure.is_none() || event.gate().is_none() {
+        event.facts.iter().for_each(|(label, fact)| _ = doc.field(*label, fact));
     }
     doc
 }

@@ -185,7 +185,7 @@ impl Report {
                 (None, _) => self.clock.day(note.time),
             };
             if item.form == Form::Markdown {
-                doc.bullet(format!("{}:", item.label)).meta(origin);
+                doc.bullet(item.label.clone() + if origin.is_empty() { ":" } else { "" }).meta(origin);
                 doc.markdown(&note.text).depth(1);
                 continue;
             }

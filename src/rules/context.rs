@@ -6,9 +6,12 @@ use super::correction::{Correction, Status};
 use crate::files::place::relative_paths;
 use crate::model::clock::Clock;
 use crate::model::correction::Scope;
+use crate::model::session::ActivityKind;
 use crate::model::session::{Activity, session_label};
+use crate::model::source::Source;
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
+use crate::text::rendered::without_marks;
 
 /// `around` holds the records on either side of its latest sighting.
 pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, root: &Path) -> Doc {
@@ -27,7 +30,7 @@ pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, roo
     doc.field_if("First said", correction.original.as_ref());
     doc.field_if("Claimed", correction.claim.as_ref());
     doc.field_if("Principle", correction.principle.as_ref());
-    doc.field_if("After", correction.after.as_ref().map(|after| relative_paths(after, root)));
+    doc.field_if("After", after(correction, root));
     doc.field_if("Flagged", correction.flag.as_ref().map(|flag| flag.reasons.join("; ")));
     if !correction.promoted.is_empty() {
         let lines = text::join(correction.promoted.iter().map(|(place, _)| place.label(root)), ", ");
@@ -41,14 +44,33 @@ pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, roo
     }
     for record in around {
         let is_it = correction.latest().place.as_ref() == Some(&record.place);
-        let line = doc.push(Shape::Field(18), text::shorten(&relative_paths(&record.text, root), 300));
-        line.lead(clock.minute(record.time)).tone(if is_it { Tone::Accent } else { Tone::Plain });
+        let tone = match record.kind {
+            _ if is_it => Tone::Accent,
+            ActivityKind::Tool => Tone::Dim,
+            _ => Tone::Plain,
+        };
+        let words = relative_paths(&main_words(record, correction.latest().source), root);
+        doc.push(Shape::Field(18), text::shorten(&words, 300)).lead(clock.minute(record.time)).tone(tone);
     }
-    doc.subheading(format!("Seen {}", text::count(correction.sightings.len(), "time")));
+    doc.subheading(format!("Seen {}", text::times(correction.sightings.len())));
     for seen in correction.sightings.iter().rev() {
         let session = seen.session.as_ref().map(|id| session_label(seen.source, id)).unwrap_or_default();
         let place = seen.place.as_ref().map(|place| place.label(root)).unwrap_or_default();
         doc.bullet(text::join([&clock.minute(seen.time), seen.source.name(), &session], " · ")).meta(place);
     }
     doc
+}
+
+/// What the agent had just said or done, fit to show.
+pub fn after(correction: &Correction, root: &Path) -> Option<String> {
+    correction.after.as_ref().map(|after| without_marks(&relative_paths(after, root)))
+}
+
+/// Without an answer's Markdown, or the further fields of a trail's record, which would bury what happened.
+fn main_words(record: &Activity, source: Source) -> String {
+    match (record.kind, source) {
+        (ActivityKind::Markdown, _) => without_marks(&record.text),
+        (_, Source::Audit) => record.text.split(" · ").next().unwrap_or_default().to_owned(),
+        _ => record.text.to_string(),
+    }
 }

@@ -47,6 +47,14 @@ pub fn markdown(source: &str, width: usize) -> Doc {
     blocks.doc
 }
 
+/// For Markdown that was cut from the middle and joined into one line, and so cannot be parsed.
+pub fn without_marks(passage: &str) -> String {
+    let is_mark = |word: &str| {
+        word.starts_with("```") || word.chars().all(|c| c == '#') || word.starts_with("|-") || word.starts_with("---")
+    };
+    join(passage.split(' ').filter(|word| !is_mark(word)), " ").replace("**", "").replace('`', "")
+}
+
 fn inline(para: &Para) -> Para {
     // After a word, nothing in a line can open a block.
     const GUARD: &str = "x ";

@@ -21,6 +21,15 @@ pub fn count(n: usize, noun: &str) -> String {
     }
 }
 
+/// `once`, `twice`, `3 times`.
+pub fn times(n: usize) -> String {
+    match n {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => format!("{n} times"),
+    }
+}
+
 pub fn thousands(n: usize) -> String {
     match n / 1000 {
         0 => n.to_string(),

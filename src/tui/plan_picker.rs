@@ -29,6 +29,7 @@ impl Item for Arc<Plan> {
 impl Choices for Plans {
     type Choice = Arc<Plan>;
     const VERB: &'static str = "choose";
+    const PANE_ROWS: u16 = 4;
 
     fn title(&self) -> String {
         if matches!(self, Self::ToTriage(_)) { "Plans" } else { "A learning for which plan?" }.to_owned()
@@ -49,7 +50,7 @@ impl Choices for Plans {
 
     fn describe(&self, plan: &Arc<Plan>, ui: &Ui) -> Doc {
         let mut doc = Doc::default();
-        let task = plan.current_task().map(|task| format!("{} ({})", plan.task_label(&task.id), task.status.label()));
+        let task = plan.current_task().map(|task| format!("{} ({})", task.label(), task.status.label()));
         doc.field_if("Now", task.or(plan.is_finished().then(|| "finished".to_owned())));
         let counts = [text::count(plan.events.len(), "event"), text::count(plan.entries.len(), "learning")];
         doc.field("Holds", counts.join(", "));

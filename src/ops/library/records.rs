@@ -59,9 +59,9 @@ fn turn_records(context: &Context, conversation: &Conversation, numbers: Range<u
 fn describe(turn: &Turn) -> (String, ActivityKind) {
     let (label, kind) = match &turn.kind {
         TurnKind::Typed { id, .. } => ("User".to_owned(), ActivityKind::Said(*id)),
-        TurnKind::Prompt => ("Script".to_owned(), ActivityKind::Remark),
-        TurnKind::Answer { .. } => ("Agent".to_owned(), ActivityKind::Remark),
-        TurnKind::Recap => ("Recap".to_owned(), ActivityKind::Remark),
+        TurnKind::Prompt => ("Script".to_owned(), ActivityKind::Markdown),
+        TurnKind::Answer { .. } => ("Agent".to_owned(), ActivityKind::Markdown),
+        TurnKind::Recap => ("Recap".to_owned(), ActivityKind::Markdown),
         TurnKind::Compaction => ("Compacted".to_owned(), ActivityKind::Tool),
         TurnKind::Interruption => ("Interrupted by the user".to_owned(), ActivityKind::Tool),
         TurnKind::Call(call) => match call.outcome.status {

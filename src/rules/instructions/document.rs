@@ -110,7 +110,9 @@ impl Document {
         let is_rule = |passage: &&Passage| passage.id.is_some() || passage.depth <= 1 && self.is_in_block(passage);
         let passages: Vec<&Passage> = self.outline.passages.iter().filter(is_rule).collect();
         // Each side of a merge conflict is one person's view, and neither is a rule until it is settled.
-        let conflict = self.outline.conflict.map(|at| at..self.source.rfind("\n>>>>>>>").unwrap_or(self.source.len()));
+        let ends = ["\n>>>>>>>", "\r>>>>>>>"].into_iter().filter_map(|marker| self.source.rfind(marker));
+        let conflict =
+            self.outline.conflict.map(|at| at..ends.max().filter(|end| *end > at).unwrap_or(self.source.len()));
         let is_disputed = |passage: &&Passage| {
             conflict
                 .as_ref()

@@ -109,6 +109,14 @@ fn a_conflict_is_refused_after_any_line_end() {
 }
 
 #[test]
+fn a_rule_after_a_conflict_still_counts_whatever_the_line_ends() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let lines = ["<<<<<<< HEAD", "a", "=======", "b", ">>>>>>> main", "", "- Use pnpm <!-- id:0123456789ab -->"];
+        assert_eq!(Document::read(&lines.join(line_end)).rules.all.len(), 1, "{line_end:?}");
+    }
+}
+
+#[test]
 fn only_a_real_import_counts() {
     for (source, imports) in [
         ("@a.md", true),

@@ -9,6 +9,7 @@ use crate::model::clock::Clock;
 use crate::model::turn::Role;
 use crate::report::conversation::facts::branch_of;
 use crate::text::doc::Tone;
+use crate::text::rendered::without_marks;
 use crate::text::{self, count};
 use crate::tui::reader::{highlight, task_of};
 use crate::tui::widgets::list::Row;
@@ -128,14 +129,6 @@ fn hit_row(hit: &Hit, query: &Query, width: usize) -> Vec<Span<'static>> {
     let mut spans = vec![span(format!("{:SPEAKER_WIDTH$}", format!("  {speaker}")), tone)];
     spans.extend(padded(&from_near_its_match(&passage, query, width), width, Tone::Plain, query));
     spans
-}
-
-/// A passage is cut from the middle of Markdown and joined into one line, so it cannot be parsed.
-fn without_marks(passage: &str) -> String {
-    let is_mark = |word: &str| {
-        word.starts_with("```") || word.chars().all(|c| c == '#') || word.starts_with("|-") || word.starts_with("---")
-    };
-    text::join(passage.split(' ').filter(|word| !is_mark(word)), " ").replace("**", "").replace('`', "")
 }
 
 /// Drops the start of a passage whose first match would lie beyond `width`.

@@ -10,7 +10,7 @@ use crate::ops::rules::drafting::{self, Drafting};
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 use crate::text::problem::Result;
-use crate::tui::dialogs::{Choices, KEYS, Picker, draw_page};
+use crate::tui::dialogs::{Choices, KEYS, Picker, draw_question};
 use crate::tui::drafting_run::DraftingRun;
 use crate::tui::keys::{Command, Dialog, Group};
 use crate::tui::reading::Reading;
@@ -134,7 +134,7 @@ impl Screen for Consent {
         true
     }
 
-    fn draw(&mut self, frame: &mut Frame, body: Rect, _: &Ui) {
-        draw_page(frame, body, &mut self.pane);
+    fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
+        draw_question(frame, body, &mut self.pane, ui);
     }
 }

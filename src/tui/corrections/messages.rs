@@ -5,12 +5,14 @@ use ratatui::layout::Rect;
 
 use super::context::read_in_conversation;
 use super::subject::Subject;
+use crate::files::place::relative_paths;
 use crate::ops::request::Request;
 use crate::ops::rules;
 use crate::rules::quote::Quote;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 use crate::text::query::Query;
+use crate::text::rendered::without_marks;
 use crate::tui::effect::Write;
 use crate::tui::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
@@ -100,11 +102,21 @@ impl Screen for Messages {
             self.list_messages(ui);
         }
         let mut doc = Doc::default();
-        let Some(Quote { text, sighting, .. }) = self.list.selected() else { return self.pane.show("", doc) };
-        doc.text(text);
+        let Some(Quote { id, text, sighting }) = self.list.selected() else { return self.pane.show("", doc) };
+        doc.text(text).tone(Tone::Strong);
         let session = ui.snapshot.sessions.iter().find(|session| Some(&session.id) == sighting.session.as_ref());
         if let Some(task) = session.and_then(|session| session.task.as_ref()) {
-            doc.remark(format!("In “{}”", text::shorten(task, 120))).gap_above = true;
+            doc.remark(format!("In “{}”", text::shorten(task, 120)));
+        }
+        // A few words seldom show by themselves whether they say the rule.
+        let typed = ui.snapshot.messages.iter().find(|typed| typed.id == *id && typed.sighting.time == sighting.time);
+        for (title, words) in
+            typed.iter().flat_map(|typed| [("Just before", &typed.after), ("The reply", &typed.reply)])
+        {
+            if let Some(words) = words {
+                doc.subheading(title);
+                doc.text(without_marks(&relative_paths(words, &ui.snapshot.root)));
+            }
         }
         self.pane.show(text::join([&ui.clock.minute(sighting.time), sighting.source.name()], " · "), doc);
     }

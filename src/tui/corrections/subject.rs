@@ -128,7 +128,7 @@ impl Subject {
             meta += span(if meta.spans.is_empty() { words } else { format!("  {words}") }, tone);
         }
         let mark = if self.has_draft(ui) { ("✎", Tone::Caution) } else { mark };
-        Row { mark, lead: Vec::new(), text: (without_marks(self.text()), tone), meta }
+        Row { mark, lead: Vec::new(), text: (as_rendered(self.text()), tone), meta }
     }
 
     /// A title, and all that there is to say of it.
@@ -142,7 +142,7 @@ impl Subject {
 }
 
 /// The start of `words`, as it reads once its Markdown is rendered.
-fn without_marks(words: &str) -> String {
+fn as_rendered(words: &str) -> String {
     let mut para = Para::new(Shape::Text, text::shorten(words, 400));
     text::join(rendered::para(para.inline_markdown(), usize::MAX).iter().map(|shown| &shown.text), " ")
 }
@@ -230,10 +230,11 @@ fn describe_rule(rule: &Rule, ui: &Ui) -> Doc {
         let chart = rule.chart(ui.clock.now, CHART_COLUMNS);
         let highest = chart.before.iter().chain(&chart.since).copied().max().unwrap_or(0);
         let divider = if chart.since.is_empty() { "" } else { "│" };
-        let counts = match (rule.since, again.len()) {
-            (None, 0) => format!("said {}", text::count(before.len(), "time")),
-            (_, 0) => format!("{} before, none since", text::count(before.len(), "time")),
-            (_, since) => format!("{} before, {since} since", text::count(before.len(), "time")),
+        let counts = match (before.len(), again.len()) {
+            (before, 0) if rule.since.is_none() => format!("said {}", text::times(before)),
+            (before, 0) => format!("said {} before, and not since", text::times(before)),
+            (0, since) => format!("said {} since", text::times(since)),
+            (before, since) => format!("said {} before, and {} since", text::times(before), text::times(since)),
         };
         let bars =
             doc.text(chart::bars(&chart.since, highest)).tone(if again.is_empty() { Tone::Good } else { Tone::Bad });

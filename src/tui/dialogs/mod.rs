@@ -8,4 +8,4 @@ mod question;
 pub use self::launches::Launches;
 pub use self::page::{KEYS, Page, draw_page};
 pub use self::picker::{Choices, Picker};
-pub use self::question::Question;
+pub use self::question::{Question, draw_question};

@@ -20,11 +20,12 @@ impl Page {
     }
 }
 
-/// Draws `pane` as a dialog that is no taller than its text.
-pub fn draw_page(frame: &mut Frame, body: Rect, pane: &mut Pane) {
+/// Draws `pane` as a dialog that is no taller than its text, and gives its box.
+pub fn draw_page(frame: &mut Frame, body: Rect, pane: &mut Pane) -> Rect {
     let rows = pane.height(layout::dialog_text_width(body), body.height);
     let area = paint::make_room_for_dialog(frame, body, rows);
     pane.draw(frame, area, Focus::Here);
+    area
 }
 
 impl Screen for Page {

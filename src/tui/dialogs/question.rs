@@ -1,14 +1,19 @@
 //! A dialog that shows a change, and makes it if the user agrees.
 
 use ratatui::Frame;
+use ratatui::layout::Margin;
 use ratatui::layout::Rect;
+use ratatui::text::Line;
+use ratatui::widgets::Clear;
 
 use super::page::{KEYS, draw_page};
 use crate::text::doc::Doc;
+use crate::text::doc::Tone;
 use crate::tui::effect::Write;
 use crate::tui::keys::{Command, Dialog, Group};
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::pane::Pane;
+use crate::tui::widgets::theme::span;
 
 pub struct Question {
     pane: Pane,
@@ -49,7 +54,19 @@ impl Screen for Question {
         true
     }
 
-    fn draw(&mut self, frame: &mut Frame, body: Rect, _: &Ui) {
-        draw_page(frame, body, &mut self.pane);
+    fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
+        draw_question(frame, body, &mut self.pane, ui);
     }
+}
+
+/// Draws `pane` as a page, with the keys for yes and no on its border, since the footer can be far from it.
+pub fn draw_question(frame: &mut Frame, body: Rect, pane: &mut Pane, ui: &Ui) {
+    let area = draw_page(frame, body, pane).inner(Margin::new(1, 0));
+    let mut answers = Line::default();
+    for (action, word) in [(Dialog::Accept, "yes"), (Dialog::Close, "no")] {
+        answers.extend([span(format!(" {}", ui.key(action)), Tone::Title), span(format!(" {word} "), Tone::Strong)]);
+    }
+    let place = Rect::new(area.x, area.bottom() - 1, area.width.min(answers.width() as u16), 1);
+    frame.render_widget(Clear, place);
+    frame.render_widget(answers, place);
 }

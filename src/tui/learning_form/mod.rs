@@ -264,7 +264,11 @@ impl Screen for LearningForm {
 
     fn offer(&self, command: Command, _: &Ui) -> Offer {
         let is_in_text = matches!(self.fields.focus, Stop::Field(field) if field != Field::Category);
-        if command.is(Form::Editor) && !is_in_text { Offer::Absent } else { Offer::Yes }
+        match command.of() {
+            Some(Form::Editor) if !is_in_text => Offer::Absent,
+            Some(Form::KeepDraft) if self.changed_draft().is_none() => Offer::As("close"),
+            _ => Offer::Yes,
+        }
     }
 
     fn act(&mut self, command: Command, ui: &mut Ui) {

@@ -20,6 +20,8 @@ use crate::tui::widgets::{layout, wrap};
 const LABEL_WIDTH: u16 = 12;
 const SEQ_WIDTH: u16 = 8;
 const SECTION_WIDTH: u16 = 24;
+/// What Finding and Proposal each start with, where there is room.
+const PROSE_ROWS: u16 = 6;
 
 /// What the box shows.
 pub struct View<'a> {
@@ -44,8 +46,16 @@ impl View<'_> {
         let is_open = self.fields.focus == Stop::Field(Field::Category) && inner.height >= 12;
         let picker = if is_open { CATEGORIES.len() as u16 } else { 1 };
         let notices = (notices as u16).min(inner.height.saturating_sub(picker + 4)).min(4);
+        // In a tall window the fields stay together, and each grows with its text.
+        let prose = |field: Field| {
+            let needed =
+                self.fields.input(field).map_or(0, |input| input.height(inner.width.saturating_sub(LABEL_WIDTH)));
+            (needed + 2).max(PROSE_ROWS)
+        };
+        let height = inner.height.min(picker + 2 + 2 * prose(Field::Finding).max(prose(Field::Proposal)) + notices);
         let [category, seq, section, finding, proposal, notices] =
-            Layout::vertical([Length(picker), Length(1), Length(1), Fill(1), Fill(1), Length(notices)]).areas(inner);
+            Layout::vertical([Length(picker), Length(1), Length(1), Fill(1), Fill(1), Length(notices)])
+                .areas(Rect { height, ..inner });
         ([category, seq, section, finding, proposal], notices)
     }
 

@@ -403,7 +403,7 @@ impl Screen for Reader {
         }
         self.draw_bottom_border(frame, area);
         if has_outline {
-            let keys = format!("{} {}", ui.key(Action::LastTyped), ui.key(Action::NextTyped));
+            let keys = format!("{} and {} jump", ui.key(Action::LastTyped), ui.key(Action::NextTyped));
             outline::draw(frame, contents, &conversation, self.view.selected(), &keys);
         }
     }

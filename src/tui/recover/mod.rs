@@ -7,8 +7,7 @@ mod sessions;
 mod slider;
 
 use ratatui::Frame;
-use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::Rect;
 
 use self::layout::PEEK_ROWS;
 use self::report::ReportPane;
@@ -169,7 +168,7 @@ impl Screen for Recover {
 
     fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
         let panes = layout::panes(body, self.decisions.list.height());
-        let mut rows = rows_inside(panes.list);
+        let (rows, mut peek) = (rows_inside(panes.list), Vec::new());
         self.decisions.list.draw_box(frame, panes.list, CORRECTIONS);
         match self.decisions.list.selected() {
             None => paint::wrapped(frame, &self.why_empty(ui), Tone::Plain, inside(panes.list)),
@@ -180,15 +179,12 @@ impl Screen for Recover {
             }
             // What an agent claimed is half of a recorded correction, so it gets rows even where they are few.
             Some(selected) if panes.has_peek || rows.height > 2 * PEEK_ROWS && selected.has_claim() => {
-                let peek;
-                [rows, peek] = Layout::vertical([Fill(1), Length(PEEK_ROWS)]).areas(rows);
-                let peek = peek.inner(Margin::new(1, 0));
-                paint::rows(frame, &sections::peek(selected, peek.width, ui), peek);
+                peek = sections::peek(selected, rows.width, ui);
             }
             Some(_) => {}
         }
         let reported = self.report.latest().map(|shown| &shown.report.corrections);
-        self.decisions.list.draw(frame, rows, |subject| {
+        self.decisions.list.draw_with_details(frame, rows, &peek, |subject| {
             let is_left_out = reported.is_some_and(|all| all.iter().all(|listed| listed.id != subject.id()));
             subject.row(if is_left_out && !subject.is_undecided() { Tone::Dim } else { Tone::Plain }, ui)
         });

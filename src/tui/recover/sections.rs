@@ -1,9 +1,10 @@
 //! What Recover lists, and under which subheadings.
 
+use super::layout::PEEK_ROWS;
 use ratatui::text::Line;
 
-use crate::files::place::relative_paths;
 use crate::model::session::Session;
+use crate::rules::context;
 use crate::rules::correction::{Correction, Status};
 use crate::text;
 use crate::text::doc::Tone;
@@ -61,22 +62,19 @@ pub fn peek(subject: &Subject, width: u16, ui: &Ui) -> Vec<Line<'static>> {
             let facts = [
                 ("Claimed", correction.claim.clone()),
                 ("Principle", correction.principle.clone()),
-                ("After", correction.after.as_ref().map(|after| relative_paths(after, &ui.snapshot.root))),
+                ("After", context::after(correction, &ui.snapshot.root)),
                 ("Flagged", flag.map(|flag| flag.reasons.join("; "))),
                 ("Status", Some(status)),
             ];
             facts.map(|(label, words)| (label.to_owned(), words)).into()
         }
-        _ => subject
-            .messages()
-            .iter()
-            .take(2)
-            .map(|said| (ui.clock.ago(said.sighting.time), Some(said.text.clone())))
-            .collect(),
+        _ => {
+            subject.messages().iter().map(|said| (ui.clock.ago(said.sighting.time), Some(said.text.clone()))).collect()
+        }
     };
     let row = |(label, words): (String, Option<String>)| {
-        let words = text::shorten(&words?, usize::from(width).saturating_sub(14));
-        Some(Line::from(vec![span(format!("  │ {label:<10}"), Tone::Accent), span(words, Tone::Dim)]))
+        let words = text::shorten(&words?, usize::from(width).saturating_sub(17));
+        Some(Line::from(vec![span(format!("   │ {label:<11}"), Tone::Accent), span(words, Tone::Dim)]))
     };
-    facts.into_iter().filter_map(row).collect()
+    facts.into_iter().filter_map(row).take(PEEK_ROWS.into()).collect()
 }

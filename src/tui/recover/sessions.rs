@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::session::Session;
+use crate::report::conversation::facts::branch_of;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 use crate::tui::dialogs::Choices;
@@ -43,7 +44,7 @@ impl Choices for Sessions {
         let (status, age) = (text::shorten(&session.status_label(), 11), ui.clock.ago(session.last_active));
         Row {
             text: (session.task.clone().unwrap_or_else(|| session.label()), Tone::Plain),
-            meta: span(format!("{status:<11} {:<8} {age:>8}", session.source.name()), Tone::Dim).into(),
+            meta: span(format!("{status:<11}  {:<8} {age:>8}", session.source.name()), Tone::Dim).into(),
             ..Row::default()
         }
     }
@@ -57,6 +58,10 @@ impl Choices for Sessions {
         doc.field("Session", &*session.id).meta(text::join(["started", &ui.clock.minute(session.started)], " "));
         for detail in &session.details {
             doc.field(detail.label, &detail.text);
+        }
+        if let Some(conversation) = ui.snapshot.conversations.of(session.source, &session.id) {
+            doc.field_if("Branch", branch_of(conversation));
+            doc.field_if("Last typed", conversation.said.last().map(|said| text::shorten(&said.message.text, 120)));
         }
         doc.field("File", session.place.label(&ui.snapshot.root));
         doc

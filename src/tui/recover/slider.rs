@@ -10,10 +10,10 @@ use crate::text::thousands;
 use crate::tui::widgets::theme::{self, span};
 
 /// From one level to the next, where each has its name under it and where none has.
-const NAMED_STEP: usize = 12;
+const NAMED_STEP: usize = 13;
 const SHORT_STEP: usize = 7;
 /// The track with its names, and the size beside it.
-const NAMED_WIDTH: u16 = 76;
+const NAMED_WIDTH: u16 = 84;
 
 fn track(chosen: Level, step: usize) -> Line<'static> {
     let mut track = Line::default();

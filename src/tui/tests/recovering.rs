@@ -23,7 +23,7 @@ fn the_slider_changes_the_report_and_dims_what_it_leaves_out() {
     let mut script = Script::demo(120, 120);
     let is_dim = |script: &mut Script, row: u16| script.buffer()[(6, row)].modifier.contains(Modifier::DIM);
     script.shows("[L2]").lacks("Write: src/board/mod.rs");
-    assert!(!is_dim(&mut script, 6));
+    assert!(!is_dim(&mut script, 8));
     script.keys("right").shows("[L3]").shows("Write: src/board/mod.rs").shows("pending");
     script
         .keys("l l")
@@ -32,7 +32,28 @@ fn the_slider_changes_the_report_and_dims_what_it_leaves_out() {
         .shows("metrics.sailings: 1216 → 1188 (-28)")
         .shows("check_feed.py changed");
     script.keys("0").shows("From L1.");
-    assert!(is_dim(&mut script, 6) && !is_dim(&mut script, 5));
+    assert!(is_dim(&mut script, 8) && !is_dim(&mut script, 7));
+}
+
+#[test]
+fn what_was_claimed_stands_directly_under_the_selected_row() {
+    let mut script = Script::demo(120, 36);
+    for claim in ["At 00:10 the board", "Polling every five seconds", "Pedestrian is the clearest"] {
+        let screen = script.screen();
+        let under = screen.lines().skip_while(|line| !line.contains('▸')).nth(1).unwrap();
+        assert!(under.contains(claim), "{screen}");
+        script.keys("j");
+    }
+}
+
+#[test]
+fn the_records_around_a_correction_are_shown_without_their_bookkeeping() {
+    Script::demo(120, 40).keys("enter").shows("Traced the doubled rows at North Pier").lacks("record_type");
+}
+
+#[test]
+fn a_question_names_its_keys_in_its_own_box() {
+    Script::demo(200, 50).keys("P").shows("╰ enter yes  esc no ─");
 }
 
 #[test]

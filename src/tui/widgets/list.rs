@@ -233,24 +233,39 @@ impl<T: Item> List<T> {
 
     /// Draws the rows in view, and asks `row` for those alone.
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, row: impl Fn(&T) -> Row) {
-        let (rows, selected) = (usize::from(area.height).max(1), self.row_of(self.cursor.selected));
+        self.draw_with_details(frame, area, &[], row);
+    }
+
+    /// As [`draw`](Self::draw), with `details` of the selected item on the rows under it.
+    pub fn draw_with_details(&mut self, frame: &mut Frame, area: Rect, details: &[Line], row: impl Fn(&T) -> Row) {
+        let rows = usize::from(area.height).saturating_sub(details.len()).max(1);
+        self.scroll_to_selected(rows);
+        let (subheadings, end) = (&self.cursor.subheadings, self.height().min(self.offset + rows));
+        let mut above = subheadings.iter().enumerate().take_while(|(n, (next, _))| next + n < self.offset).count();
+        let mut lines = Vec::new();
+        for at in self.offset..end {
+            if let Some((_, subheading)) = subheadings.get(above).filter(|(next, _)| next + above == at) {
+                above += 1;
+                // On the last row it would seem to head nothing, so it says that more follows.
+                let more = if at + 1 == end { " ↓" } else { "" };
+                lines.push(span(text::shorten(&format!(" {subheading}{more}"), area.width.into()), Tone::Dim).into());
+                continue;
+            }
+            lines.push(self.line(at - above, row(&self.items[at - above]), area.width.into()));
+            if at - above == self.cursor.selected {
+                lines.extend_from_slice(details);
+            }
+        }
+        paint::rows(frame, &lines, area);
+    }
+
+    /// Scrolls no further than it takes to see the selected row and its subheading.
+    fn scroll_to_selected(&mut self, rows: usize) {
+        let selected = self.row_of(self.cursor.selected);
         let has_subheading = self.cursor.subheadings.iter().any(|(next, _)| *next == self.cursor.selected);
         let highest = selected - usize::from(has_subheading);
         self.offset = self.offset.min(highest).max((selected + 1).saturating_sub(rows));
         self.offset = self.offset.min(self.height().saturating_sub(rows));
-
-        let mut above =
-            self.cursor.subheadings.iter().enumerate().take_while(|(n, (next, _))| next + n < self.offset).count();
-        for (at, place) in (self.offset..self.height()).zip(area.rows()) {
-            let line = match self.cursor.subheadings.get(above) {
-                Some((next, subheading)) if next + above == at => {
-                    above += 1;
-                    span(text::shorten(&format!(" {subheading}"), area.width.into()), Tone::Dim).into()
-                }
-                _ => self.line(at - above, row(&self.items[at - above]), area.width.into()),
-            };
-            frame.render_widget(line, place);
-        }
     }
 
     fn line(&self, index: usize, row: Row, width: usize) -> Line<'static> {

@@ -37,7 +37,7 @@ pub fn marked(tone: Tone, marks: doc::Style) -> Style {
         (marks.link, Modifier::UNDERLINED),
         (marks.struck, Modifier::CROSSED_OUT),
     ];
-    let plain = if marks.code { style(tone).cyan() } else { style(tone) };
+    let plain = if marks.code { style(tone).cyan().not_dim() } else { style(tone) };
     modifiers.into_iter().filter(|(applies, _)| *applies).fold(plain, |style, (_, more)| style.add_modifier(more))
 }
 

@@ -7,8 +7,9 @@ use std::{fmt, io};
 use super::setup::Setup;
 use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
-use crate::files::workspace::{Homes, Workspace};
+use crate::files::workspace::Workspace;
 use crate::model::source::Source;
 
 /// Words of a command, in which `{prompt}`, `{report}` and `{session}` are filled in.

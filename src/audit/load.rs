@@ -12,13 +12,13 @@ use super::run::{About, Mentions, Run};
 use super::trail::TrailFindings;
 use super::{activity, gather};
 use crate::files::cache::Files;
-use crate::files::encoding::line_counter;
 use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::workspace::Workspace;
 use crate::model::findings::{Findings, Searched};
 use crate::model::history::Days;
 use crate::model::source::Source;
+use crate::text::lines::line_counter;
 
 /// What L4 needs beyond the snapshot.
 #[derive(Debug, Default)]

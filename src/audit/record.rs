@@ -18,7 +18,7 @@ const DEEPEST_FIELD: usize = 4;
 /// The words of the correction that `record` is, exactly as written.
 pub fn correction<'a>(record: &Object<'a>) -> Option<Cow<'a, str>> {
     let body = || match record.first(&["correction", "summary", "output", "detail", "text", "principle_extracted"]) {
-        words if words.exists() => words.words(),
+        words if words.exists() => words.text(),
         // Cut off before its words, it still says what was wrong.
         _ => record
             .first(&["original_claim"])
@@ -27,10 +27,10 @@ pub fn correction<'a>(record: &Object<'a>) -> Option<Cow<'a, str>> {
             .unwrap_or_default()
             .into(),
     };
-    let action = record.get("action").words();
+    let action = record.get("action").text();
     // Salvage of a tool record can take keys from the command that it quotes.
     let quotes_one = record.has("tool")
-        && record.get("summary").words().contains("{\"")
+        && record.get("summary").text().contains("{\"")
         && record.position("summary") < record.position("action_type");
     let words = if record.get("action_type").is(CORRECTION) && !quotes_one {
         body()
@@ -51,7 +51,7 @@ pub fn correction<'a>(record: &Object<'a>) -> Option<Cow<'a, str>> {
 pub fn conclusions(record: &Object) -> Vec<String> {
     let mut found: Vec<String> =
         ["conclusions", "conclusion"].iter().flat_map(|key| record.get(key).strings()).collect();
-    let output = record.get("output").words();
+    let output = record.get("output").text();
     let labelled = output.trim_start().split_once([':', '：']).filter(|(label, _)| {
         ["结论", "Conclusion", "conclusion", "CONCLUSION"].contains(&label.trim_end().trim_end_matches(['s', 'S']))
     });
@@ -70,8 +70,8 @@ pub fn is_nothing(words: &str) -> bool {
 
 /// The record in a line, not yet safe to show; `None` for a kind that we do not know.
 pub fn headline(record: &Object) -> Option<(String, ActivityKind)> {
-    let words = |key: &str| record.get(key).words();
-    let first = |keys: &[&str]| record.first(keys).words();
+    let words = |key: &str| record.get(key).text();
+    let first = |keys: &[&str]| record.first(keys).text();
     if let Some(original) = correction(record) {
         return Some((format!("Correction: {original}"), ActivityKind::Said(CorrectionId::of(&original))));
     }
@@ -99,7 +99,7 @@ pub fn other_fields(record: &Object, headline: &str) -> Vec<String> {
         let can_lead =
             TEXT_KEYS.contains(&key) || ["tool", "action", "record_id", "reason", "correction"].contains(&key);
         // The kind of a record leads only where it has nothing else to say.
-        let words = value.words();
+        let words = value.text();
         can_lead
             && !words.is_empty()
             && if key.ends_with("_type") { headline == words } else { headline.contains(&*words) }

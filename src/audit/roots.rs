@@ -8,8 +8,10 @@ use jiff::tz::TimeZone;
 
 use super::run::is_session_file;
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
+use crate::files::place::resolved;
 use crate::files::whole::read_text;
-use crate::files::workspace::{Homes, Workspace, resolved};
+use crate::files::workspace::Workspace;
 
 pub const POINTER: &str = ".current_session";
 /// In the order that a flush appends them.

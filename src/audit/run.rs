@@ -11,7 +11,6 @@ use super::documents::{self, Summary};
 use super::time;
 use super::trail::TrailFindings;
 use crate::files::cache::Files;
-use crate::files::encoding::line_counter;
 use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::place::Place;
@@ -19,6 +18,7 @@ use crate::model::history::Manifest;
 use crate::model::session::{Session, SessionStatus, Weight};
 use crate::model::source::Source;
 use crate::text;
+use crate::text::lines::line_counter;
 
 const TRAILS: [&str; 2] = ["audit_blocks.jsonl", "audit_trail.jsonl"];
 /// How far into a manifest its figures are looked for, and how many are compared.
@@ -159,7 +159,7 @@ fn anomalies(path: &Path, files: &Files) -> Option<Arc<Vec<Anomaly>>> {
         let anomaly = |item: Json| {
             let (rule, message) = (item.get("rule_id").safe_line(), item.get("message").safe_line());
             let place = reading.place(line_at(item.range_in(root.0).start));
-            let is_critical = item.get("level").words().trim().eq_ignore_ascii_case("critical");
+            let is_critical = item.get("level").text().trim().eq_ignore_ascii_case("critical");
             Some(Anomaly {
                 rule: rule.clone().or(message.clone())?,
                 message: message.or(rule)?,
@@ -188,7 +188,7 @@ fn manifest(root: Json, reading: &mut Reading) -> Manifest {
     let hashes = maps.chain(single.map(|(name, hash)| (name.into(), hash)));
     manifest.hashes = hashes
         .filter(|(_, hash)| hash.exists())
-        .map(|(name, hash)| (text::safe_line(&name), hash.words().into()))
+        .map(|(name, hash)| (text::safe_line(&name), hash.text().into()))
         .collect();
     manifest
 }

@@ -110,7 +110,7 @@ fn activity(record: &Object, fields: Fields, line: u64, reading: &mut Reading) -
     let time = time::read(written_time, line, reading);
     if fields == Fields::All || words.is_empty() {
         let unread_time =
-            (time.is_none() && written_time.exists()).then(|| format!("timestamp: {}", written_time.words()));
+            (time.is_none() && written_time.exists()).then(|| format!("timestamp: {}", written_time.text()));
         let others = record::other_fields(record, &words);
         words = text::join([words].into_iter().chain(others).chain(unread_time), " · ");
     }

@@ -3,24 +3,21 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::fs::{self, File, Metadata};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::fs::{self, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use jiff::tz::TimeZone;
 
-use super::encoding::{self, Encoding};
+use super::encoding::{self};
 use super::json::{self, Json};
 use super::jsonl::{self, Fold, Position, Reading};
+use super::jsonl::{Bookmark, Opened};
+use super::lock::held;
 use super::place::{Place, Warning};
 use super::stamp::Stamp;
-use super::whole::{read_bytes, read_text};
-use crate::text;
-use crate::text::hash::hash;
-
-/// How much of a file, at each of two places, goes into a [`ResumeChecksum`].
-const CHECKED_BYTES: u64 = 512;
+use super::whole::read_bytes;
 
 /// What reading has met since [`Files::take_log`] was last called.
 #[derive(Debug, Default)]
@@ -39,24 +36,8 @@ struct Cached {
     /// How far a file of lines was read.
     position: Position,
     /// Set where reading can go on from there after an append.
-    checksum: Option<ResumeChecksum>,
+    bookmark: Option<Bookmark>,
     used: bool,
-}
-
-/// The bytes at the start of a file and just before a position, to tell an append from a rewrite.
-#[derive(PartialEq, Eq)]
-struct ResumeChecksum(u64);
-
-impl ResumeChecksum {
-    fn at(file: &mut File, offset: u64) -> io::Result<Self> {
-        let length = CHECKED_BYTES.min(offset);
-        let mut bytes = vec![0; 2 * length as usize];
-        for (part, start) in bytes.chunks_mut(length.max(1) as usize).zip([0, offset - length]) {
-            file.seek(SeekFrom::Start(start))?;
-            file.read_exact(part)?;
-        }
-        Ok(Self(hash(&bytes)))
-    }
 }
 
 pub struct Files {
@@ -64,10 +45,6 @@ pub struct Files {
     remembers: bool,
     cache: Mutex<HashMap<(PathBuf, TypeId), Cached>>,
     log: Mutex<Log>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Files {
@@ -87,7 +64,7 @@ impl Files {
     }
 
     pub fn take_log(&self) -> Log {
-        let mut log = std::mem::take(&mut *lock(&self.log));
+        let mut log = std::mem::take(&mut *held(&self.log));
         for list in [&mut log.warnings, &mut log.remarks] {
             tidy(list);
         }
@@ -96,33 +73,33 @@ impl Files {
 
     /// The warnings so far, in order and each line's once.
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut log = lock(&self.log);
+        let mut log = held(&self.log);
         tidy(&mut log.warnings);
         log.warnings.clone()
     }
 
     /// Every path looked at so far, and how it was found.
     pub fn consulted(&self) -> HashMap<PathBuf, Option<Stamp>> {
-        lock(&self.log).consulted.clone()
+        held(&self.log).consulted.clone()
     }
 
     /// Forgets the files that were not read since the last call.
     pub fn forget_unused(&self) {
-        lock(&self.cache).retain(|_, cached| std::mem::take(&mut cached.used));
+        held(&self.cache).retain(|_, cached| std::mem::take(&mut cached.used));
     }
 
     pub fn warn(&self, path: &Path, line: u64, message: impl Into<String>) {
-        lock(&self.log).warnings.push(Warning { place: Place::new(path, line), message: message.into() });
+        held(&self.log).warnings.push(Warning { place: Place::new(path, line), message: message.into() });
     }
 
     pub fn remark(&self, path: &Path, line: u64, message: impl Into<String>) {
-        lock(&self.log).remarks.push(Warning { place: Place::new(path, line), message: message.into() });
+        held(&self.log).remarks.push(Warning { place: Place::new(path, line), message: message.into() });
     }
 
     fn metadata(&self, path: &Path) -> Option<Metadata> {
         let metadata = fs::metadata(path);
         if self.remembers {
-            lock(&self.log).consulted.entry(path.to_owned()).or_insert(metadata.as_ref().ok().map(Stamp::from));
+            held(&self.log).consulted.entry(path.to_owned()).or_insert(metadata.as_ref().ok().map(Stamp::from));
         }
         metadata.map_err(|error| self.warn_unless_missing(path, &error)).ok()
     }
@@ -173,23 +150,22 @@ impl Files {
     ) -> Option<Arc<T>> {
         let stamp = self.regular(path)?;
         let key = (path.to_owned(), TypeId::of::<T>());
-        let known = lock(&self.cache).remove(&key);
+        let known = held(&self.cache).remove(&key);
         let mut cached = match known {
             Some(known) if known.stamp == stamp => known,
             stale => read(stamp, stale).map_err(|error| self.warn_unless_missing(path, &error)).ok()?,
         };
-        lock(&self.log).warnings.extend_from_slice(cached.reading.warnings());
+        held(&self.log).warnings.extend_from_slice(cached.reading.warnings());
         if cached.reading.unknown > 0 {
-            let records = text::count(cached.reading.unknown, "record");
-            self.remark(path, 0, format!("{records} of an unknown kind, passed over"));
+            self.remark(path, 0, jsonl::passed_over(cached.reading.unknown));
         }
         if cached.position.pending {
-            self.remark(path, cached.position.line, "the last record is unfinished, and is read once it is complete");
+            self.remark(path, cached.position.line, jsonl::UNFINISHED);
         }
         let value = cached.value.clone().downcast().ok();
         if self.remembers {
             cached.used = true;
-            lock(&self.cache).insert(key, cached);
+            held(&self.cache).insert(key, cached);
         }
         value
     }
@@ -207,7 +183,7 @@ impl Files {
                 reading.warn(line, format!("{}, so some characters are lost; save it as UTF-8", encoding::NOT_TEXT));
             }
             let value = Arc::new(parse(&source, &mut reading));
-            Ok(Cached { stamp, value, reading, position: Position::START, checksum: None, used: true })
+            Ok(Cached { stamp, value, reading, position: Position::START, bookmark: None, used: true })
         })
     }
 
@@ -234,25 +210,17 @@ impl Files {
         start: impl FnOnce() -> F,
     ) -> Option<Arc<F>> {
         self.cached(path, |stamp, stale| {
-            let mut file = File::open(path)?;
+            let file = Opened::open(path)?;
             let appended = stale.and_then(|old| {
-                let is_append = stamp.has_grown_since(&old.stamp)
-                    && ResumeChecksum::at(&mut file, old.position.offset).ok()? == old.checksum?;
-                let fold = old.value.downcast::<F>().ok().filter(|fold| is_append && fold.is_usable())?;
-                Some((Arc::unwrap_or_clone(fold), old.reading, old.position))
+                let position = file.resume(&old.bookmark?)?;
+                let fold = old.value.downcast::<F>().ok().filter(|fold| fold.is_usable())?;
+                Some((Arc::unwrap_or_clone(fold), old.reading, position))
             });
-            let (mut fold, mut reading, mut position) =
+            let (mut fold, mut reading, from) =
                 appended.unwrap_or_else(|| (start(), Reading::of(path, &self.zone), Position::START));
-            let (source, is_plain) = open_at(path, &mut file, &mut position)?;
-            if let Err(error) = jsonl::read(source, &mut position, &mut fold, &mut reading) {
-                reading.warn(position.line, format!("it cannot be read past here: {error}"));
-            }
-            if !fold.is_usable() && !position.pending && reading.warnings().is_empty() && !is_blank(path, stamp) {
-                reading.warn(0, "it holds no record of the format expected");
-            }
-            let can_resume = is_plain && self.remembers;
-            let checksum = can_resume.then(|| ResumeChecksum::at(&mut file, position.offset)).transpose()?;
-            Ok(Cached { stamp, value: Arc::new(fold), reading, position, checksum, used: true })
+            let position = file.read(from, &mut fold, &mut reading)?;
+            let bookmark = if self.remembers { file.bookmark(position)? } else { None };
+            Ok(Cached { stamp, value: Arc::new(fold), reading, position, bookmark, used: true })
         })
     }
 }
@@ -260,31 +228,4 @@ impl Files {
 fn tidy(warnings: &mut Vec<Warning>) {
     warnings.sort();
     warnings.dedup_by(|a, b| a.place == b.place);
-}
-
-fn is_blank(path: &Path, stamp: Stamp) -> bool {
-    stamp.length < 4096
-        && read_text(path)
-            .is_ok_and(|content| content.trim_matches(|c: char| c.is_whitespace() || "[]".contains(c)).is_empty())
-}
-
-/// The UTF-8 of a file from `position` on, and whether offsets in it are offsets in the file.
-fn open_at<'a>(path: &Path, file: &'a mut File, position: &mut Position) -> io::Result<(Box<dyn Read + 'a>, bool)> {
-    file.rewind()?;
-    if path.extension().is_some_and(|extension| extension == "zst") {
-        return Ok((Box::new(encoding::transcode(zstd::Decoder::new(file)?)), false));
-    }
-    if position.offset == 0 {
-        let mut head = [0; 3];
-        let length = file.read(&mut head)?;
-        match Encoding::of(&head[..length]) {
-            Encoding::Utf16Le | Encoding::Utf16Be => {
-                file.rewind()?;
-                return Ok((Box::new(encoding::transcode(file)), false));
-            }
-            utf8 => position.offset = utf8.mark().len() as u64,
-        }
-    }
-    file.seek(SeekFrom::Start(position.offset))?;
-    Ok((Box::new(file), true))
 }

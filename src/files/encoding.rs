@@ -1,5 +1,6 @@
 //! Text files as people save them: UTF-8, or whatever their byte-order mark says.
 
+use crate::text::lines::line_at;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -79,27 +80,4 @@ pub fn decode_exactly(bytes: &[u8]) -> Result<(String, Encoding), u64> {
         (text, None) => Ok((text, Encoding::of(bytes))),
         (_, Some(line)) => Err(line),
     }
-}
-
-pub fn line_at(text: &str, offset: usize) -> u64 {
-    1 + newlines(&text.as_bytes()[..offset.min(text.len())])
-}
-
-/// [`line_at`] for offsets that only grow, without counting from the start each time.
-pub fn line_counter(text: &str) -> impl FnMut(usize) -> u64 {
-    let (mut line, mut counted) = (1, 0);
-    move |offset| {
-        line += newlines(&text.as_bytes()[counted..offset]);
-        counted = offset;
-        line
-    }
-}
-
-pub fn newlines(bytes: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', bytes).count() as u64
-}
-
-/// The line end that `text` uses. After a last `\r`, a plain `\n` would become part of one.
-pub fn line_end(text: &str) -> &'static str {
-    if text.contains("\r\n") || text.ends_with('\r') { "\r\n" } else { "\n" }
 }

@@ -18,7 +18,7 @@ pub struct Object<'a>(pub Vec<(Cow<'a, str>, Json<'a>)>);
 
 impl<'a> Json<'a> {
     pub fn parse(source: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str::<&RawValue>(source).map(|raw| Self(raw.get()))
+        serde_json::from_str(source)
     }
 
     pub fn exists(self) -> bool {
@@ -46,17 +46,17 @@ impl<'a> Json<'a> {
     }
 
     /// A string's content, or any other value as it is written. Empty for null.
-    pub fn words(self) -> Cow<'a, str> {
+    pub fn text(self) -> Cow<'a, str> {
         self.str().unwrap_or(if self.exists() { self.0 } else { "" }.into())
     }
 
-    /// [`Self::words`], safe to show, unless there are none.
+    /// [`Self::text`], safe to show, unless there are none.
     pub fn safe(self) -> Option<String> {
-        Some(text::safe(&self.words())).filter(|words| !words.is_empty())
+        Some(text::safe(&self.text())).filter(|words| !words.is_empty())
     }
 
     pub fn safe_line(self) -> Option<String> {
-        Some(text::safe_line(&self.words())).filter(|words| !words.is_empty())
+        Some(text::safe_line(&self.text())).filter(|words| !words.is_empty())
     }
 
     /// A whole number, also where it is written `5.0` or `"5"`.
@@ -69,6 +69,57 @@ impl<'a> Json<'a> {
                 .filter(|number| *number >= 0.0 && number.fract() == 0.0)
                 .map(|number| number as u64)
         })
+    }
+
+    pub fn is_false(self) -> bool {
+        self.0 == "false"
+    }
+
+    /// A string as it is written, which is enough for a name that needs no escapes. Empty for any other value.
+    pub fn name(self) -> &'a str {
+        self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
+    }
+
+    /// A string's content. Empty for any other value.
+    pub fn string(self) -> Cow<'a, str> {
+        unescape(self.name())
+    }
+
+    /// About the first `bytes` of a string, at a cost that does not grow with it.
+    pub fn start(self, bytes: usize) -> Cow<'a, str> {
+        let body = self.name();
+        unescape(&body[..body.floor_char_boundary(bytes)])
+    }
+
+    /// An id, cleaned but not masked: many look like secrets, and resuming needs them whole.
+    pub fn id(self) -> Option<String> {
+        Some(text::collapse(&text::clean(&self.text()))).filter(|id| !id.is_empty())
+    }
+
+    /// A whole number, also where it is written `5.0` or `"5"`.
+    pub fn number(self) -> Option<i64> {
+        let digits = self.0.trim_matches('"');
+        digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self.exists() { self } else { other }
+    }
+
+    /// An object as a `T`. Any other value is an empty one.
+    pub fn decode<T: Deserialize<'a> + Default>(self) -> T {
+        if self.is_object() { serde_json::from_str(self.0).unwrap_or_default() } else { T::default() }
+    }
+
+    /// The members of an object whose keys are data, in order.
+    pub fn members(self) -> Vec<(Cow<'a, str>, Self)> {
+        self.object().0
+    }
+
+    /// A string, or the `text` of a list's blocks.
+    pub fn content(self) -> Cow<'a, str> {
+        let of_block = |block: Self| if block.is_object() { block.get("text").text() } else { block.text() };
+        if self.is_array() { text::join(self.items().into_iter().map(of_block), "\n").into() } else { of_block(self) }
     }
 
     /// The members of an object; none for anything else.
@@ -85,8 +136,7 @@ impl<'a> Json<'a> {
         if !self.is_array() {
             return self.exists().then_some(self).into_iter().collect();
         }
-        let items: Vec<&RawValue> = serde_json::from_str(self.0).unwrap_or_default();
-        items.into_iter().map(|item| Self(item.get())).collect()
+        serde_json::from_str(self.0).unwrap_or_default()
     }
 
     pub fn strings(self) -> Vec<String> {
@@ -115,7 +165,14 @@ impl<'a> Object<'a> {
 
     /// The first of `keys` that holds some text.
     pub fn first(&self, keys: &[&str]) -> Json<'a> {
-        keys.iter().map(|key| self.get(key)).find(|value| !value.words().trim().is_empty()).unwrap_or_default()
+        keys.iter().map(|key| self.get(key)).find(|value| !value.text().trim().is_empty()).unwrap_or_default()
+    }
+}
+
+/// It takes any value, so in a record a field of an unexpected type costs that field alone.
+impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
     }
 }
 
@@ -131,8 +188,8 @@ impl<'de> Deserialize<'de> for Object<'de> {
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
                 let mut members = Vec::with_capacity(16);
-                while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-                    members.push((Json(key.get()).words(), Json(value.get())));
+                while let Some((key, value)) = map.next_entry::<Json, Json>()? {
+                    members.push((key.text(), value));
                 }
                 Ok(Object(members))
             }

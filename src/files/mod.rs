@@ -2,9 +2,13 @@
 
 pub mod cache;
 pub mod encoding;
+pub mod git;
+pub mod homes;
 pub mod json;
 pub mod jsonl;
+pub mod lock;
 pub mod place;
+pub mod private;
 pub mod save;
 pub mod stamp;
 pub mod state;

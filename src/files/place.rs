@@ -1,6 +1,7 @@
-//! Where an item came from.
+//! Paths, and where in a file an item came from.
 
 use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::text;
@@ -44,4 +45,14 @@ pub fn relative_paths(words: &str, folder: &Path) -> String {
         Some(_) => words.replace(&*folder.join("").to_string_lossy(), ""),
         None => words.to_owned(),
     }
+}
+
+/// `path` with its links resolved, where it exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The one of `roots` that holds `path` most closely, since a worktree may lie inside another.
+pub fn innermost<'a>(roots: &'a [PathBuf], path: &Path) -> Option<&'a PathBuf> {
+    roots.iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.as_os_str().len())
 }

@@ -3,12 +3,13 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use super::encoding::{self, Encoding};
 use super::whole;
 use super::whole::read_if_present;
-use super::workspace::resolved;
+use super::{lock, private};
+use crate::files::place::resolved;
 use crate::text::hash::fingerprint;
 use crate::text::problem::{Problem, Result};
 
@@ -79,27 +80,15 @@ impl Target<'_> {
             .collect())
     }
 
-    /// The system releases it when its process ends, however that happens.
     fn lock(&self, real: &Path) -> Result<File> {
         let path = self.state.join("locks").join(fingerprint(real.as_os_str().as_encoded_bytes()));
-        let failed = |error: io::Error| io_problem(&path, &error);
-        let file = open_private(&path).map_err(failed)?;
-        let start = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(fs::TryLockError::Error(error)) => return Err(failed(error)),
-                Err(fs::TryLockError::WouldBlock) if start.elapsed() < LOCK_PATIENCE => {
-                    std::thread::sleep(Duration::from_millis(2))
-                }
-                Err(fs::TryLockError::WouldBlock) => {
-                    return Err(Problem::new(
-                        format!("another dwp-tui is holding {}", self.path.display()),
-                        "Nothing was saved. Let it finish, or end it, and try again.",
-                    ));
-                }
-            }
-        }
+        lock::on_file(&path, LOCK_PATIENCE).map_err(|error| match error.kind() {
+            io::ErrorKind::WouldBlock => Problem::new(
+                format!("another dwp-tui is holding {}", self.path.display()),
+                "Nothing was saved. Let it finish, or end it, and try again.",
+            ),
+            _ => io_problem(&path, &error),
+        })
     }
 
     /// Says whether the file was still `old`, and so was replaced.
@@ -111,13 +100,13 @@ impl Target<'_> {
         }
         if let Some((versions, old)) = self.versions.as_ref().zip(old) {
             let stamp = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-            write_private(
+            write_among_newest(
                 &versions.join(format!("{stamp:017}-{}", real.file_name().unwrap_or_default().display())),
                 old,
             )?;
         }
         if self.path.starts_with(self.state) {
-            create_private_folder(folder)?
+            private::create_folder(folder)?
         } else {
             fs::create_dir_all(folder)?
         }
@@ -147,8 +136,8 @@ impl Target<'_> {
 }
 
 /// Writes a file of our state into a folder that keeps only its newest few.
-pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    open_private(path)?.write_all(bytes).inspect_err(|_| drop(fs::remove_file(path)))?;
+pub fn write_among_newest(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    private::create(path)?.write_all(bytes).inspect_err(|_| drop(fs::remove_file(path)))?;
     let siblings = fs::read_dir(path.parent().unwrap_or(path))?.flatten();
     let mut dated: Vec<(SystemTime, PathBuf)> =
         siblings.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
@@ -157,29 +146,6 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
         let _ = fs::remove_file(old);
     }
     Ok(())
-}
-
-fn open_private(path: &Path) -> io::Result<File> {
-    create_private_folder(path.parent().unwrap_or(path))?;
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).write(true).truncate(true).open(path)
-}
-
-pub fn private_temporary_folder(prefix: &str) -> io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix(prefix).tempdir()
-}
-
-/// Outside Unix, the user's data folder is private by inheritance.
-fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }
 
 #[cfg(unix)]

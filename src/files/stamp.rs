@@ -27,11 +27,6 @@ impl Stamp {
         format!("{} {} {} {seconds}.{nanoseconds}", self.length, self.inode, modified.unwrap_or_default().as_nanos())
     }
 
-    /// Whether this is the file of `earlier`, and longer.
-    pub fn has_grown_since(&self, earlier: &Self) -> bool {
-        self.inode == earlier.inode && self.length > earlier.length
-    }
-
     pub fn modified(&self) -> Option<SystemTime> {
         self.modified
     }

@@ -90,7 +90,7 @@ impl State {
     }
 
     pub fn save_report(&self, path: &Path, markdown: &str) -> Result<()> {
-        save::write_private(path, markdown.as_bytes()).map_err(|error| save::io_problem(path, &error))
+        save::write_among_newest(path, markdown.as_bytes()).map_err(|error| save::io_problem(path, &error))
     }
 
     pub fn learnings_target<'a>(&'a self, key: &str, path: &'a Path) -> Target<'a> {

@@ -15,11 +15,19 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 }
 
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    read_within(path, limit_of(path))
+    // Opening a pipe or a device could wait for ever.
+    match (fs::metadata(path)?, limit_of(path)) {
+        (metadata, _) if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+        (metadata, limit) if metadata.len() > limit => Err(too_large("it is", limit)),
+        _ => fs::read(path),
+    }
 }
 
 pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    if_present(read_bytes(path))
+    match read_bytes(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
+    }
 }
 
 /// Refuses `content` if the file could not be read again once it held that.
@@ -35,23 +43,7 @@ fn limit_of(path: &Path) -> u64 {
     if is_hand_written { HAND_WRITTEN_LIMIT } else { FILE_LIMIT }
 }
 
-/// Opening a pipe or a device could wait for ever, so only a regular file is read.
-fn read_within(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    match fs::metadata(path)? {
-        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
-        metadata if metadata.len() > limit => Err(too_large("it is", limit)),
-        _ => fs::read(path),
-    }
-}
-
 fn too_large(subject: &str, limit: u64) -> io::Error {
     let message = format!("{subject} over the limit of {} MiB for a file of its kind", limit >> 20);
     io::Error::new(io::ErrorKind::FileTooLarge, message)
-}
-
-fn if_present(read: io::Result<Vec<u8>>) -> io::Result<Option<Vec<u8>>> {
-    match read {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => read.map(Some),
-    }
 }

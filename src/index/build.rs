@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
@@ -21,6 +21,7 @@ use super::write::{Ending, Writer};
 use crate::agents::Agent;
 use crate::agents::transcript::{About, Cursor, Origin, Transcript};
 use crate::files::jsonl::Reading;
+use crate::files::lock::held;
 use crate::model::flag::Flag;
 use crate::model::message::Message;
 
@@ -98,10 +99,6 @@ enum Delivery {
 
 type Queue = Arc<Mutex<VecDeque<Job>>>;
 
-fn lock(queue: &Queue) -> MutexGuard<'_, VecDeque<Job>> {
-    queue.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Brings the index up to date with `listed`, in that order, and gives the origins of those that it had time for.
 pub fn read(
     db: &Connection,
@@ -115,7 +112,7 @@ pub fn read(
         let transaction = database::begin(db, deadline)?;
         let jobs = listed.iter().take(MOST_IN_A_ROUND).map(|listed| Job::new(db, listed));
         let queue: Queue = Arc::new(Mutex::new(jobs.collect::<Result<_>>()?));
-        let (offered, mut writer) = (lock(&queue).len(), Writer::new(db));
+        let (offered, mut writer) = (held(&queue).len(), Writer::new(db));
         let deliveries = start_threads(&queue, tools);
         let next = || match deadline {
             Some(deadline) => deliveries.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok(),
@@ -135,7 +132,7 @@ pub fn read(
                 }
             }
         }
-        listed = &listed[offered - lock(&queue).len()..];
+        listed = &listed[offered - held(&queue).len()..];
         has_erased |= writer.finish()?;
         transaction.commit()?;
     }
@@ -148,7 +145,7 @@ pub fn read(
 /// The threads are not joined, so that one enormous transcript cannot hold the caller past its deadline.
 fn start_threads(queue: &Queue, tools: &Tools) -> Receiver<Delivery> {
     let (sender, deliveries) = mpsc::sync_channel(BATCHES_WAITING);
-    let threads = match lock(queue).len() {
+    let threads = match held(queue).len() {
         1 => 1,
         jobs => std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS).min(jobs),
     };
@@ -157,7 +154,7 @@ fn start_threads(queue: &Queue, tools: &Tools) -> Receiver<Delivery> {
         std::thread::spawn(move || {
             let start = Instant::now();
             while start.elapsed() < ROUND {
-                let job = lock(&queue).pop_front();
+                let job = held(&queue).pop_front();
                 if job.and_then(|job| job.run(&tools, &sender)).is_none() {
                     break;
                 }

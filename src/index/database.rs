@@ -1,12 +1,13 @@
 //! The SQLite file: its layout, opening it, and replacing it when it fails.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self};
 use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, ErrorCode, Result, Transaction, TransactionBehavior};
 
+use crate::files::{lock, private};
 use crate::text::hash::hash;
 
 /// The number is the layout's version.
@@ -80,7 +81,7 @@ pub fn open(
     }
     let (path, build) = (folder.join(FILE), build(detector));
     // SQLite finds its log by name, so nobody may be opening the files while they are replaced.
-    let _lock = lock(folder, patience).map_err(cannot_open)?;
+    let _lock = lock::on_file(&folder.join("index.lock"), patience).map_err(cannot_open)?;
     if attempt == Attempt::File && path.exists() {
         let db = connect(&path, patience)?;
         if db.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? == build {
@@ -90,7 +91,11 @@ pub fn open(
     for ending in ["", "-wal", "-shm"] {
         let _ = fs::remove_file(folder.join([FILE, ending].concat()));
     }
-    private().create_new(true).open(&path).map_err(cannot_open)?;
+    // Another instance may still be using a file that could not be removed.
+    if path.exists() {
+        return Err(cannot_open(io::ErrorKind::AlreadyExists.into()));
+    }
+    private::create(&path).map_err(cannot_open)?;
     let db = connect(&path, patience)?;
     db.execute_batch(&format!(
         "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN; {LAYOUT} PRAGMA user_version = {build}; COMMIT;"
@@ -110,30 +115,6 @@ fn connect(path: &Path, patience: Duration) -> Result<Connection> {
     db.set_prepared_statement_cache_capacity(32);
     db.execute_batch(SETTINGS)?;
     Ok(db)
-}
-
-fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).write(true);
-    options
-}
-
-fn lock(folder: &Path, patience: Duration) -> io::Result<File> {
-    let mut folders = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    folders.recursive(true).create(folder)?;
-    let (file, start) = (private().create(true).open(folder.join("index.lock"))?, Instant::now());
-    loop {
-        match file.try_lock() {
-            Err(fs::TryLockError::WouldBlock) if start.elapsed() < patience => {
-                std::thread::sleep(Duration::from_millis(2));
-            }
-            outcome => return outcome.map(|()| file).map_err(io::Error::from),
-        }
-    }
 }
 
 fn cannot_open(error: io::Error) -> rusqlite::Error {

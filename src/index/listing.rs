@@ -8,7 +8,8 @@ use super::stored::Name;
 use crate::agents::transcript::Transcript;
 use crate::agents::{self, Agent};
 use crate::files::cache::Files;
-use crate::files::workspace::{Workspace, resolved};
+use crate::files::place::resolved;
+use crate::files::workspace::Workspace;
 use crate::model::findings::Searched;
 
 /// Whose conversations count.

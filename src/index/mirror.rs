@@ -18,10 +18,10 @@ use super::write::Writer;
 use crate::agents::transcript::Transcript;
 use crate::agents::{self, Agent};
 use crate::files::cache::Files;
+use crate::files::jsonl;
 use crate::files::place::{Place, Warning};
 use crate::files::workspace::Workspace;
 use crate::model::findings::Searched;
-use crate::text;
 
 /// For a caller that cannot wait for everything.
 #[derive(Clone, Debug, PartialEq)]
@@ -340,12 +340,7 @@ fn tell_trouble(stored: &Stored, is_ours: bool, warnings: &mut Vec<Warning>, rem
         ));
     }
     if trouble.unknown_records > 0 {
-        remarks.push(at(
-            0,
-            &format!("{} of an unknown kind, passed over", text::count(trouble.unknown_records, "record")),
-        ));
+        remarks.push(at(0, &jsonl::passed_over(trouble.unknown_records)));
     }
-    remarks.extend(
-        trouble.unfinished_line.map(|line| at(line, "the last record is unfinished, and is read once it is complete")),
-    );
+    remarks.extend(trouble.unfinished_line.map(|line| at(line, jsonl::UNFINISHED)));
 }

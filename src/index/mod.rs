@@ -19,7 +19,7 @@ mod write;
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
@@ -37,6 +37,7 @@ use self::mirror::Mirror;
 pub use self::mirror::{Hurry, Visit};
 pub use self::search::{Hit, Hits, Limit};
 pub use self::words::Query;
+use crate::files::lock::held;
 use crate::model::flag::Flag;
 use crate::model::message::Message;
 use crate::model::turn::Turn;
@@ -73,10 +74,6 @@ fn latest(mirrors: &[Mirror; 2]) -> Latest {
     mirrors.each_ref().map(|mirror| mirror.conversations.clone())
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 struct State {
     /// Opened at its first use.
     db: Option<Connection>,
@@ -95,19 +92,19 @@ impl Index {
     }
 
     fn is_open(&self) -> bool {
-        let has_reader = lock(&self.reader).is_some();
-        has_reader || lock(&self.state).db.is_some()
+        let has_reader = held(&self.reader).is_some();
+        has_reader || held(&self.state).db.is_some()
     }
 
     /// For work that needs no refresh to end first.
     fn read<T: Default>(&self, work: impl Fn(&Connection, &Latest) -> Result<T>) -> T {
-        let done = lock(&self.reader).as_ref().and_then(|reader| work(&reader.db, &reader.latest).ok());
+        let done = held(&self.reader).as_ref().and_then(|reader| work(&reader.db, &reader.latest).ok());
         done.unwrap_or_else(|| self.with(None, |db, mirrors| work(db, &latest(mirrors))))
     }
 
     /// Does `work`, and where the database fails, does it again on the next best one.
     fn with<T: Default>(&self, hurry: Option<&Hurry>, work: impl Fn(&Connection, &mut [Mirror; 2]) -> Result<T>) -> T {
-        let state = &mut *lock(&self.state);
+        let state = &mut *held(&self.state);
         // Most of the time left has to remain for reading the transcripts into memory instead.
         state.patience = hurry.map_or(PATIENCE, |hurry| hurry.deadline.saturating_duration_since(Instant::now()) / 4);
         loop {
@@ -115,7 +112,7 @@ impl Index {
                 Ok(done) => return done,
                 Err(error) => error,
             };
-            (state.db, *lock(&self.reader)) = (None, None);
+            (state.db, *held(&self.reader)) = (None, None);
             state.mirrors.iter_mut().for_each(Mirror::forget_stored);
             match state.attempt.after(&error) {
                 Some(attempt) => state.attempt = attempt,
@@ -136,13 +133,13 @@ impl Index {
                 let (db, second) = database::open(&self.folder, state.attempt, &self.detector, state.patience)?;
                 let db = closed.insert(db);
                 state.mirrors.iter_mut().try_for_each(|mirror| mirror.settle(db, hurry, &|_, _| {}))?;
-                *lock(&self.reader) = second.map(|db| Reader { db, latest: latest(&state.mirrors) });
+                *held(&self.reader) = second.map(|db| Reader { db, latest: latest(&state.mirrors) });
                 db
             }
         };
         db.busy_timeout(state.patience)?;
         let done = work(db, &mut state.mirrors)?;
-        if let Some(reader) = &mut *lock(&self.reader) {
+        if let Some(reader) = &mut *held(&self.reader) {
             reader.latest = latest(&state.mirrors);
         }
         if state.attempt == Attempt::NewFile {

@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::agents::transcript::Origin;
-use crate::files::workspace::{self, Workspace, resolved};
+use crate::files::git;
+use crate::files::lock::held;
+use crate::files::place::innermost;
+use crate::files::place::resolved;
+use crate::files::workspace::Workspace;
 
 #[derive(Debug, Default)]
 pub struct Owner {
@@ -26,7 +30,7 @@ impl Owner {
     /// The folder as this machine spells it, if it lies under a root.
     pub fn local(&self, recorded: &Path) -> Option<PathBuf> {
         let is_ours = |folder: &PathBuf| {
-            self.root_of(folder).is_some() && !folder.components().any(|part| part == Component::ParentDir)
+            innermost(&self.roots, folder).is_some() && !folder.components().any(|part| part == Component::ParentDir)
         };
         let find = || {
             let mut spellings = std::iter::once(recorded.to_owned()).chain(under_wsl(&recorded.to_string_lossy()));
@@ -35,13 +39,8 @@ impl Owner {
                 Some(folder.clone()).filter(is_ours).or_else(|| is_absolute.then(|| resolved(&folder)).filter(is_ours))
             })
         };
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = held(&self.known);
         known.entry(recorded.to_string_lossy().into_owned()).or_insert_with(find).clone()
-    }
-
-    /// The innermost, since a worktree may lie inside another.
-    fn root_of(&self, folder: &Path) -> Option<&PathBuf> {
-        self.roots.iter().filter(|root| folder.starts_with(root)).max_by_key(|root| root.as_os_str().len())
     }
 
     pub fn owns(&self, origin: &Origin) -> bool {
@@ -63,13 +62,15 @@ impl Owner {
     pub fn resume_in(&self, folders: &[PathBuf], last: Option<&Path>) -> Option<PathBuf> {
         let last = last.and_then(|last| self.local(last));
         let mut ours = folders.iter().filter_map(|folder| self.local(folder));
-        ours.find(|folder| last.as_ref().is_none_or(|last| self.root_of(last) == self.root_of(folder)))
-            .or_else(|| folders.first().cloned())
+        ours.find(|folder| {
+            last.as_ref().is_none_or(|last| innermost(&self.roots, last) == innermost(&self.roots, folder))
+        })
+        .or_else(|| folders.first().cloned())
     }
 }
 
 fn remote_of(folder: &Path) -> Option<String> {
-    workspace::remote(folder).as_deref().map(address)
+    git::remote(folder).as_deref().map(address)
 }
 
 /// `example.org/pat/tides`, whether it was cloned by HTTPS or by SSH.

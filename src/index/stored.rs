@@ -1,7 +1,7 @@
 //! Reading back what the index holds of a transcript.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,6 +19,7 @@ use crate::model::message::Message;
 use crate::model::session::SessionId;
 use crate::model::source::Source;
 use crate::model::turn::{Turn, TurnKind};
+use crate::text::hash;
 
 /// How many bits of a turn's id hold its number.
 const NUMBER_BITS: u32 = 28;
@@ -35,9 +36,7 @@ pub fn split(turn_id: i64) -> (i64, usize) {
 }
 
 pub fn checksum(content: impl Hash) -> i32 {
-    let mut hasher = DefaultHasher::new();
-    content.hash(&mut hasher);
-    hasher.finish() as i32
+    hash::quick(content) as i32
 }
 
 /// Fails unless `content` is what the row's last column says that it was.

@@ -1,7 +1,8 @@
 //! Which kind of file an item came from.
 
+use crate::files::lock::held;
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -45,7 +46,7 @@ impl Source {
 /// Each name is kept once for the life of the process, so that a source can be copied freely.
 fn interned(name: &str) -> &'static str {
     static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut names = held(&NAMES);
     let kept = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
     names.insert(kept);
     kept

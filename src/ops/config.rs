@@ -78,7 +78,7 @@ struct File<'a> {
 
 impl File<'_> {
     fn place(&self, span: Range<usize>) -> String {
-        format!("{}:{}", self.path.display(), encoding::line_at(self.source, span.start))
+        format!("{}:{}", self.path.display(), text::lines::line_at(self.source, span.start))
     }
 
     fn mistake(&self, span: Range<usize>, what: &str) -> Problem {

@@ -9,8 +9,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use tempfile::TempDir;
 
+use crate::files::homes::Homes;
 use crate::files::json::quote;
-use crate::files::workspace::{Homes, Workspace, resolved};
+use crate::files::place::resolved;
+use crate::files::private;
+use crate::files::workspace::Workspace;
 use crate::model::clock::Clock;
 use crate::text::problem::{Problem, Result};
 
@@ -35,7 +38,7 @@ impl Demo {
                 "Point TMPDIR at a folder that you can write to.",
             )
         };
-        let folder = crate::files::save::private_temporary_folder("dwp-tui-demo-").map_err(failed)?;
+        let folder = private::temporary_folder("dwp-tui-demo-").map_err(failed)?;
         let base = resolved(folder.path());
         let root = base.join("ferry-times");
         write(&FILES, &base, quote(&root.to_string_lossy()).trim_matches('"')).map_err(failed)?;

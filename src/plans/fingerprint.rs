@@ -1,7 +1,5 @@
 //! What stays the same between two runs of one failure: its words, without numbers, paths and a plan's own names.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 /// Stands for a number, a path or a name.
 pub const ANY: &str = "#";
 
@@ -33,13 +31,6 @@ pub fn without_task(line: &[String], task: &str) -> Vec<String> {
     let mut words = Vec::new();
     line.iter().for_each(|word| push(&mut words, if name.contains(word) { ANY } else { word }));
     words
-}
-
-/// Only for comparing within one process.
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn push(words: &mut Vec<String>, word: &str) {

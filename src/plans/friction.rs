@@ -11,6 +11,7 @@ use super::event::{Event, Progress};
 use super::fingerprint;
 use super::learning::Occurrences;
 use crate::text;
+use crate::text::hash;
 
 /// One event, or the runs of a task's command that failed with one error, up to the run that passed.
 #[derive(Clone, Debug, PartialEq)]
@@ -169,5 +170,5 @@ pub(super) fn error_words(event: &Event) -> Vec<Vec<String>> {
 }
 
 fn error_fingerprint(event: &Event) -> u64 {
-    fingerprint::hash((event.gate().map(|gate| &gate.exit), error_words(event)))
+    hash::quick((event.gate().map(|gate| &gate.exit), error_words(event)))
 }

@@ -9,6 +9,7 @@ use super::friction::{self, Row};
 use super::learning::{EarlierLearning, Occurrence, Occurrences};
 use super::plan::Plan;
 use crate::text;
+use crate::text::hash;
 
 /// How many occurrences are listed for a row or a learning. Listing all would grow with the square of the plans.
 const LISTED: usize = 20;
@@ -134,5 +135,5 @@ fn fingerprints(event: &Event) -> Option<[u64; 2]> {
     lines.extend(event.gate().map(|gate| fingerprint::words(&gate.command)));
     let task = event.task.as_deref().unwrap_or_default();
     let nameless: Vec<Vec<String>> = lines.iter().map(|line| fingerprint::without_task(line, task)).collect();
-    Some([lines, nameless].map(|lines| fingerprint::hash((&event.event_type, lines))))
+    Some([lines, nameless].map(|lines| hash::quick((&event.event_type, lines))))
 }

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::decision::Decisions;
 use super::quote::Quote;
+use crate::files::place::resolved;
 use crate::files::state::{State, StateFile};
-use crate::files::workspace::resolved;
 use crate::model::correction::Scope;
 use crate::text::problem::{Problem, Result};
 

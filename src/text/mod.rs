@@ -3,6 +3,7 @@
 mod controls;
 pub mod doc;
 pub mod hash;
+pub mod lines;
 pub mod markdown;
 pub mod mask;
 pub mod outline;

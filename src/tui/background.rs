@@ -1,11 +1,12 @@
 //! The reads that go on whichever screen is in front, since the header or several screens show them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::drafting_run::DraftingRun;
 use super::effect::Pace;
 use super::reading::Reading;
 use super::screen::Ui;
+use crate::files::lock::held;
 use crate::ops::change::Done;
 use crate::ops::delivery::hooks::{self, HookStatus};
 use crate::ops::rules::{Review, Reviewer};
@@ -37,7 +38,7 @@ impl Default for Background {
         Self {
             request: ReviewRequest::default(),
             review: Reading::slow(|context, loaded, request: &ReviewRequest| {
-                let mut reviewer = request.reviewer.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut reviewer = held(&request.reviewer);
                 Arc::new(reviewer.review(context, &loaded.snapshot))
             }),
             hooks: Reading::slow(|context, _, _| hooks::statuses(context)),

@@ -16,8 +16,8 @@ use super::reading::lines;
 use super::reading::listing::{Layout, is_json_lines};
 use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
-use crate::files::workspace::Homes;
 
 /// `<project>/<session>.jsonl`. What lies deeper is subagents' work and tool output.
 const LAYOUT: Layout = Layout { depths: 2..=2, is_transcript: is_json_lines, may_hold_some: |_| true };

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::filed::Filed;
 use super::records::Record;
-use crate::agents::reading::{Field, Key, Recent, Recorder, Words};
+use crate::agents::reading::{Key, Recent, Recorder, Words};
+use crate::files::json::Json;
 use crate::model::message::Arrival;
 
 /// No version up to this one writes the attachment.
@@ -124,6 +125,6 @@ impl Queue {
 fn typed_in(filed: &Filed) -> Option<Words> {
     let Filed::Typed(words) = filed else { return None };
     let is_command = words.split_whitespace().next()?.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
-    let is_task = Field(words).get("task_id").exists();
+    let is_task = Json(words).get("task_id").exists();
     Words::of(words).filter(|_| !is_command && !is_task)
 }

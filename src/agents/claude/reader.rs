@@ -9,7 +9,8 @@ use super::filed::{self, Filed};
 use super::queue::{self, Queue};
 use super::records::{Attachment, Block, Record, ResultDetails};
 use crate::agents::reading::listing::stem;
-use crate::agents::reading::{Call, Field, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep};
+use crate::agents::reading::{Call, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep};
+use crate::files::json::Json;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
 
@@ -101,7 +102,7 @@ impl Format for Reader {
         }
     }
 
-    fn time<'a>(record: &Self::Record<'a>) -> Field<'a> {
+    fn time<'a>(record: &Self::Record<'a>) -> Json<'a> {
         record.timestamp
     }
 
@@ -301,11 +302,11 @@ impl Reader {
             return self.error(record, block, out);
         }
         if !is_plain {
-            let (details, line) = (record.tool_use_result.parse::<ResultDetails>(), out.line);
+            let (details, line) = (record.tool_use_result.decode::<ResultDetails>(), out.line);
             if let Some(id) = details.task_id.or(details.task.get("id")).id() {
                 out.todos().name(&call, id);
             }
-            if details.tasks.is_list() {
+            if details.tasks.is_array() {
                 out.todos().apply(TodoStep::Replace(TodoItem::read_all(details.tasks, line)));
             }
             for answer in filed::typed_answers(&details) {
@@ -359,7 +360,7 @@ impl Reader {
     fn copy_keys(&mut self, record: &Record) -> Vec<String> {
         self.messages_in_record += 1;
         let source = record.attachment.object().map(|attachment| attachment.source_uuid).unwrap_or_default();
-        let ids = [record.uuid, record.forked_from.get("messageUuid"), source].map(Field::name);
+        let ids = [record.uuid, record.forked_from.get("messageUuid"), source].map(Json::name);
         let mut keys: Vec<String> =
             ids.iter().filter(|id| !id.is_empty()).map(|id| format!("{id} {}", self.messages_in_record)).collect();
         keys.dedup();

@@ -2,54 +2,55 @@
 
 use serde::Deserialize;
 
-use crate::agents::reading::{Field, Nested};
+use crate::agents::reading::Nested;
+use crate::files::json::Json;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Record<'a> {
     #[serde(rename = "type")]
-    pub kind: Field<'a>,
-    pub subtype: Field<'a>,
-    pub uuid: Field<'a>,
-    pub parent_uuid: Field<'a>,
-    pub timestamp: Field<'a>,
-    pub session_id: Field<'a>,
-    pub cwd: Field<'a>,
-    pub git_branch: Field<'a>,
-    pub version: Field<'a>,
-    pub forked_from: Field<'a>,
+    pub kind: Json<'a>,
+    pub subtype: Json<'a>,
+    pub uuid: Json<'a>,
+    pub parent_uuid: Json<'a>,
+    pub timestamp: Json<'a>,
+    pub session_id: Json<'a>,
+    pub cwd: Json<'a>,
+    pub git_branch: Json<'a>,
+    pub version: Json<'a>,
+    pub forked_from: Json<'a>,
 
     pub message: Nested<Message<'a>>,
     pub attachment: Nested<Attachment<'a>>,
-    pub tool_use_result: Field<'a>,
-    pub user_feedback: Field<'a>,
+    pub tool_use_result: Json<'a>,
+    pub user_feedback: Json<'a>,
 
     // These say who wrote a message.
-    pub entrypoint: Field<'a>,
-    pub origin: Field<'a>,
-    pub turn_origin: Field<'a>,
-    pub prompt_source: Field<'a>,
-    pub plan_content: Field<'a>,
-    pub is_meta: Field<'a>,
-    pub is_sidechain: Field<'a>,
-    pub is_compact_summary: Field<'a>,
-    pub is_api_error_message: Field<'a>,
+    pub entrypoint: Json<'a>,
+    pub origin: Json<'a>,
+    pub turn_origin: Json<'a>,
+    pub prompt_source: Json<'a>,
+    pub plan_content: Json<'a>,
+    pub is_meta: Json<'a>,
+    pub is_sidechain: Json<'a>,
+    pub is_compact_summary: Json<'a>,
+    pub is_api_error_message: Json<'a>,
 
     // These belong to bookkeeping records.
-    pub content: Field<'a>,
-    pub operation: Field<'a>,
-    pub reason: Field<'a>,
-    pub custom_title: Field<'a>,
-    pub ai_title: Field<'a>,
-    pub summary: Field<'a>,
-    pub leaf_uuid: Field<'a>,
+    pub content: Json<'a>,
+    pub operation: Json<'a>,
+    pub reason: Json<'a>,
+    pub custom_title: Json<'a>,
+    pub ai_title: Json<'a>,
+    pub summary: Json<'a>,
+    pub leaf_uuid: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Message<'a> {
-    pub model: Field<'a>,
-    pub stop_reason: Field<'a>,
+    pub model: Json<'a>,
+    pub stop_reason: Json<'a>,
     pub content: Nested<Block<'a>>,
 }
 
@@ -57,45 +58,45 @@ pub struct Message<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Block<'a> {
     #[serde(rename = "type")]
-    pub kind: Field<'a>,
-    pub text: Field<'a>,
+    pub kind: Json<'a>,
+    pub text: Json<'a>,
 
-    pub id: Field<'a>,
-    pub name: Field<'a>,
-    pub input: Field<'a>,
+    pub id: Json<'a>,
+    pub name: Json<'a>,
+    pub input: Json<'a>,
 
-    pub tool_use_id: Field<'a>,
-    pub content: Field<'a>,
-    pub is_error: Field<'a>,
+    pub tool_use_id: Json<'a>,
+    pub content: Json<'a>,
+    pub is_error: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Attachment<'a> {
     #[serde(rename = "type")]
-    pub kind: Field<'a>,
-    pub prompt: Field<'a>,
+    pub kind: Json<'a>,
+    pub prompt: Json<'a>,
     #[serde(rename = "commandMode")]
-    pub command_mode: Field<'a>,
-    pub origin: Field<'a>,
+    pub command_mode: Json<'a>,
+    pub origin: Json<'a>,
     #[serde(rename = "isMeta")]
-    pub is_meta: Field<'a>,
-    pub source_uuid: Field<'a>,
-    pub content: Field<'a>,
-    pub condition: Field<'a>,
-    pub met: Field<'a>,
+    pub is_meta: Json<'a>,
+    pub source_uuid: Json<'a>,
+    pub content: Json<'a>,
+    pub condition: Json<'a>,
+    pub met: Json<'a>,
 }
 
 /// The `toolUseResult` of the tools for to-dos and questions.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct ResultDetails<'a> {
-    pub task: Field<'a>,
-    pub task_id: Field<'a>,
-    pub tasks: Field<'a>,
-    pub questions: Field<'a>,
-    pub answers: Field<'a>,
-    pub annotations: Field<'a>,
+    pub task: Json<'a>,
+    pub task_id: Json<'a>,
+    pub tasks: Json<'a>,
+    pub questions: Json<'a>,
+    pub answers: Json<'a>,
+    pub annotations: Json<'a>,
 }
 
 impl<'a> Record<'a> {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Claude;
 use crate::agents::agent::Agent;
 use crate::agents::setup::{Entry, Hook, HookScope, InstructionFiles, Obstacle, Setup, Site};
-use crate::files::workspace::{Workspace, resolved};
+use crate::files::place::resolved;
+use crate::files::workspace::Workspace;
 
 const OWN_NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::filed;
 use super::records::Payload;
-use crate::agents::reading::{Call, Field, Key, Recent, Recorder, TodoItem, TodoStep, command};
+use crate::agents::reading::{Call, Key, Recent, Recorder, TodoItem, TodoStep, command};
+use crate::files::json::Json;
 use crate::model::turn::{CallStatus, ToolAction};
 use crate::text;
 
@@ -42,7 +43,7 @@ impl Calls {
             "custom_tool_call" => self.call(item, item.input, out),
             "local_shell_call" => {
                 self.known.insert(Key::of(&*item.call_id.text()), Expected::Output);
-                out.call(Call::with_arguments(item.call_id, Field("\"shell\""), ToolAction::Run, item.action));
+                out.call(Call::with_arguments(item.call_id, Json("\"shell\""), ToolAction::Run, item.action));
             }
             "function_call_output" | "custom_tool_call_output" => return self.output(item, out),
             _ => {}
@@ -50,7 +51,7 @@ impl Calls {
         Vec::new()
     }
 
-    fn call(&mut self, item: &Payload, arguments: Field, out: &mut Recorder) {
+    fn call(&mut self, item: &Payload, arguments: Json, out: &mut Recorder) {
         let (id, line) = (Key::of(&*item.call_id.text()), out.line);
         let action = match item.name.name() {
             "exec" => return self.known.insert(id, Expected::ScriptOutput),
@@ -61,7 +62,7 @@ impl Calls {
             "exec_command" | "shell" | "shell_command" | "container.exec" => ToolAction::Run,
             "apply_patch" => ToolAction::Edit,
             "request_user_input" => ToolAction::Ask,
-            "update_plan" if arguments.get("plan").is_list() => {
+            "update_plan" if arguments.get("plan").is_array() => {
                 out.todos()
                     .attempt(&item.call_id.text(), TodoStep::Replace(TodoItem::read_all(arguments.get("plan"), line)));
                 ToolAction::Other
@@ -107,7 +108,7 @@ impl Calls {
     /// The event or the item that ends a command, an edit or a call to a server.
     pub fn ended(&mut self, item: &Payload, out: &mut Recorder) {
         let id = item.call_id.or(item.id);
-        let id = if id.exists() { id } else { Field("unnamed") };
+        let id = if id.exists() { id } else { Json("unnamed") };
         if self.known.get(Key::of(&*id.text())).is_none() {
             match item.kind.name() {
                 "CommandExecution" | "exec_command_end" => {
@@ -132,8 +133,8 @@ impl Calls {
     }
 }
 
-fn changed_files(changes: Field) -> String {
-    let file = |(path, change): (Cow<str>, Field)| match change.get("move_path").string() {
+fn changed_files(changes: Json) -> String {
+    let file = |(path, change): (Cow<str>, Json)| match change.get("move_path").string() {
         moved if moved.is_empty() => path.into_owned(),
         moved => moved.into_owned(),
     };
@@ -141,11 +142,11 @@ fn changed_files(changes: Field) -> String {
 }
 
 /// Early versions wrap an output in JSON, with its exit code.
-fn wrapped(output: &str) -> Option<Field<'_>> {
+fn wrapped(output: &str) -> Option<Json<'_>> {
     serde_json::from_str(output).ok().filter(|_| output.starts_with("{\"output\""))
 }
 
-fn printed(output: Field<'_>) -> Cow<'_, str> {
+fn printed(output: Json<'_>) -> Cow<'_, str> {
     let output = output.content();
     let unwrapped = wrapped(&output).map(|wrapped| wrapped.get("output").text().into_owned());
     unwrapped.map_or(output, Cow::from)

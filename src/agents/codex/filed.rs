@@ -1,6 +1,7 @@
 //! Telling, by its words alone, who wrote the text that Codex files as the user's.
 
-use crate::agents::reading::{Field, between};
+use crate::agents::reading::between;
+use crate::files::json::Json;
 use crate::text;
 
 const PLAN: &str = "PLEASE IMPLEMENT THIS PLAN:";
@@ -23,9 +24,9 @@ pub enum Filed {
 }
 
 /// A message's text, without the captions that the app adds to images.
-pub fn joined(parts: &[Field]) -> String {
+pub fn joined(parts: &[Json]) -> String {
     let is_caption =
-        |at: usize, part: &Field| at > 0 && part.name().trim_start_matches("\\n").starts_with("The next image");
+        |at: usize, part: &Json| at > 0 && part.name().trim_start_matches("\\n").starts_with("The next image");
     text::join(parts.iter().enumerate().filter(|(at, part)| !is_caption(*at, part)).map(|(_, part)| part.text()), "\n")
 }
 
@@ -65,7 +66,7 @@ impl Filed {
 
 /// The value of `key` in each item of the JSON list inside the element `tag`.
 fn listed(text: &str, tag: &str, key: &str) -> Option<Vec<String>> {
-    let list: Field = serde_json::from_str(between(text, tag)?).ok()?;
+    let list: Json = serde_json::from_str(between(text, tag)?).ok()?;
     Some(list.items().into_iter().map(|item| item.get(key).content().into_owned()).collect())
 }
 
@@ -93,7 +94,7 @@ fn comments(context: &str) -> Vec<String> {
 
 /// What was typed in the result of `request_user_input`. Its other items are the labels of options.
 pub fn notes(output: &str) -> Vec<String> {
-    let output: Field = serde_json::from_str(output).unwrap_or_default();
+    let output: Json = serde_json::from_str(output).unwrap_or_default();
     let items = output.get("answers").members().into_iter().flat_map(|(_, question)| question.get("answers").items());
     items.filter_map(|item| Some(item.text().strip_prefix("user_note: ")?.to_owned())).collect()
 }

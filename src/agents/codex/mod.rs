@@ -14,12 +14,13 @@ use std::path::{Path, PathBuf};
 pub use self::reader::Reader;
 use self::thread::Prompter;
 use super::agent::{Agent, Commands};
+use super::reading::lines;
 use super::reading::listing::{Layout, is_json_lines};
-use super::reading::{Field, lines};
 use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
+use crate::files::json::Json;
 use crate::files::jsonl::{Fold, Reading, Span};
-use crate::files::workspace::Homes;
 
 /// `YYYY/MM/DD/rollout-….jsonl`, or an archived one with no dated folders.
 const LAYOUT: Layout = Layout { depths: 1..=8, is_transcript: is_json_lines, may_hold_some: |_| true };
@@ -119,7 +120,7 @@ struct Titles(HashMap<String, String>);
 impl Fold for Titles {
     fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         lines::each_record(span, reading, |source, _, _| {
-            let record: Field = serde_json::from_str(source)?;
+            let record: Json = serde_json::from_str(source)?;
             self.0.extend(record.get("id").id().zip(record.get("thread_name").safe_line()));
             Ok(())
         });

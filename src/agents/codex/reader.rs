@@ -9,8 +9,9 @@ use super::calls::Calls;
 use super::filed::{self, Filed};
 use super::records::{Payload, Record};
 use super::thread::{self, Prompter};
-use crate::agents::reading::{Field, Format, Key, Kind, Recorder, TitleRank, lines};
+use crate::agents::reading::{Format, Key, Kind, Recorder, TitleRank, lines};
 use crate::agents::transcript::Base;
+use crate::files::json::Json;
 use crate::model::correction::CorrectionId;
 use crate::model::message::Arrival;
 
@@ -43,7 +44,7 @@ impl Format for Reader {
         record.kind.exists() && record.payload.object().is_some()
     }
 
-    fn time<'a>(record: &Self::Record<'a>) -> Field<'a> {
+    fn time<'a>(record: &Self::Record<'a>) -> Json<'a> {
         record.timestamp
     }
 

@@ -2,15 +2,16 @@
 
 use serde::Deserialize;
 
-use crate::agents::reading::{Field, Nested};
+use crate::agents::reading::Nested;
+use crate::files::json::Json;
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Record<'a> {
     #[serde(rename = "type")]
-    pub kind: Field<'a>,
-    pub timestamp: Field<'a>,
-    pub ordinal: Field<'a>,
+    pub kind: Json<'a>,
+    pub timestamp: Json<'a>,
+    pub ordinal: Json<'a>,
     pub payload: Nested<Payload<'a>>,
 }
 
@@ -19,48 +20,48 @@ pub struct Record<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Payload<'a> {
     #[serde(rename = "type")]
-    pub kind: Field<'a>,
-    pub id: Field<'a>,
-    pub cwd: Field<'a>,
-    pub source: Field<'a>,
+    pub kind: Json<'a>,
+    pub id: Json<'a>,
+    pub cwd: Json<'a>,
+    pub source: Json<'a>,
 
     // These describe the thread.
-    pub session_id: Field<'a>,
-    pub thread_source: Field<'a>,
-    pub forked_from_id: Field<'a>,
-    pub history_base: Field<'a>,
-    pub git: Field<'a>,
-    pub thread_name: Field<'a>,
-    pub goal: Field<'a>,
+    pub session_id: Json<'a>,
+    pub thread_source: Json<'a>,
+    pub forked_from_id: Json<'a>,
+    pub history_base: Json<'a>,
+    pub git: Json<'a>,
+    pub thread_name: Json<'a>,
+    pub goal: Json<'a>,
 
     // These belong to turns and messages.
-    pub turn_id: Field<'a>,
+    pub turn_id: Json<'a>,
     pub item: Nested<Payload<'a>>,
-    pub message: Field<'a>,
+    pub message: Json<'a>,
     #[serde(rename = "kind")]
-    pub message_kind: Field<'a>,
-    pub content: Field<'a>,
-    pub phase: Field<'a>,
-    pub last_agent_message: Field<'a>,
-    pub reason: Field<'a>,
-    pub num_turns: Field<'a>,
+    pub message_kind: Json<'a>,
+    pub content: Json<'a>,
+    pub phase: Json<'a>,
+    pub last_agent_message: Json<'a>,
+    pub reason: Json<'a>,
+    pub num_turns: Json<'a>,
 
     // These belong to tool calls.
-    pub call_id: Field<'a>,
-    pub name: Field<'a>,
-    pub server: Field<'a>,
-    pub tool: Field<'a>,
-    pub arguments: Field<'a>,
-    pub input: Field<'a>,
-    pub action: Field<'a>,
-    pub command: Field<'a>,
-    pub changes: Field<'a>,
-    pub status: Field<'a>,
-    pub success: Field<'a>,
-    pub exit_code: Field<'a>,
-    pub output: Field<'a>,
-    pub aggregated_output: Field<'a>,
-    pub stdout: Field<'a>,
+    pub call_id: Json<'a>,
+    pub name: Json<'a>,
+    pub server: Json<'a>,
+    pub tool: Json<'a>,
+    pub arguments: Json<'a>,
+    pub input: Json<'a>,
+    pub action: Json<'a>,
+    pub command: Json<'a>,
+    pub changes: Json<'a>,
+    pub status: Json<'a>,
+    pub success: Json<'a>,
+    pub exit_code: Json<'a>,
+    pub output: Json<'a>,
+    pub aggregated_output: Json<'a>,
+    pub stdout: Json<'a>,
 }
 
 impl<'a> Record<'a> {
@@ -77,8 +78,8 @@ impl<'a> Payload<'a> {
     }
 
     /// The text of a person's or the agent's message, in its parts.
-    pub fn parts(&self) -> Vec<Field<'a>> {
-        let text = |block: Field<'a>| if block.is_object() { block.get("text") } else { block };
+    pub fn parts(&self) -> Vec<Json<'a>> {
+        let text = |block: Json<'a>| if block.is_object() { block.get("text") } else { block };
         self.message.or(self.content).items().into_iter().map(text).collect()
     }
 

@@ -8,8 +8,9 @@ use sha2::{Digest, Sha256};
 use super::Codex;
 use crate::agents::agent::Agent;
 use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Layout, Obstacle, Repeats, Setup, Site};
+use crate::files::place::resolved;
 use crate::files::whole::read_text;
-use crate::files::workspace::{Workspace, resolved};
+use crate::files::workspace::Workspace;
 
 const OVERRIDE: &str = "AGENTS.override.md";
 const USUAL: &str = "AGENTS.md";

@@ -12,10 +12,10 @@ use super::reading::listing::{Layout, is_json_lines};
 use super::reading::{TodoItem, database, lines};
 use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
 use crate::files::stamp::Stamp;
 use crate::files::whole::read_text;
-use crate::files::workspace::Homes;
 use crate::text;
 
 const EVENTS: &str = "events.jsonl";

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::reading::{Call, Field, Format, Key, Kind, Nested, Recent, Recorder, TitleRank};
+use crate::agents::reading::{Call, Format, Key, Kind, Nested, Recent, Recorder, TitleRank};
+use crate::files::json::Json;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
 
@@ -12,10 +13,10 @@ use crate::model::turn::{CallStatus, ToolAction};
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Event<'a> {
     #[serde(rename = "type")]
-    kind: Field<'a>,
-    id: Field<'a>,
-    timestamp: Field<'a>,
-    agent_id: Field<'a>,
+    kind: Json<'a>,
+    id: Json<'a>,
+    timestamp: Json<'a>,
+    agent_id: Json<'a>,
     data: Nested<Data<'a>>,
 }
 
@@ -23,30 +24,30 @@ pub struct Event<'a> {
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Data<'a> {
     // These describe the conversation.
-    session_id: Field<'a>,
-    context: Field<'a>,
-    cwd: Field<'a>,
-    branch: Field<'a>,
-    title: Field<'a>,
+    session_id: Json<'a>,
+    context: Json<'a>,
+    cwd: Json<'a>,
+    branch: Json<'a>,
+    title: Json<'a>,
 
     // These belong to messages.
-    content: Field<'a>,
-    source: Field<'a>,
-    delivery: Field<'a>,
-    is_autopilot_continuation: Field<'a>,
-    tool_requests: Field<'a>,
-    reason: Field<'a>,
-    summary: Field<'a>,
-    summary_content: Field<'a>,
+    content: Json<'a>,
+    source: Json<'a>,
+    delivery: Json<'a>,
+    is_autopilot_continuation: Json<'a>,
+    tool_requests: Json<'a>,
+    reason: Json<'a>,
+    summary: Json<'a>,
+    summary_content: Json<'a>,
 
     // These belong to tool calls.
-    tool_call_id: Field<'a>,
-    parent_tool_call_id: Field<'a>,
-    tool_name: Field<'a>,
-    arguments: Field<'a>,
-    success: Field<'a>,
-    result: Field<'a>,
-    error: Field<'a>,
+    tool_call_id: Json<'a>,
+    parent_tool_call_id: Json<'a>,
+    tool_name: Json<'a>,
+    arguments: Json<'a>,
+    success: Json<'a>,
+    result: Json<'a>,
+    error: Json<'a>,
 }
 
 impl<'a> Event<'a> {
@@ -84,7 +85,7 @@ impl Format for Reader {
                 .is_some_and(|(family, _)| matches!(family, "session" | "user" | "assistant" | "tool"))
     }
 
-    fn time<'a>(event: &Self::Record<'a>) -> Field<'a> {
+    fn time<'a>(event: &Self::Record<'a>) -> Json<'a> {
         event.timestamp
     }
 

@@ -12,9 +12,9 @@ use super::reading::listing::{self, Layout, stem};
 use super::reading::{lines, whole};
 use super::transcript::{self, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
 use crate::files::whole::read_text;
-use crate::files::workspace::Homes;
 use crate::text;
 
 const TRANSCRIPTS: &str = "agent-transcripts";

@@ -7,8 +7,9 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-use crate::agents::reading::{Call, Field, Format, Kind, Nested, Recorder, TodoItem, TodoStep, between};
+use crate::agents::reading::{Call, Format, Kind, Nested, Recorder, TodoItem, TodoStep, between};
 use crate::agents::transcript::Transcript;
+use crate::files::json::Json;
 use crate::model::message::Arrival;
 use crate::model::turn::ToolAction;
 
@@ -20,12 +21,12 @@ const PLAN: &str = "Implement the plan as specified, it is attached";
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Record<'a> {
-    role: Field<'a>,
+    role: Json<'a>,
     message: Nested<Message<'a>>,
     #[serde(rename = "type")]
-    kind: Field<'a>,
-    status: Field<'a>,
-    error: Field<'a>,
+    kind: Json<'a>,
+    status: Json<'a>,
+    error: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,10 +39,10 @@ struct Message<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Block<'a> {
     #[serde(rename = "type")]
-    kind: Field<'a>,
-    text: Field<'a>,
-    name: Field<'a>,
-    input: Field<'a>,
+    kind: Json<'a>,
+    text: Json<'a>,
+    name: Json<'a>,
+    input: Json<'a>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -73,8 +74,8 @@ impl Format for Reader {
         is_message && !record.kind.exists() || record.kind.name() == "turn_ended"
     }
 
-    fn time<'a>(_record: &Self::Record<'a>) -> Field<'a> {
-        Field::default()
+    fn time<'a>(_record: &Self::Record<'a>) -> Json<'a> {
+        Json::default()
     }
 
     fn read(&mut self, record: &Record, out: &mut Recorder) -> Kind {
@@ -114,7 +115,7 @@ impl Reader {
                 (_, Some(tool)) => {
                     let argument = |key: &str| body.lines().find_map(|line| line.trim().strip_prefix(key));
                     let subject = argument("command: ").or_else(|| argument("path: ")).unwrap_or_default();
-                    out.call(Call::new(Field::default(), tool, action(tool), subject));
+                    out.call(Call::new(Json::default(), tool, action(tool), subject));
                 }
                 _ => {}
             }
@@ -184,7 +185,7 @@ fn call(block: &Block, out: &mut Recorder) {
             TodoStep::Replace(items)
         });
     }
-    out.call(Call::with_arguments(Field::default(), block.name, action(block.name.name()), block.input));
+    out.call(Call::with_arguments(Json::default(), block.name, action(block.name.name()), block.input));
 }
 
 /// `Monday, Aug 24, 2026, 3:01 PM (UTC-5)`, where the offset may have minutes or be left out.

@@ -12,12 +12,13 @@ use sha2::{Digest, Sha256};
 pub use self::reader::Reader;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{self, Layout, stem};
-use super::reading::{Field, lines, whole};
+use super::reading::{lines, whole};
 use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
+use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::whole::read_text;
-use crate::files::workspace::Homes;
 
 /// `<project>/chats/session-….jsonl`. What lies deeper is subagents' work.
 const LAYOUT: Layout = Layout {
@@ -69,7 +70,7 @@ impl Agent for Gemini {
         if !is_document(file) {
             return lines::recognise::<Reader>(file, files);
         }
-        let is_own = read_text(file).is_ok_and(|source| Field(source.trim()).get("projectHash").exists());
+        let is_own = read_text(file).is_ok_and(|source| Json(source.trim()).get("projectHash").exists());
         is_own.then(|| listing::transcript(file.to_owned(), files)).flatten().into_iter().collect()
     }
 
@@ -129,10 +130,10 @@ fn folder_of(file: &Path) -> Option<PathBuf> {
         return Some(root.trim().into());
     }
     let source = read_text(&project.parent()?.with_file_name("projects.json")).ok()?;
-    let is_ours = |path: &str, slug: Field| match hash_in(project) {
+    let is_ours = |path: &str, slug: Json| match hash_in(project) {
         Some(hash) => format!("{:x}", Sha256::digest(path)) == hash,
         None => project.file_name().is_some_and(|name| name == &*slug.string()),
     };
-    let projects = Field(source.trim()).get("projects").members();
+    let projects = Json(source.trim()).get("projects").members();
     projects.into_iter().find(|(path, slug)| is_ours(path, *slug)).map(|(path, _)| path.into_owned().into())
 }

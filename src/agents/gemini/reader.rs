@@ -8,14 +8,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::reading::{
-    Call, Field, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep, between, unlisted_answers,
+    Call, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep, between, unlisted_answers,
 };
-use crate::files::encoding::line_counter;
 use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
 use crate::text;
+use crate::text::lines::line_counter;
 
 /// How the program's own `user` messages begin.
 const NOT_TYPED: [&str; 6] = [
@@ -31,47 +31,47 @@ const NOT_TYPED: [&str; 6] = [
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Record<'a> {
-    session_id: Field<'a>,
-    project_hash: Field<'a>,
+    session_id: Json<'a>,
+    project_hash: Json<'a>,
     #[serde(rename = "kind")]
-    session_kind: Field<'a>,
-    summary: Field<'a>,
-    messages: Field<'a>,
+    session_kind: Json<'a>,
+    summary: Json<'a>,
+    messages: Json<'a>,
 
-    id: Field<'a>,
+    id: Json<'a>,
     #[serde(rename = "type")]
-    kind: Field<'a>,
-    timestamp: Field<'a>,
-    content: Field<'a>,
-    display_content: Field<'a>,
-    tool_calls: Field<'a>,
+    kind: Json<'a>,
+    timestamp: Json<'a>,
+    content: Json<'a>,
+    display_content: Json<'a>,
+    tool_calls: Json<'a>,
 
     #[serde(rename = "$set")]
-    set: Field<'a>,
+    set: Json<'a>,
     #[serde(rename = "$rewindTo")]
-    rewind_to: Field<'a>,
+    rewind_to: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Part<'a> {
-    text: Field<'a>,
-    thought: Field<'a>,
-    function_response: Field<'a>,
+    text: Json<'a>,
+    thought: Json<'a>,
+    function_response: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct ToolCall<'a> {
-    id: Field<'a>,
-    name: Field<'a>,
-    args: Field<'a>,
-    status: Field<'a>,
-    result: Field<'a>,
+    id: Json<'a>,
+    name: Json<'a>,
+    args: Json<'a>,
+    status: Json<'a>,
+    result: Json<'a>,
 }
 
-fn parts(content: Field<'_>) -> Vec<Part<'_>> {
-    let part = |item| if Field::is_object(item) { item.parse() } else { Part { text: item, ..Part::default() } };
+fn parts(content: Json<'_>) -> Vec<Part<'_>> {
+    let part = |item| if Json::is_object(item) { item.decode() } else { Part { text: item, ..Part::default() } };
     content.items().into_iter().map(part).collect()
 }
 
@@ -101,7 +101,7 @@ impl Format for Reader {
         record.project_hash.exists() || record.set.is_object() || record.kind.name() == "gemini"
     }
 
-    fn time<'a>(record: &Self::Record<'a>) -> Field<'a> {
+    fn time<'a>(record: &Self::Record<'a>) -> Json<'a> {
         record.timestamp
     }
 
@@ -114,13 +114,13 @@ impl Format for Reader {
             let Some(starts) = &self.starts else { return Kind::NeedsHistory };
             starts.get(&Key::of(record.rewind_to.0)).into_iter().for_each(|first| out.abandon_from(*first));
         } else if record.set.exists() {
-            let change: Record = record.set.parse();
+            let change: Record = record.set.decode();
             describe(&change, out);
-            change.messages.items().into_iter().for_each(|message| self.restated(&message.parse(), out));
+            change.messages.items().into_iter().for_each(|message| self.restated(&message.decode(), out));
         } else if record.session_id.exists() {
             describe(record, out);
             for message in record.messages.items() {
-                let message: Record = message.parse();
+                let message: Record = message.decode();
                 out.time = message.timestamp.name().parse().ok();
                 self.message(&message, out);
             }
@@ -146,9 +146,9 @@ impl Reader {
         reader.read(&document, out);
         let mut line_at = line_counter(source);
         for message in messages.items() {
-            let record: Record = message.parse();
-            out.line = line_at(message.0.as_ptr().addr() - source.as_ptr().addr());
-            out.time = reading.time(Json(record.timestamp.0), out.line);
+            let record: Record = message.decode();
+            out.line = line_at(message.range_in(source).start);
+            out.time = reading.time(record.timestamp, out.line);
             reading.unknown += usize::from(reader.read(&record, out) == Kind::Unknown);
         }
         Ok(())
@@ -191,7 +191,7 @@ impl Reader {
                 // Whether calls will follow is not known when the words are first written.
                 out.answer(if is_news { &text } else { "" }, false);
                 for (at, call) in message.tool_calls.items().into_iter().enumerate() {
-                    self.call(&format!("{} {at}", message.id.name()), &call.parse(), out);
+                    self.call(&format!("{} {at}", message.id.name()), &call.decode(), out);
                 }
             }
             "info" if is_news && text.trim() == "Request cancelled." => out.interruption(),
@@ -272,7 +272,7 @@ fn settle(id: &str, call: &ToolCall, action: ToolAction, out: &mut Recorder) {
         Some(feedback) => out.typed(feedback, Arrival::Rejection, vec![id.to_owned()]),
         None if status == CallStatus::Refused => out.interruption(),
         None if action == ToolAction::Ask => {
-            let answers = Field(output.trim()).get("answers").members().into_iter().map(|(_, answer)| answer);
+            let answers = Json(output.trim()).get("answers").members().into_iter().map(|(_, answer)| answer);
             for (at, answer) in unlisted_answers(call.args.get("questions"), answers).iter().enumerate() {
                 out.typed(answer, Arrival::Answer, vec![format!("{id} {at}")]);
             }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::session::{Header, Session, Stored, time};
+use crate::agents::reading::Recorder;
 use crate::agents::reading::listing::{self, Layout, stem};
-use crate::agents::reading::{Field, Recorder};
 use crate::agents::transcript::Transcript;
 use crate::files::cache::Files;
+use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::stamp::Stamp;
 use crate::files::whole::read_text;
@@ -21,23 +22,23 @@ const LAYOUT: Layout =
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Document<'a> {
-    id: Field<'a>,
+    id: Json<'a>,
     #[serde(rename = "parentID")]
-    parent: Field<'a>,
-    directory: Field<'a>,
-    title: Field<'a>,
-    time: Field<'a>,
-    revert: Field<'a>,
-    permission: Field<'a>,
+    parent: Json<'a>,
+    directory: Json<'a>,
+    title: Json<'a>,
+    time: Json<'a>,
+    revert: Json<'a>,
+    permission: Json<'a>,
     /// An export has the rest under `info`, and its messages beside that.
-    info: Field<'a>,
-    messages: Field<'a>,
+    info: Json<'a>,
+    messages: Json<'a>,
 }
 
 impl Document<'_> {
     fn header(&self) -> Header {
         if self.info.is_object() {
-            return Document { info: Field::default(), ..self.info.parse() }.header();
+            return Document { info: Json::default(), ..self.info.decode() }.header();
         }
         Header {
             id: self.id.string().into_owned(),

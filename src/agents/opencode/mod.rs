@@ -14,8 +14,9 @@ use super::reading::{database, whole};
 use super::setup::{InstructionFiles, Setup, Site};
 use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
-use crate::files::workspace::{Homes, Workspace};
+use crate::files::workspace::Workspace;
 
 pub struct OpenCode;
 

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::agents::reading::{Call, Field, Recorder, TitleRank, TodoItem, TodoStep, unlisted_answers};
+use crate::agents::reading::{Call, Recorder, TitleRank, TodoItem, TodoStep, unlisted_answers};
 use crate::agents::transcript::Origin;
+use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::model::correction::CorrectionId;
 use crate::model::message::Arrival;
@@ -37,47 +38,47 @@ impl Header {
     }
 }
 
-pub fn time(milliseconds: Field) -> Option<Timestamp> {
+pub fn time(milliseconds: Json) -> Option<Timestamp> {
     Timestamp::from_millisecond(milliseconds.number()?).ok()
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Message<'a> {
-    role: Field<'a>,
-    time: Field<'a>,
-    finish: Field<'a>,
-    error: Field<'a>,
-    summary: Field<'a>,
+    role: Json<'a>,
+    time: Json<'a>,
+    finish: Json<'a>,
+    error: Json<'a>,
+    summary: Json<'a>,
     // These came with 2.x.
-    text: Field<'a>,
-    content: Field<'a>,
-    outcome: Field<'a>,
+    text: Json<'a>,
+    content: Json<'a>,
+    outcome: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Part<'a> {
     #[serde(rename = "type")]
-    kind: Field<'a>,
-    text: Field<'a>,
-    synthetic: Field<'a>,
-    ignored: Field<'a>,
-    metadata: Field<'a>,
-    tool: Field<'a>,
-    name: Field<'a>,
-    state: Field<'a>,
+    kind: Json<'a>,
+    text: Json<'a>,
+    synthetic: Json<'a>,
+    ignored: Json<'a>,
+    metadata: Json<'a>,
+    tool: Json<'a>,
+    name: Json<'a>,
+    state: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct State<'a> {
-    status: Field<'a>,
-    input: Field<'a>,
-    output: Field<'a>,
-    content: Field<'a>,
-    error: Field<'a>,
-    metadata: Field<'a>,
+    status: Json<'a>,
+    input: Json<'a>,
+    output: Json<'a>,
+    content: Json<'a>,
+    error: Json<'a>,
+    metadata: Json<'a>,
 }
 
 impl Part<'_> {
@@ -109,7 +110,7 @@ impl Session {
     pub fn begin(header: &Header, out: &mut Recorder) -> Option<Self> {
         let about = out.about();
         about.id = text::collapse(&text::clean(&header.id));
-        about.forked_from = Field(&header.forked_from).id();
+        about.forked_from = Json(&header.forked_from).id();
         // A fork's copies keep their times, so only this tells that it is the younger.
         about.started = header.created;
         out.worked_in(&header.folder);
@@ -120,10 +121,10 @@ impl Session {
         );
         // `opencode run` forbids questions, since no one is there to answer.
         let forbids_questions =
-            |rule: Field| rule.get("permission").name() == "question" && rule.get("action").name() == "deny";
+            |rule: Json| rule.get("permission").name() == "question" && rule.get("action").name() == "deny";
         header.parent.is_empty().then(|| Self {
-            is_scripted: Field(&header.permission).items().into_iter().any(forbids_questions),
-            reverted: Field(&header.revert).get("messageID").string().into_owned(),
+            is_scripted: Json(&header.permission).items().into_iter().any(forbids_questions),
+            reverted: Json(&header.revert).get("messageID").string().into_owned(),
             reverted_turn: None,
             completed: None,
         })
@@ -202,14 +203,14 @@ impl Session {
     fn call(&self, part: &Part, out: &mut Recorder) {
         /// The result is in the same part as the call.
         const ID: &str = "call";
-        let (tool, state) = (part.tool.or(part.name), part.state.parse::<State>());
+        let (tool, state) = (part.tool.or(part.name), part.state.decode::<State>());
         let action = match tool.name() {
             "bash" | "shell" => ToolAction::Run,
             "edit" | "write" | "multiedit" | "patch" | "apply_patch" => ToolAction::Edit,
             "question" => ToolAction::Ask,
             _ => ToolAction::Other,
         };
-        out.call(Call::with_arguments(Field(ID), tool, action, state.input));
+        out.call(Call::with_arguments(Json(ID), tool, action, state.input));
         let refusal = refusal(state.error);
         let status = match state.status.name() {
             _ if refusal.is_some() => CallStatus::Refused,
@@ -249,7 +250,7 @@ enum Refusal {
 }
 
 /// An error is a sentence in 1.x, and an object in 2.x.
-fn refusal(error: Field) -> Option<Refusal> {
+fn refusal(error: Json) -> Option<Refusal> {
     let is_rejection = error.get("type").name() == "permission.rejected";
     let message: Cow<str> = if error.is_object() { error.get("message").text() } else { error.text() };
     let message = message.trim_start_matches("Error: ");

@@ -9,9 +9,10 @@ use rusqlite::Connection;
 
 use super::session::{Header, Session, Stored, time};
 use crate::agents::reading::database::{has_table, open, rows};
-use crate::agents::reading::{Field, Key, Recorder, TodoItem, TodoStep, listing};
+use crate::agents::reading::{Key, Recorder, TodoItem, TodoStep, listing};
 use crate::agents::transcript::Transcript;
 use crate::files::cache::Files;
+use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::text;
 
@@ -101,7 +102,7 @@ fn list_into(file: &Path, found: &mut Vec<Transcript>) -> Result<(), Box<dyn std
         );
         for row in rows::<7>(&database, &query, [])? {
             if ids.insert(row[0].clone()) {
-                let (revision, modified) = (format!("{sessions} {:x}", Key::of(&row).0), time(Field(&row[1])));
+                let (revision, modified) = (format!("{sessions} {:x}", Key::of(&row).0), time(Json(&row[1])));
                 found.push(Transcript { file: file.to_owned(), part: row[0].clone(), revision, modified });
             }
         }
@@ -120,7 +121,7 @@ fn find(database: &Connection, id: &str) -> rusqlite::Result<(Header, &'static T
             found.unwrap_or_default().pop().map(|[value]| value).unwrap_or_default()
         };
         let (forked_from, permission, created) =
-            (optional("fork_session_id"), optional("permission"), time(Field(&created)));
+            (optional("fork_session_id"), optional("permission"), time(Json(&created)));
         return Ok((
             Header { id: id.to_owned(), parent, forked_from, folder, title, created, revert, permission },
             tables,

@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 
 pub use self::reader::Reader;
 use super::agent::{Agent, Commands};
+use super::reading::lines;
 use super::reading::listing::{Layout, is_json_lines};
-use super::reading::{Field, lines};
 use super::setup::{InstructionFiles, Setup, Site};
 use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
+use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::whole::read_text;
-use crate::files::workspace::{Homes, Workspace};
+use crate::files::workspace::Workspace;
 
 /// `--<folder>--/<time>_<id>.jsonl`, or the same files directly in a folder of the user's choosing.
 const LAYOUT: Layout =
@@ -113,6 +115,6 @@ fn expanded(folder: PathBuf, homes: &Homes) -> PathBuf {
 /// The `sessionDir` of the settings in `folder`.
 fn folder_set_in(folder: &Path, homes: &Homes) -> Option<PathBuf> {
     let settings = read_text(&folder.join("settings.json")).ok()?;
-    let chosen = Field(settings.trim()).get("sessionDir").string();
+    let chosen = Json(settings.trim()).get("sessionDir").string();
     (!chosen.is_empty()).then(|| expanded(chosen.into_owned().into(), homes))
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::reading::listing::stem;
-use crate::agents::reading::{Call, Field, Format, Key, Kind, Nested, Recorder, TitleRank};
+use crate::agents::reading::{Call, Format, Key, Kind, Nested, Recorder, TitleRank};
+use crate::files::json::Json;
 use crate::model::correction::CorrectionId;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
@@ -15,37 +16,37 @@ use crate::model::turn::{CallStatus, ToolAction};
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Entry<'a> {
     #[serde(rename = "type")]
-    kind: Field<'a>,
-    id: Field<'a>,
-    parent_id: Field<'a>,
-    timestamp: Field<'a>,
-    cwd: Field<'a>,
-    parent_session: Field<'a>,
-    branched_from: Field<'a>,
-    name: Field<'a>,
-    summary: Field<'a>,
+    kind: Json<'a>,
+    id: Json<'a>,
+    parent_id: Json<'a>,
+    timestamp: Json<'a>,
+    cwd: Json<'a>,
+    parent_session: Json<'a>,
+    branched_from: Json<'a>,
+    name: Json<'a>,
+    summary: Json<'a>,
     message: Nested<Message<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Message<'a> {
-    role: Field<'a>,
+    role: Json<'a>,
     content: Nested<Block<'a>>,
-    stop_reason: Field<'a>,
-    tool_call_id: Field<'a>,
-    is_error: Field<'a>,
+    stop_reason: Json<'a>,
+    tool_call_id: Json<'a>,
+    is_error: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Block<'a> {
     #[serde(rename = "type")]
-    kind: Field<'a>,
-    text: Field<'a>,
-    id: Field<'a>,
-    name: Field<'a>,
-    arguments: Field<'a>,
+    kind: Json<'a>,
+    text: Json<'a>,
+    id: Json<'a>,
+    name: Json<'a>,
+    arguments: Json<'a>,
 }
 
 impl Entry<'_> {
@@ -90,7 +91,7 @@ impl Format for Reader {
         }
     }
 
-    fn time<'a>(entry: &Self::Record<'a>) -> Field<'a> {
+    fn time<'a>(entry: &Self::Record<'a>) -> Json<'a> {
         entry.timestamp
     }
 

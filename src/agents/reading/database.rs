@@ -1,12 +1,11 @@
 //! Looking into an agent's SQLite database, which the agent may be writing to.
 
+use crate::files::place::resolved;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
-
-use crate::files::workspace::resolved;
 
 /// The write-ahead log, which alone holds the latest rows while the agent runs.
 pub fn log_of(database: &Path) -> PathBuf {

@@ -7,15 +7,14 @@ use jiff::tz::TimeZone;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::field::Field;
 use super::listing::{self, stem};
 use super::recorder::{Memory, Recorder};
-use super::source::{Bookmark, OVER_THE_LIMIT, Source};
 use super::whole::restart;
 use crate::agents::transcript::{Cursor, Found, Progress, Transcript};
 use crate::files::cache::Files;
 use crate::files::json::{Json, Object, quote, unescape};
 use crate::files::jsonl::{self, Fold, Position, Reading, Span};
+use crate::files::jsonl::{Bookmark, OVER_THE_LIMIT, Opened};
 use crate::text;
 
 /// A file says whose it is within this many bytes, even one that opens with an inline image.
@@ -44,7 +43,7 @@ pub trait Format: Default + Serialize + DeserializeOwned {
     /// Whether only this agent writes such a record.
     fn is_own(record: &Self::Record<'_>) -> bool;
 
-    fn time<'a>(record: &Self::Record<'a>) -> Field<'a>;
+    fn time<'a>(record: &Self::Record<'a>) -> Json<'a>;
 
     fn read(&mut self, record: &Self::Record<'_>, out: &mut Recorder) -> Kind;
 
@@ -65,15 +64,16 @@ pub fn read<F: Format>(
     reading: &mut Reading,
     found: &mut dyn FnMut(Found),
 ) -> io::Result<Progress> {
-    let (file, source) = (&transcript.file, Source::open(&transcript.file)?);
+    let (file, source) = (&transcript.file, Opened::open(&transcript.file)?);
     if let Some(cursor) = from {
         if let Ok(saved) = serde_json::from_str::<Saved<F>>(&cursor.0)
             && let Some(position) = source.resume(&saved.bookmark)
         {
             let mut pass = Pass::new(saved.format, saved.memory, found);
-            let position = pass.run(&source, position, reading)?;
+            // Only a usable file is given a cursor.
+            pass.is_usable = true;
+            let position = source.read(position, &mut pass, reading)?;
             if !pass.needs_history {
-                pass.is_usable = true;
                 return pass.finish(file, &source, position);
             }
         }
@@ -84,10 +84,7 @@ pub fn read<F: Format>(
         reading.warn(0, OVER_THE_LIMIT);
         return pass.finish(file, &source, Position::START);
     }
-    let position = pass.run(&source, Position::START, reading)?;
-    if !pass.is_usable && !position.pending && reading.warnings().is_empty() && !source.is_blank()? {
-        reading.warn(0, "it holds no record of the format expected");
-    }
+    let position = source.read(Position::START, &mut pass, reading)?;
     pass.finish(file, &source, position)
 }
 
@@ -114,14 +111,7 @@ impl<'a, F: Format> Pass<'a, F> {
         Self { format, out: Recorder::new(memory, found), is_usable: false, needs_history: false }
     }
 
-    fn run(&mut self, source: &Source, mut position: Position, reading: &mut Reading) -> io::Result<Position> {
-        if let Err(error) = jsonl::read(source.text_from(position.offset)?, &mut position, self, reading) {
-            reading.warn(position.line, format!("it cannot be read past here: {error}"));
-        }
-        Ok(position)
-    }
-
-    fn finish(mut self, file: &Path, source: &Source, position: Position) -> io::Result<Progress> {
+    fn finish(mut self, file: &Path, source: &Opened, position: Position) -> io::Result<Progress> {
         self.format.finish(file, &mut self.out);
         let (about, memory, format) = (self.out.memory.about(), self.out.memory, self.format);
         let saved =
@@ -136,7 +126,7 @@ impl<F: Format> Fold for Pass<'_, F> {
     fn span(&mut self, span: &mut Span, reading: &mut Reading) {
         each_record(span, reading, |source, line, reading| {
             let record: F::Record<'_> = serde_json::from_str(source)?;
-            (self.out.line, self.out.time) = (line, reading.time(Json(F::time(&record).0), line));
+            (self.out.line, self.out.time) = (line, reading.time(F::time(&record), line));
             self.is_usable = self.is_usable || F::is_own(&record);
             match self.format.read(&record, &mut self.out) {
                 Kind::Known => {}
@@ -226,7 +216,7 @@ pub fn find<F: Format, T>(file: &Path, look: impl FnMut(&F::Record<'_>) -> Optio
         }
     }
 
-    let source = Source::open(file).ok()?;
+    let source = Opened::open(file).ok()?;
     let mut search = Search::<F, _, T> { look, answer: None, format: std::marker::PhantomData };
     let (mut position, mut reading) = (Position::START, Reading::of(file, &TimeZone::UTC));
     // An answer from before an error stands.

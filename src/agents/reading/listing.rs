@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::agents::transcript::Transcript;
 use crate::files::cache::Files;
-use crate::files::workspace::resolved;
+use crate::files::place::resolved;
 
 /// Where an agent keeps transcripts inside one of its folders.
 pub struct Layout {

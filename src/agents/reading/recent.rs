@@ -1,7 +1,8 @@
 //! Remembering a little of what was read, so that a cursor stays small.
 
+use crate::text::hash;
 use std::collections::VecDeque;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,9 +12,7 @@ pub struct Key(pub u64);
 
 impl Key {
     pub fn of(value: &(impl Hash + ?Sized)) -> Self {
-        let mut hasher = DefaultHasher::new();
-        value.hash(&mut hasher);
-        Self(hasher.finish())
+        Self(hash::quick(value))
     }
 }
 

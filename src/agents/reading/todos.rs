@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::field::Field;
 use super::recent::Key;
 use crate::agents::transcript::Todo;
+use crate::files::json::Json;
 
 /// A step whose result has not come after this many others is taken to have worked.
 const MOST_UNSETTLED: usize = 16;
@@ -31,14 +31,14 @@ pub struct TodoItem {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Written<'a> {
-    id: Field<'a>,
+    id: Json<'a>,
     #[serde(rename = "taskId", alias = "task_id")]
-    task_id: Field<'a>,
-    subject: Field<'a>,
-    content: Field<'a>,
-    step: Field<'a>,
-    description: Field<'a>,
-    status: Field<'a>,
+    task_id: Json<'a>,
+    subject: Json<'a>,
+    content: Json<'a>,
+    step: Json<'a>,
+    description: Json<'a>,
+    status: Json<'a>,
 }
 
 impl TodoItem {
@@ -52,17 +52,17 @@ impl TodoItem {
         Self { id: None, subject, status, line }
     }
 
-    pub fn read(item: Field, line: u64) -> Self {
-        let item: Written = item.parse();
+    pub fn read(item: Json, line: u64) -> Self {
+        let item: Written = item.decode();
         let subject = item.subject.or(item.content).or(item.step).safe_line();
         Self { id: item.task_id.or(item.id).id(), ..Self::new(subject, item.status.name(), line) }
     }
 
     /// In a whole list, an item with no subject goes by its description.
-    pub fn read_all(items: Field, line: u64) -> Vec<Self> {
-        let read = |item: Field| {
+    pub fn read_all(items: Json, line: u64) -> Vec<Self> {
+        let read = |item: Json| {
             let read = Self::read(item, line);
-            Self { subject: read.subject.or_else(|| item.parse::<Written>().description.safe_line()), ..read }
+            Self { subject: read.subject.or_else(|| item.decode::<Written>().description.safe_line()), ..read }
         };
         items.items().into_iter().map(read).collect()
     }

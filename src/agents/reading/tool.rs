@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::field::Field;
+use crate::files::json::Json;
 use crate::model::turn::ToolAction;
 use crate::text;
 
@@ -43,12 +43,12 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn new(id: Field<'a>, tool: &'a str, action: ToolAction, subject: impl Into<Cow<'a, str>>) -> Self {
+    pub fn new(id: Json<'a>, tool: &'a str, action: ToolAction, subject: impl Into<Cow<'a, str>>) -> Self {
         Self { id: id.text(), tool: tool.into(), action, subject: subject.into(), folder: None }
     }
 
     /// A call whose subject is somewhere in `arguments`: an object, or the text of a patch.
-    pub fn with_arguments(id: Field<'a>, tool: Field<'a>, action: ToolAction, arguments: Field<'a>) -> Self {
+    pub fn with_arguments(id: Json<'a>, tool: Json<'a>, action: ToolAction, arguments: Json<'a>) -> Self {
         let members = arguments.members();
         let first = |keys: &[&str]| {
             let value = |key: &&str| members.iter().find(|(name, value)| name == key && value.exists());
@@ -62,19 +62,19 @@ impl<'a> Call<'a> {
                 None => patched_files(&first(&PATCH_KEYS).unwrap_or(arguments).text()).into(),
             },
             ToolAction::Ask => {
-                let questions = first(&["questions"]).map_or_else(|| vec![arguments], Field::items);
-                let asked = |question: Field<'a>| question.get("question").or(question.get("prompt")).text();
+                let questions = first(&["questions"]).map_or_else(|| vec![arguments], Json::items);
+                let asked = |question: Json<'a>| question.get("question").or(question.get("prompt")).text();
                 text::join(questions.into_iter().map(asked), "\n").into()
             }
             ToolAction::Plan => heading(&text_of(&["plan", "summary"])).to_owned().into(),
             ToolAction::Other => first(&SUBJECT_KEYS).filter(|value| !value.is_object()).unwrap_or_default().text(),
         };
-        Self { id: id.text(), tool: tool.text(), action, subject, folder: first(&FOLDER_KEYS).map(Field::text) }
+        Self { id: id.text(), tool: tool.text(), action, subject, folder: first(&FOLDER_KEYS).map(Json::text) }
     }
 }
 
 /// A command line, or the words of one. Of `["bash", "-lc", "make"]` only the last is of interest.
-pub fn command(written: Field<'_>) -> Cow<'_, str> {
+pub fn command(written: Json<'_>) -> Cow<'_, str> {
     match written.items()[..] {
         [only] => only.text(),
         [.., option, script] if matches!(option.name(), "-c" | "-lc" | "-Command" | "/c") => script.text(),
@@ -95,7 +95,7 @@ pub fn heading(plan: &str) -> &str {
 }
 
 /// Those of the `answers` to the agent's `questions` that were typed, rather than picked from their options.
-pub fn unlisted_answers<'a>(questions: Field, answers: impl IntoIterator<Item = Field<'a>>) -> Vec<Cow<'a, str>> {
+pub fn unlisted_answers<'a>(questions: Json, answers: impl IntoIterator<Item = Json<'a>>) -> Vec<Cow<'a, str>> {
     let mut labels: Vec<Cow<str>> = Vec::new();
     for question in questions.items() {
         labels.extend(question.get("options").items().into_iter().map(|option| option.get("label").text()));
@@ -103,7 +103,7 @@ pub fn unlisted_answers<'a>(questions: Field, answers: impl IntoIterator<Item = 
             labels.extend(["Yes", "No"].map(Cow::from));
         }
     }
-    let answers = answers.into_iter().flat_map(Field::items).map(Field::string);
+    let answers = answers.into_iter().flat_map(Json::items).map(Json::string);
     answers.filter(|answer| !answer.is_empty() && !is_only_labels(answer, &labels)).collect()
 }
 

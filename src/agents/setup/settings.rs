@@ -7,7 +7,8 @@ use jsonc_parser::cst::CstRootNode;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::files::{encoding, save};
+use crate::files::save;
+use crate::text;
 use crate::text::problem::{Problem, Result};
 
 /// Real settings files hold a few kilobytes, and a tree that keeps the layout takes a hundred times its file's size.
@@ -54,7 +55,7 @@ pub fn check_no_comments(file: &Path, source: &str) -> Result<()> {
 pub fn parse(file: &Path, source: &str) -> Result<Value> {
     if file.extension().is_some_and(|extension| extension == "toml") {
         return toml::from_str(source).map_err(|error| {
-            let line = encoding::line_at(source, error.span().map_or(0, |span| span.start));
+            let line = text::lines::line_at(source, error.span().map_or(0, |span| span.start));
             save::unreadable(file, line, &format!("it is not valid TOML ({})", error.message()))
         });
     }

@@ -12,8 +12,9 @@ use serde_json::Value;
 
 use super::settings;
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
 use crate::files::place::path_label;
-use crate::files::workspace::{Homes, Workspace};
+use crate::files::workspace::Workspace;
 use crate::text::problem::Result;
 
 /// Deep enough for any folder of rules, and an end to links that lead in a circle.

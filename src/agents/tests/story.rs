@@ -9,8 +9,8 @@ use tempfile::TempDir;
 use crate::agents::transcript::{About, Found, Origin, Progress, Transcript};
 use crate::agents::{self, Agent};
 use crate::files::cache::Files;
+use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
-use crate::files::workspace::Homes;
 use crate::model::turn::{CallStatus, Turn, TurnKind};
 
 pub fn agent(name: &str) -> &'static dyn Agent {

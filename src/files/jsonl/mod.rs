@@ -5,6 +5,7 @@
 //! damage hides nothing after it, and skipping a block never changes how another is read.
 
 mod fold;
+mod opened;
 mod oversize;
 mod pieces;
 mod reading;
@@ -15,7 +16,8 @@ mod stream;
 mod tests;
 
 pub use self::fold::{Fold, Position};
-pub use self::reading::Reading;
+pub use self::opened::{Bookmark, OVER_THE_LIMIT, Opened};
+pub use self::reading::{Reading, UNFINISHED, passed_over};
 pub use self::salvage::CUT_OFF;
 pub use self::span::Span;
 pub use self::stream::read;

@@ -12,6 +12,12 @@ use crate::files::time;
 use crate::text;
 
 const WARNINGS_PER_FILE: usize = 100;
+pub const UNFINISHED: &str = "the last record is unfinished, and is read once it is complete";
+
+/// The remark on a file that has this many [unknown](Reading::unknown) records.
+pub fn passed_over(records: usize) -> String {
+    format!("{} of an unknown kind, passed over", text::count(records, "record"))
+}
 
 /// The file being read, and the trouble met in it.
 #[derive(Clone, Debug)]
@@ -74,7 +80,7 @@ impl Reading {
         value: Json,
         line: u64,
     ) -> Option<Timestamp> {
-        let spelling = value.words();
+        let spelling = value.text();
         if matches!(spelling.trim(), "" | "unknown") {
             return None;
         }

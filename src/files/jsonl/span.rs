@@ -5,8 +5,8 @@ use memchr::memmem;
 use super::pieces::{self, Piece};
 use super::reading::Reading;
 use super::salvage;
-use crate::files::encoding::{line_counter, newlines};
 use crate::files::json::{Json, Object};
+use crate::text::lines::{line_counter, newlines};
 
 /// Whole blocks, and the line on which the first starts.
 #[derive(Clone, Copy, Debug)]

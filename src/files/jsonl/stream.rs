@@ -1,5 +1,6 @@
 //! Feeding a file to a fold in spans of whole blocks, with bounded memory.
 
+use crate::text::lines::newlines;
 use std::io::{self, Read};
 
 use super::fold::{Fold, Position};
@@ -7,7 +8,6 @@ use super::oversize::{BLOCK_LIMIT, Oversize};
 use super::pieces;
 use super::reading::Reading;
 use super::span::Span;
-use crate::files::encoding::newlines;
 
 /// Small enough to stay in the processor's cache between the read and the search.
 const CHUNK: usize = 128 * 1024;

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use crate::files::workspace::resolved;
+use crate::files::place::resolved;
 use crate::text::problem::{Problem, Result};
 
 /// This program by an absolute path, quoted, since the hook's PATH is not the user's.

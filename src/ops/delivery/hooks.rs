@@ -10,8 +10,8 @@ use super::hook_command;
 use super::hook_settings::HookFile;
 use crate::agents::setup::{Entry, Format, Hook, HookScope, Obstacle, Repeats, Site, settings};
 use crate::agents::{self, Agent};
+use crate::files::place::resolved;
 use crate::files::whole;
-use crate::files::workspace::resolved;
 use crate::ops::context::Context;
 use crate::text;
 

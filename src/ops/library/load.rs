@@ -9,7 +9,7 @@ use super::part::{Part, Trace};
 use crate::agents;
 use crate::audit::{self, Audit};
 use crate::files::cache::Files;
-use crate::files::workspace::resolved;
+use crate::files::place::resolved;
 use crate::index::{Conversations, Hurry, Progress, Visit, Wanted};
 use crate::model::findings::Findings;
 use crate::model::source::Source;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode};
@@ -10,7 +10,8 @@ use notify_debouncer_mini::{Config, DebounceEventResult, DebouncedEventBatch, De
 
 use super::load::{Loaded, Reload};
 use super::part::Trace;
-use crate::files::workspace::resolved;
+use crate::files::lock::held;
+use crate::files::place::resolved;
 use crate::text::problem::Problem;
 
 /// Lets a burst of writes end before it is read.
@@ -46,10 +47,6 @@ pub struct Watch {
     has_complained: bool,
 }
 
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Watch {
     /// `tell` is called, on any thread, with what should be read again.
     pub fn new(tell: impl Fn(Reload) + Send + Sync + 'static) -> Self {
@@ -60,7 +57,7 @@ impl Watch {
     /// Watches what `loaded` was read from, in place of what was watched before. The first time that the system
     /// refuses, it says why.
     pub fn cover(&mut self, loaded: &Loaded) -> Option<Problem> {
-        let (traces, moved) = (loaded.traces(), std::mem::take(&mut lock(&self.shared).moved));
+        let (traces, moved) = (loaded.traces(), std::mem::take(&mut held(&self.shared).moved));
         let is_covered = |trace: &&Arc<Trace>| self.covered.iter().any(|covered| covered.has_paths_of(trace));
         let is_the_same = moved.is_empty() && traces.iter().all(is_covered);
         self.covered = traces.into_iter().cloned().collect();
@@ -90,7 +87,7 @@ impl Watch {
         // Whatever happened between the reading and the watching would otherwise be missed.
         let is_in_new = |target: &&Target| new.iter().any(|(folder, _)| target.real.starts_with(folder));
         let unseen: Vec<PathBuf> = targets.iter().filter(is_in_new).map(|target| target.path.clone()).collect();
-        lock(&self.shared).targets = targets;
+        held(&self.shared).targets = targets;
         let mut outcome = Ok(());
         for (folder, mode) in new {
             outcome = outcome
@@ -110,7 +107,7 @@ fn start(shared: Arc<Mutex<Shared>>, tell: Tell) -> notify::Result<Debouncer<Rec
     let config = Config::default().with_timeout(SETTLE).with_notify_config(kinds);
     new_debouncer_opt(config, move |batch: DebounceEventResult| match batch {
         Ok(DebouncedEventBatch::Events(events)) => {
-            let paths: Vec<PathBuf> = events.iter().flat_map(|event| lock(&shared).changed_by(&event.path)).collect();
+            let paths: Vec<PathBuf> = events.iter().flat_map(|event| held(&shared).changed_by(&event.path)).collect();
             if !paths.is_empty() {
                 tell(Reload::Paths(paths));
             }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::files::workspace::Homes;
+use crate::files::homes::Homes;
 use crate::model::findings::Findings;
 use crate::ops::context::{Context, find_workspace};
 use crate::plans::plan::Plan;

@@ -1,12 +1,12 @@
 //! The report, and the ways of handing it to an agent.
 
 mod days;
-mod git;
 pub mod hook;
 pub mod output;
 pub mod overview;
 pub mod report;
 pub mod resume;
+mod since;
 
 #[cfg(test)]
 pub(super) fn define(definitions: &mut super::output::Definitions) {

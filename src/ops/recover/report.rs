@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{days, git};
+use super::{days, since};
+use crate::files::git;
 use crate::files::place::Place;
 use crate::index::Conversation;
 use crate::model::session::{Activity, Session};
@@ -31,7 +32,7 @@ pub fn report(
     request: &Request,
     max_tokens: Option<usize>,
 ) -> Result<Reply<Report>> {
-    let report = build(context, loaded, request, git::PATIENCE)?;
+    let report = build(context, loaded, request, since::PATIENCE)?;
     let report = match max_tokens {
         Some(cap) => report::capped(report, cap, text::tokens)?,
         None => report,
@@ -61,7 +62,7 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_p
         let others = match level {
             Level::L0 => Vec::new(),
             Level::L4 => snapshot.conversations.all.iter().filter(|one| !one.session.is(current)).collect(),
-            _ => current::related(snapshot, current, &git::default_branches(&context.workspace)),
+            _ => current::related(snapshot, current, &git::default_branches(context.workspace.git.as_deref())),
         };
         let ends = others.into_iter().map(|one| (one, one.turn_count().saturating_sub(END_TURNS)));
         material.works = own
@@ -71,7 +72,7 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_p
             .map(|(one, from)| (one.clone(), work(context, one, from)))
             .collect();
         material.proposals = plans::lessons::notes(&snapshot.plans, current);
-        material.since = own.and_then(|own| git::since(&own.session, &material.checkouts, git_patience));
+        material.since = own.and_then(|own| since::since(&own.session, &material.checkouts, git_patience));
         material.activity = match own {
             _ if level == Level::L0 => Vec::new(),
             Some(own) if level >= Level::L3 => activity::records(placed(context, own, 0)),

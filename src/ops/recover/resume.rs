@@ -6,6 +6,7 @@ use std::process::{Command, ExitCode};
 
 use crate::agents::prompt::launch_prompt;
 use crate::agents::{self, Agent};
+use crate::files::place::innermost;
 use crate::model::session::Session;
 use crate::ops::context::Context;
 use crate::report::snapshot::Snapshot;
@@ -110,8 +111,7 @@ fn new_conversation(context: &Context, report: &Report, agent: &'static dyn Agen
         report.current.as_ref().and_then(|current| current.task.as_deref()),
     );
     let folder = report.current.as_ref().and_then(|current| current.folder.as_ref());
-    let holders =
-        context.workspace.worktrees().into_iter().filter(|root| folder.is_some_and(|folder| folder.starts_with(root)));
+    let worktrees = context.workspace.worktrees();
     Launch {
         title: format!("New {} conversation, on the {} report", agent.title(), report.level),
         agent,
@@ -119,7 +119,7 @@ fn new_conversation(context: &Context, report: &Report, agent: &'static dyn Agen
             &context.config.commands(agent).start,
             &[("session", ""), ("report", &file.to_string_lossy()), ("prompt", &prompt)],
         ),
-        folder: holders.max_by_key(|root| root.as_os_str().len()).unwrap_or_else(|| context.root().to_owned()),
+        folder: folder.and_then(|folder| innermost(&worktrees, folder)).unwrap_or(&context.workspace.root).clone(),
         report: Some((file, markdown)),
     }
 }

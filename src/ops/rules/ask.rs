@@ -7,7 +7,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::files::{encoding, save};
+use crate::files::encoding;
+use crate::files::private;
 
 const PATIENCE: Duration = Duration::from_mins(15);
 const POLL: Duration = Duration::from_millis(40);
@@ -23,7 +24,7 @@ pub struct Answer {
 pub fn ask(command: &[String], root: &Path, prompt: &str, cancel: &AtomicBool) -> io::Result<Answer> {
     let (program, arguments) = command.split_first().ok_or_else(|| io::Error::other("the command is empty"))?;
     // In an empty folder, the agent finds none of the project's files to send along.
-    let folder = save::private_temporary_folder("dwp-tui-ask-")?;
+    let folder = private::temporary_folder("dwp-tui-ask-")?;
     // Files without a name, unlike pipes, never fill up and leave nothing behind.
     let (mut input, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     input.write_all(prompt.as_bytes())?;

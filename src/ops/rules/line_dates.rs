@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -10,6 +9,7 @@ use jiff::Timestamp;
 use crate::files::place::Place;
 use crate::files::stamp::Stamp;
 use crate::ops::context::Context;
+use crate::ops::git;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LineDate {
@@ -43,21 +43,8 @@ impl LineDates {
 
 /// The time of each line's commit. A line that was only moved or indented keeps its own.
 fn blame(file: &Path) -> Option<Vec<Option<Timestamp>>> {
-    let mut git = Command::new("git");
-    git.args([
-        "--no-optional-locks",
-        "-c",
-        "core.fsmonitor=false",
-        "blame",
-        "--line-porcelain",
-        "--no-textconv",
-        "-w",
-        "-M",
-        "--",
-    ]);
-    git.arg(file.file_name()?).current_dir(file.parent()?).stdin(Stdio::null());
-    // A partial clone would otherwise fetch the file's old versions.
-    git.env("GIT_NO_LAZY_FETCH", "1").env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+    let mut git = git::command(file.parent()?);
+    git.args(["blame", "--line-porcelain", "--no-textconv", "-w", "-M", "--"]).arg(file.file_name()?);
     let output = git.output().ok().filter(|output| output.status.success())?;
     let (mut times, mut is_committed) = (Vec::new(), true);
     for line in String::from_utf8_lossy(&output.stdout).lines() {

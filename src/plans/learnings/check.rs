@@ -88,9 +88,9 @@ fn copied_reasons(entries: &[Entry], plan: &Plan) -> impl Iterator<Item = Findin
 
 /// The ban on secrets and users' paths covers the whole record, yet `derived` copies the journal's words.
 fn private_reasons(document: &Document, source: &str, private_names: &[String]) -> Vec<Finding> {
-    let mut line_at = encoding::line_counter(source);
+    let mut line_at = text::lines::line_counter(source);
     let fault = |item: Json| {
-        let reason = item.get("reason").words();
+        let reason = item.get("reason").text();
         let what = if !mask::secrets(&reason).is_empty() {
             "a secret"
         } else if !privacy::user_paths(&reason, private_names).is_empty() {
@@ -109,7 +109,7 @@ fn private_reasons(document: &Document, source: &str, private_names: &[String]) 
 fn differences(document: &Document, source: &str, plan: &Plan) -> Vec<Finding> {
     let Identity::Known { plan: name, generation, contract_id } = &plan.identity else { return Vec::new() };
     let line_of = |value: Json| {
-        if value.exists() { encoding::line_at(source, value.range_in(source).start) } else { 1 }
+        if value.exists() { text::lines::line_at(source, value.range_in(source).start) } else { 1 }
     };
     let mut faults = Vec::new();
     for (key, expected) in [("plan", name.as_str()), ("generation", generation), ("contract_id", contract_id)] {

@@ -72,7 +72,7 @@ fn read(path: &Path, strictness: Strictness) -> io::Result<Derived> {
         for event in events.into_iter().map(Json::object) {
             match (friction_reason(&event), event.get("seq").count().filter(|&seq| seq > 0)) {
                 (Some(reason), Some(seq)) => {
-                    derived.push(json!({ "event_type": event.get("type").words(), "reason": reason, "seq": seq }))
+                    derived.push(json!({ "event_type": event.get("type").text(), "reason": reason, "seq": seq }))
                 }
                 (Some(_), None) if is_strict => {
                     return Err(io::Error::other(format!("the friction event on line {line} has no seq of 1 or more")));

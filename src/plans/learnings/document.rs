@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::files::encoding::{line_at, line_counter, line_end};
 use crate::files::json::{self, Json, Object};
 use crate::plans::learning::{Entry, Lesson, Occurrences};
 use crate::plans::plan::Identity;
 use crate::plans::schema::{self, SCHEMA_URL};
 use crate::text;
+use crate::text::lines::{line_at, line_counter, line_end};
 
 pub const MARKED: &str =
     "it starts with a byte-order mark (BOM), so the plan's own report ignores it; save it as plain UTF-8";
@@ -36,7 +36,7 @@ fn entry_value(id: &str, lesson: &Lesson) -> Value {
 
 fn read_entry(item: Json, line: u64) -> Entry {
     let (entry, anchor) = (item.object(), item.get("anchor").object());
-    let words = |key: &str| entry.get(key).words().into_owned();
+    let words = |key: &str| entry.get(key).text().into_owned();
     let lesson = Lesson {
         category: words("category").as_str().into(),
         seq: anchor.get("seq").count(),
@@ -63,7 +63,7 @@ impl<'a> Document<'a> {
                 line_of(schema),
                 format!(
                     "its schema is “{}”, and only learnings-record v1 is known",
-                    text::safe_start(&schema.words(), 80)
+                    text::safe_start(&schema.text(), 80)
                 ),
             ));
         }

@@ -87,7 +87,7 @@ fn contract(root: Json, reading: &mut Reading) -> Contract {
     let criteria = objects(root.get("acceptance").get("criteria")).map(|criterion| Criterion {
         id: line(&criterion, "id"),
         accepted_evidence: criterion.get("accepted_evidence").strings(),
-        needs_control: matches!(&*criterion.get("control").get("kind").words(), "regression" | "discrimination"),
+        needs_control: matches!(&*criterion.get("control").get("kind").text(), "regression" | "discrimination"),
     });
     let criteria: HashMap<String, Criterion> = criteria.map(|criterion| (criterion.id.clone(), criterion)).collect();
     let task = |task: Object| Task {
@@ -100,8 +100,8 @@ fn contract(root: Json, reading: &mut Reading) -> Contract {
         ..Task::default()
     };
     Contract {
-        plan: root.get("plan").words().into(),
-        id: root.get("contract_id").words().into(),
+        plan: root.get("plan").text().into(),
+        id: root.get("contract_id").text().into(),
         revision: root.get("revision").count().unwrap_or(0),
         title: root.get("title").safe_line(),
         outcome: root.get("outcome").get("statement").safe_line(),

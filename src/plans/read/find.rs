@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::{folder, session};
 use crate::files::cache::Files;
-use crate::files::workspace::{Workspace, resolved};
+use crate::files::place::resolved;
+use crate::files::workspace::Workspace;
 use crate::model::findings::{Findings, Searched};
 use crate::model::source::Source;
 use crate::plans::plan::{self, Plan, PlanStatus};

@@ -86,7 +86,7 @@ pub fn friction_reason(event: &Object) -> Option<String> {
         EventType::GateRun => return failing_exit(event).map(|exit| format!("exit_code={exit}")),
         _ => return None,
     };
-    let words = event.get(key).words();
+    let words = event.get(key).text();
     // The method's tool is Python, whose idea of white space includes these four.
     let trimmed = words.trim_matches(|c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c));
     Some(if trimmed.is_empty() { format!("(no recorded {key})") } else { trimmed.to_owned() })
@@ -99,20 +99,20 @@ fn failing_exit(event: &Object) -> Option<String> {
         "" | "null" => Some("None".to_owned()),
         "true" => Some("True".to_owned()),
         zero if zero == "false" || zero.parse() == Ok(0.0) => None,
-        _ => Some(exit.words().into_owned()),
+        _ => Some(exit.text().into_owned()),
     }
 }
 
 /// A field on one line, safe to show. A command may be written as a list of words.
 fn line(record: &Object, key: &str) -> String {
     match record.get(key) {
-        words if words.is_array() => text::safe_line(&text::join(words.items().iter().map(|word| word.words()), " ")),
+        words if words.is_array() => text::safe_line(&text::join(words.items().iter().map(|word| word.text()), " ")),
         value => value.safe_line().unwrap_or_default(),
     }
 }
 
 fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> Event {
-    let event_type = EventType::named(&record.get("type").words());
+    let event_type = EventType::named(&record.get("type").text());
     reading.unknown += usize::from(matches!(event_type, EventType::Unknown(_)));
     let (gist, facts) = layout(&event_type);
     let fact = |&(label, key): &(&'static str, &str)| {
@@ -155,9 +155,9 @@ fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
         EventType::Adaptation => Progress::Adapted { trigger: record.get("trigger_observation").count() },
         EventType::Intervention if words("resolution").is_empty() => Progress::Asked(words("question")),
         EventType::Intervention => Progress::Answered(words("question")),
-        EventType::Approval => Progress::Approved { contract: record.get("contract_id").words().into_owned() },
+        EventType::Approval => Progress::Approved { contract: record.get("contract_id").text().into_owned() },
         EventType::Amendment => {
-            let note = record.get("note").words();
+            let note = record.get("note").text();
             let revision = note.split_once("amendment to revision ").map(|(_, rest)| rest);
             Progress::Amended {
                 tasks: record.get("affected_tasks").strings(),
@@ -205,7 +205,7 @@ fn observed(statement: &str) -> Progress {
 /// What a person told the agent in this event. The text carries what it answers, since a bare
 /// "Yes" would mean nothing later, and would merge with every other "Yes".
 fn direction(record: &Object, event: &Event) -> Option<Recorded> {
-    let words = |key: &str| record.get(key).words().trim().to_owned();
+    let words = |key: &str| record.get(key).text().trim().to_owned();
     let is_human = || {
         record.get("actor").get("kind").is("human")
             || words("note").contains(HUMAN_MARKER)

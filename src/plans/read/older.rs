@@ -122,7 +122,7 @@ fn task(key: &str, value: Json) -> Task {
 }
 
 fn status_word(value: Json) -> String {
-    value.words().trim().to_lowercase().replace(['-', ' '], "_")
+    value.text().trim().to_lowercase().replace(['-', ' '], "_")
 }
 
 fn task_status(word: &str) -> Option<TaskStatus> {

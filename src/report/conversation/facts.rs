@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::activity::call_line;
 use super::answer::{end_of, start_and_end, with_lead_up};
 use super::work::{Ending, Exchange, Numbered, Since, Work};
+use crate::files::place::innermost;
 use crate::files::place::{Place, path_label};
 use crate::index::Conversation;
 use crate::model::session::{Detail, Note};
@@ -68,8 +69,7 @@ impl Facts<'_> {
     fn files(&self, checkouts: &[PathBuf]) -> Vec<String> {
         let (mut inside, mut outside) = (Vec::new(), Vec::new());
         for path in self.work.edited().into_iter().map(Path::new) {
-            let checkout =
-                checkouts.iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.as_os_str().len());
+            let checkout = innermost(checkouts, path);
             let folders = self.conversation.about.folders.iter().filter(|folder| path.starts_with(folder));
             let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
             let is_scratch = path.components().any(is_hidden) || path.iter().take(3).any(|part| part == "tmp");

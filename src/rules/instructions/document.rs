@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::outline::{BEGIN, END, Outline, Passage};
-use crate::files::encoding;
 use crate::model::correction::CorrectionId;
 use crate::text;
 
@@ -96,7 +95,7 @@ impl Document {
             }
         };
         let damage = outline.conflict.map(|at| (Damage::Conflict, at)).or(damage);
-        let damage = damage.map(|(damage, at)| (damage, encoding::line_at(source, at)));
+        let damage = damage.map(|(damage, at)| (damage, text::lines::line_at(source, at)));
         let mut document = Self { source: source.to_owned(), outline, block, damage, ..Self::default() };
         document.rules = Items::of(document.find_rules());
         document
@@ -121,7 +120,7 @@ impl Document {
         if passages.iter().any(is_disputed) {
             return Vec::new();
         }
-        let mut line_at = encoding::line_counter(&self.source);
+        let mut line_at = text::lines::line_counter(&self.source);
         let rules = passages.iter().enumerate().filter_map(|(at, passage)| {
             // Indenting can put another rule, or a marker, inside this one.
             let markers = &self.outline.markers;
@@ -145,7 +144,7 @@ impl Document {
         self.hand_written.get_or_init(|| {
             let is_theirs =
                 |passage: &&Passage| passage.depth > 0 && passage.id.is_none() && !self.is_in_block(passage);
-            let mut line_at = encoding::line_counter(&self.source);
+            let mut line_at = text::lines::line_counter(&self.source);
             let mut lead_in = (0..0, None);
             let passages = self.outline.passages.iter().filter(is_theirs).filter(|passage| passage.has_prose);
             let items = passages.filter_map(|passage| {

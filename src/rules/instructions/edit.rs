@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use super::document::{Block, Damage, Document};
 use super::outline::{BEGIN, END};
-use crate::files::{encoding, save};
+use crate::files::save;
 use crate::model::correction::CorrectionId;
+use crate::text;
 use crate::text::markdown;
 use crate::text::problem::{Problem, Result};
 
@@ -138,7 +139,7 @@ fn ends_in_blank_line(text: &str) -> bool {
 fn with_lines_changed(document: &Document, edits: &[&LineEdit]) -> String {
     let new_lines: HashMap<CorrectionId, &Option<Line>> = edits.iter().map(|edit| (edit.id, &edit.new)).collect();
     let (source, mut text, mut copied) = (&document.source, String::new(), 0);
-    let newline = encoding::line_end(source);
+    let newline = text::lines::line_end(source);
     for rule in &document.rules.all {
         let Some(new) = new_lines.get(&rule.id) else { continue };
         text.push_str(&source[copied..rule.bytes.start]);
@@ -170,7 +171,7 @@ fn rules_in<'a>(document: &'a Document, block: &Block) -> impl Iterator<Item = &
 }
 
 fn with_lines_added(document: &Document, block: &Block, lines: &[&Line]) -> String {
-    let (source, newline) = (&document.source, encoding::line_end(&document.source));
+    let (source, newline) = (&document.source, text::lines::line_end(&document.source));
     let last = rules_in(document, block).last();
     let style = last.map_or("", |bytes| &source[bytes.clone()]);
     let list: String = lines.iter().map(|line| in_the_style_of(style, &line.markdown) + newline).collect();
@@ -186,7 +187,7 @@ fn with_lines_added(document: &Document, block: &Block, lines: &[&Line]) -> Stri
 /// Formatters want a blank line on each side of a marker. [`without_block`] takes away exactly what this adds.
 fn with_new_block(document: Option<&Document>, lines: &[&Line], room: usize) -> String {
     let source = document.map_or("", |document| &document.source);
-    let newline = encoding::line_end(source);
+    let newline = text::lines::line_end(source);
     let list: Vec<&str> = lines.iter().map(|line| line.markdown.as_str()).collect();
     let block = [BEGIN, TITLE, &list.join(newline), END].join(&newline.repeat(2));
     let appended = match document {
@@ -201,7 +202,7 @@ fn with_new_block(document: Option<&Document>, lines: &[&Line], room: usize) -> 
 }
 
 fn with_guard(document: &Document) -> String {
-    let (source, newline) = (&document.source, encoding::line_end(&document.source));
+    let (source, newline) = (&document.source, text::lines::line_end(&document.source));
     let unguarded = document.block.as_ref().filter(|block| !source[block.bytes()].contains(FORMATTER_GUARD));
     match unguarded.and_then(|block| rules_in(document, block).next()) {
         Some(first) => spliced(source, first.start..first.start, &[FORMATTER_GUARD, newline, newline].concat()),
@@ -215,7 +216,7 @@ fn is_bare(document: &Document, block: &Block) -> bool {
 }
 
 fn without_block(document: &Document, block: &Block) -> String {
-    let (source, newline) = (&document.source, encoding::line_end(&document.source));
+    let (source, newline) = (&document.source, text::lines::line_end(&document.source));
     let (before, after) = (&source[..block.begin.start], &source[block.end.end..]);
     let blank_line = newline.repeat(2);
     if after.is_empty() {

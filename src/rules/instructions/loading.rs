@@ -8,8 +8,8 @@ use super::document::Document;
 use crate::agents::Agent;
 use crate::agents::setup::Site;
 use crate::files::encoding::{self, Encoding};
+use crate::files::place::resolved;
 use crate::files::whole;
-use crate::files::workspace::resolved;
 use crate::model::correction::Scope;
 
 /// An import of anything else is code or data, which holds no rules.

@@ -9,7 +9,6 @@ use super::document::{Damage, Document};
 use super::edit::{FileEdit, Line, LineEdit};
 use super::loading::InstructionFiles;
 use super::survey::Instructions;
-use crate::files::encoding;
 use crate::files::place::{Place, path_label};
 use crate::model::correction::{CorrectionId, Scope};
 use crate::text;
@@ -158,7 +157,7 @@ impl<'a> Lines<'a> {
 
 /// The line on which the rule's id stands, where it is not read as a rule.
 fn mention(document: &Document, id: CorrectionId) -> Option<u64> {
-    document.source.find(&format!("id:{id}")).map(|at| encoding::line_at(&document.source, at))
+    document.source.find(&format!("id:{id}")).map(|at| text::lines::line_at(&document.source, at))
 }
 
 fn generated(instructions: &Instructions, edits: &[FileEdit]) -> Vec<String> {

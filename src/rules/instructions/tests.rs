@@ -4,7 +4,8 @@ use proptest::test_runner::RngSeed;
 use super::change::Change;
 use super::document::{Damage, Document, Items};
 use super::edit::{FileEdit, Line, LineEdit};
-use crate::files::workspace::{Homes, Workspace};
+use crate::files::homes::Homes;
+use crate::files::workspace::Workspace;
 use crate::model::correction::CorrectionId;
 
 const ID: &str = "<!-- id:0123456789ab -->";

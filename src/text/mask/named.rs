@@ -123,10 +123,12 @@ fn tie_after_sign(name: &Name, value: &Value, sign: &str, is_tight: bool, text: 
         starts_line && ends_line && (name.kind == Kind::Password || !name.text.contains(char::is_lowercase));
     let is_phrase = name.kind == Kind::Password && value.text.len() >= 12 && value.text.matches('-').count() >= 2;
     let is_dash = sign.ends_with(' ') || matches!(sign, "->" | "→");
-    match () {
-        () if is_dash => Tie::Beside,
-        () if value.is_quoted || is_tight && !is_argument || sign != ":=" && (is_setting || is_phrase) => Tie::Assigned,
-        () => Tie::Labelled,
+    if is_dash {
+        Tie::Beside
+    } else if value.is_quoted || is_tight && !is_argument || sign != ":=" && (is_setting || is_phrase) {
+        Tie::Assigned
+    } else {
+        Tie::Labelled
     }
 }
 

@@ -1,5 +1,6 @@
 //! Long random tokens, whoever issued them.
 
+use super::names::is_in;
 use std::ops::Range;
 
 /// Nothing shorter can be told from a name by its letters alone.
@@ -70,7 +71,7 @@ fn secret_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
 
 fn known_prefix_in(word: &str) -> Option<usize> {
     // Most long words are names made of short ones, and need no closer look.
-    if !pieces(word).any(|piece| piece.len() >= 20 || piece.len() >= 8 && is_random(piece)) {
+    if !has_odd_piece(word) {
         return None;
     }
     let starts = word.match_indices(['_', '.', '-']).map(|(at, _)| at + 1).take(8);
@@ -79,9 +80,7 @@ fn known_prefix_in(word: &str) -> Option<usize> {
         let is_aws_id = rest.len() == 20
             && (rest.starts_with("AKIA") || rest.starts_with("ASIA"))
             && rest.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
-        let is_body = |body: &str| {
-            body.len() >= 16 && pieces(body).any(|piece| piece.len() >= 20 || piece.len() >= 8 && is_random(piece))
-        };
+        let is_body = |body: &str| body.len() >= 16 && has_odd_piece(body);
         is_aws_id
             || rest.starts_with("eyJ") && rest.matches('.').count() >= 2
             || KNOWN_PREFIXES.split(' ').any(|prefix| rest.strip_prefix(prefix).is_some_and(is_body))
@@ -90,6 +89,11 @@ fn known_prefix_in(word: &str) -> Option<usize> {
 
 fn pieces(word: &str) -> impl Iterator<Item = &str> {
     word.split(|c: char| !c.is_ascii_alphanumeric()).filter(|piece| !piece.is_empty())
+}
+
+/// Whether a part of it is too long or too random to be a word.
+fn has_odd_piece(word: &str) -> bool {
+    pieces(word).any(|piece| piece.len() >= SHORTEST || piece.len() >= 8 && is_random(piece))
 }
 
 fn is_token(word: &str) -> bool {
@@ -159,7 +163,7 @@ fn has_public_label(before: &str) -> bool {
 }
 
 fn is_public_label(word: &str) -> bool {
-    PUBLIC_LABELS.split(' ').any(|label| label.eq_ignore_ascii_case(word))
+    is_in(PUBLIC_LABELS, word)
 }
 
 pub fn is_hex(piece: &str) -> bool {

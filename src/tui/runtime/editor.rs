@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::files::place::Place;
+use crate::files::private;
 use crate::files::whole::read_text;
 use crate::text::problem::{Problem, Result};
 
@@ -23,7 +24,7 @@ pub fn edit(text: &str) -> Result<String> {
         Problem::new(format!("could not pass the text to the editor: {error}"), "The field is as it was.")
     };
     // The folder is the user's alone, whatever mode the editor saves with.
-    let folder = crate::files::save::private_temporary_folder("dwp-tui-edit-").map_err(failed)?;
+    let folder = private::temporary_folder("dwp-tui-edit-").map_err(failed)?;
     let file = folder.path().join("text.md");
     std::fs::write(&file, text).map_err(failed)?;
     let start = Instant::now();

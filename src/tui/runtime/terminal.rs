@@ -1,8 +1,8 @@
 //! Taking the terminal, reading it, lending it out and giving it back.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout};
+use std::sync::Mutex;
 use std::sync::mpsc::Sender;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crossterm::clipboard::CopyToClipboard;
@@ -14,6 +14,7 @@ use ratatui::{Frame, Terminal};
 use super::modes::{is_taken, restore, take};
 use super::signals;
 use super::wake::{Ending, Wake, spawn};
+use crate::files::lock::held;
 use crate::tui::effect::Msg;
 
 /// How long the input thread waits for a key before it looks whether it should stand aside.
@@ -101,7 +102,7 @@ fn wait_for_input_thread() {
 
 fn read_input(wakes: &Sender<Wake>) {
     loop {
-        let reading = READING.lock().unwrap_or_else(PoisonError::into_inner);
+        let reading = held(&READING);
         if !is_taken() {
             drop(reading);
             std::thread::sleep(POLL / 5);

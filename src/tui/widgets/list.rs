@@ -1,7 +1,7 @@
 //! A list whose selection and marks follow their items through reloads and filters.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::Frame;
@@ -14,6 +14,7 @@ use super::paint::{self, Focus};
 use super::theme::{self, span};
 use crate::text;
 use crate::text::doc::Tone;
+use crate::text::hash;
 use crate::tui::keys::{Moving, typed};
 
 /// A row's text keeps this much room before its metadata is dropped.
@@ -25,9 +26,7 @@ pub struct Identity(u64);
 
 impl Identity {
     pub fn of(key: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        key.hash(&mut hasher);
-        Self(hasher.finish())
+        Self(hash::quick(key))
     }
 }
 

@@ -1,15 +1,15 @@
 //! Asking git what has happened since a conversation ended.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use crate::files::whole::read_text;
-use crate::files::workspace::Workspace;
+use crate::files::lock::held;
+use crate::files::place::innermost;
 use crate::model::session::Session;
+use crate::ops::git;
 use crate::report::conversation::work::Since;
 use crate::text;
 
@@ -18,21 +18,12 @@ pub const PATIENCE: Duration = Duration::from_millis(1500);
 /// While an agent works, the app makes its report several times a second, and git is not asked each time.
 const FRESH_FOR: Duration = Duration::from_secs(5);
 
-/// The names that the default branch may have.
-pub fn default_branches(workspace: &Workspace) -> Vec<String> {
-    let pointer = workspace.git.as_ref().and_then(|git| read_text(&git.join("refs/remotes/origin/HEAD")).ok());
-    let of_remote = pointer.and_then(|line| Some(line.trim().strip_prefix("ref: refs/remotes/origin/")?.to_owned()));
-    ["main", "master", "trunk"].map(str::to_owned).into_iter().chain(of_remote).collect()
-}
-
 /// `None` where git cannot say within `patience`. It runs only in one of `checkouts`, never where a transcript points.
 pub fn since(session: &Session, checkouts: &[PathBuf], patience: Duration) -> Option<Since> {
     static LATEST: Mutex<Option<(PathBuf, Instant, Option<Since>)>> = Mutex::new(None);
     let (folder, ended) = session.folder.as_ref().zip(session.last_active)?;
-    let holders =
-        checkouts.iter().filter(|root| folder.starts_with(root) && folder.is_dir() && root.join(".git").exists());
-    let checkout = holders.max_by_key(|root| root.as_os_str().len())?.clone();
-    let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    let checkout = innermost(checkouts, folder).filter(|root| folder.is_dir() && root.join(".git").exists())?.clone();
+    let mut latest = held(&LATEST);
     if let Some((_, _, known)) =
         latest.as_ref().filter(|(file, asked, _)| *file == *session.place.file && asked.elapsed() < FRESH_FOR)
     {
@@ -46,17 +37,7 @@ pub fn since(session: &Session, checkouts: &[PathBuf], patience: Duration) -> Op
 }
 
 fn ask(checkout: &Path, ended: Timestamp) -> Option<Since> {
-    let start = |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        // Without these, `git status` rewrites the index and may start a daemon.
-        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(checkout);
-        git.env_remove("GIT_DIR")
-            .env_remove("GIT_WORK_TREE")
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        git.spawn()
-    };
+    let start = |arguments: &[&str]| git::command(checkout).args(arguments).spawn();
     let since = format!("--max-age={}", ended.as_second() + 1);
     let running =
         [start(&["status", "--porcelain=v2", "--branch"]), start(&["rev-list", "--count", &since, "HEAD", "--"])];

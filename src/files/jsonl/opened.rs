@@ -1,15 +1,17 @@
-//! Opening a transcript, and telling an append from a rewrite.
+//! Opening a file of lines, and telling an append from a rewrite.
 
+use super::fold::{Fold, Position};
+use super::reading::Reading;
+use super::stream;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::recent::Key;
-use crate::files::jsonl::Position;
+use crate::files::encoding::{self, Encoding};
 use crate::files::stamp::Stamp;
+use crate::text::hash;
 
 const EXPANDED_LIMIT: u64 = 512 * 1024 * 1024;
 pub const OVER_THE_LIMIT: &str =
@@ -24,10 +26,10 @@ pub struct Bookmark {
     line: u64,
     length: u64,
     revision: String,
-    checksum: Key,
+    checksum: u64,
 }
 
-pub struct Source {
+pub struct Opened {
     file: File,
     metadata: Metadata,
     is_compressed: bool,
@@ -35,7 +37,7 @@ pub struct Source {
     is_plain: bool,
 }
 
-impl Source {
+impl Opened {
     pub fn open(path: &Path) -> io::Result<Self> {
         // Opening a pipe or a device could wait for ever.
         if !fs::metadata(path)?.is_file() {
@@ -45,7 +47,7 @@ impl Source {
         let is_compressed = path.extension().is_some_and(|extension| extension == "zst");
         let mut head = Vec::new();
         (&file).take(3).read_to_end(&mut head)?;
-        let is_plain = !is_compressed && encoding_rs::Encoding::for_bom(&head).is_none();
+        let is_plain = !is_compressed && Encoding::of(&head) == Encoding::Utf8;
         Ok(Self { metadata: file.metadata()?, file, is_compressed, is_plain })
     }
 
@@ -53,12 +55,11 @@ impl Source {
     pub fn text_from(&self, offset: u64) -> io::Result<Box<dyn Read + '_>> {
         (&self.file).seek(SeekFrom::Start(offset))?;
         let bytes = (&self.file).take(self.metadata.len().saturating_sub(offset));
-        let mut decoding = DecodeReaderBytesBuilder::new();
-        decoding.utf8_passthru(true).strip_bom(true);
+
         Ok(match (self.is_plain, self.is_compressed) {
             (true, _) => Box::new(bytes),
-            (false, false) => Box::new(decoding.build(bytes)),
-            (false, true) => Box::new(decoding.build(zstd::Decoder::new(bytes)?)),
+            (false, false) => Box::new(encoding::transcode(bytes)),
+            (false, true) => Box::new(encoding::transcode(zstd::Decoder::new(bytes)?)),
         })
     }
 
@@ -71,7 +72,24 @@ impl Source {
         Ok(expanded.is_ok_and(|bytes| bytes > EXPANDED_LIMIT))
     }
 
-    pub fn is_blank(&self) -> io::Result<bool> {
+    /// Feeds `fold` what follows `position`, and gives how far it came. Trouble on the way is a warning.
+    pub fn read(&self, mut position: Position, fold: &mut impl Fold, reading: &mut Reading) -> io::Result<Position> {
+        let is_from_start = position.offset == 0;
+        if let Err(error) = stream::read(self.text_from(position.offset)?, &mut position, fold, reading) {
+            reading.warn(position.line, format!("it cannot be read past here: {error}"));
+        }
+        if is_from_start
+            && !fold.is_usable()
+            && !position.pending
+            && reading.warnings().is_empty()
+            && !self.is_blank()?
+        {
+            reading.warn(0, "it holds no record of the format expected");
+        }
+        Ok(position)
+    }
+
+    fn is_blank(&self) -> io::Result<bool> {
         let mut start = Vec::new();
         self.text_from(0)?.take(4096).read_to_end(&mut start)?;
         Ok(start.iter().all(|byte| byte.is_ascii_whitespace() || b"[]".contains(byte)))
@@ -96,7 +114,7 @@ impl Source {
         Stamp::from(&self.metadata).revision()
     }
 
-    fn checksum(&self, end: u64) -> io::Result<Key> {
+    fn checksum(&self, end: u64) -> io::Result<u64> {
         let head = end.min(COMPARED_BYTES);
         let tail = (end - head).min(COMPARED_BYTES);
         let mut bytes = Vec::with_capacity((head + tail) as usize);
@@ -104,6 +122,6 @@ impl Source {
             (&self.file).seek(SeekFrom::Start(start))?;
             (&self.file).take(length).read_to_end(&mut bytes)?;
         }
-        Ok(Key::of(&bytes))
+        Ok(hash::quick(&bytes))
     }
 }

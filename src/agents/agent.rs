@@ -37,8 +37,12 @@ pub trait Agent: Setup + Sync {
     /// As its makers write it.
     fn title(&self) -> &'static str;
 
-    /// Its config folder. Where that exists, the agent counts as installed.
+    /// Its config folder.
     fn home(&self, homes: &Homes) -> PathBuf;
+
+    fn is_installed(&self, homes: &Homes) -> bool {
+        self.home(homes).is_dir()
+    }
 
     fn commands(&self) -> Commands;
 

@@ -72,7 +72,7 @@ impl Gathered<'_> {
 fn add_summary(run: &Run, found: &mut Findings) {
     let session = &run.session;
     if session.status == SessionStatus::InProgress && !session.id.starts_with("auto_") {
-        let words = format!("Unfinished session {}: {}", session.id, session.task.as_deref().unwrap_or("no task"));
+        let words = format!("Unfinished session {}: {}", session.id, session.task_label());
         found.open_issues.push(Note {
             weight: Weight::Reminder,
             ..Note::of(session, words, session.last_active, session.place.clone())

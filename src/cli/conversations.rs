@@ -6,6 +6,7 @@ use clap::Subcommand;
 
 use super::options::{Global, example};
 use super::output::{self, Printer};
+use crate::index::by_conversation;
 use crate::index::{Conversation, Hit, Limit, Projects, Query};
 use crate::model::clock::Clock;
 use crate::model::turn::Role;
@@ -97,16 +98,9 @@ fn search(printer: &Printer, typed: &str, projects: Projects, most: usize) -> Re
 
 /// Each conversation's hits under its name. The conversation with the best hit comes first.
 fn grouped(hits: &[Hit], clock: &Clock) -> String {
-    let mut groups: Vec<Vec<&Hit>> = Vec::new();
-    for hit in hits {
-        match groups.iter_mut().find(|group| std::sync::Arc::ptr_eq(&group[0].conversation, &hit.conversation)) {
-            Some(group) => group.push(hit),
-            None => groups.push(vec![hit]),
-        }
-    }
     let group = |hits: &Vec<&Hit>| {
         let Conversation { session, about, .. } = &*hits[0].conversation;
-        let task = text::shorten(session.task.as_deref().unwrap_or("no task"), TASK_WIDTH);
+        let task = text::shorten(session.task_label(), TASK_WIDTH);
         let facts =
             [session.source.name(), about.branch.as_deref().unwrap_or_default(), &clock.day(session.last_active)];
         let lines = hits.iter().map(|hit| {
@@ -119,7 +113,7 @@ fn grouped(hits: &[Hit], clock: &Clock) -> String {
         });
         format!("{}  {task} ({})\n{}", session.label(), text::join(facts, ", "), lines.collect::<String>())
     };
-    text::join(groups.iter().map(group), "\n")
+    text::join(by_conversation(hits).iter().map(group), "\n")
 }
 
 /// Prints page by page, so that the longest conversation needs no more memory than the shortest.

@@ -4,7 +4,7 @@ mod args;
 mod conversations;
 mod delivery;
 mod dispatch;
-mod hook;
+
 mod manual;
 mod options;
 mod output;

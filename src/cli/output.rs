@@ -61,8 +61,9 @@ impl Printer {
     }
 }
 
+/// Only for our own text, such as a script whose tabs matter.
 /// A reader that has closed the pipe has all it wants, so that is no failure.
-fn write(bytes: &[u8]) -> Result<()> {
+pub fn verbatim(bytes: &[u8]) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -73,12 +74,7 @@ fn write(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn text(words: &str) -> Result<()> {
-    write(text::clean(words).as_bytes())
-}
-
-/// For our own scripts, whose tabs matter.
-pub fn verbatim(bytes: &[u8]) -> Result<()> {
-    write(bytes)
+    verbatim(text::clean(words).as_bytes())
 }
 
 fn json(value: &impl Serialize) -> Result<()> {
@@ -90,7 +86,7 @@ fn json(value: &impl Serialize) -> Result<()> {
             out
         });
     }
-    write(source.as_bytes())
+    verbatim(source.as_bytes())
 }
 
 pub fn to_stderr(words: &str) {

@@ -56,3 +56,18 @@ pub fn resolved(path: &Path) -> PathBuf {
 pub fn innermost<'a>(roots: &'a [PathBuf], path: &Path) -> Option<&'a PathBuf> {
     roots.iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.as_os_str().len())
 }
+
+/// What a folder that a Windows program recorded may be called inside WSL.
+pub fn under_wsl(recorded: &str) -> Vec<PathBuf> {
+    let path = recorded.trim_start_matches(r"\\?\").replace('\\', "/");
+    let shared = ["//wsl$/", "//wsl.localhost/", "UNC/wsl$/", "UNC/wsl.localhost/"];
+    if let Some(rest) = shared.iter().find_map(|prefix| path.strip_prefix(prefix)) {
+        return rest.find('/').map(|after_distribution| rest[after_distribution..].into()).into_iter().collect();
+    }
+    match path.split_once(":/") {
+        Some((drive, rest)) if drive.len() == 1 => {
+            vec![format!("/{rest}").into(), format!("/mnt/{}/{rest}", drive.to_lowercase()).into()]
+        }
+        _ => Vec::new(),
+    }
+}

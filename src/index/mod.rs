@@ -35,7 +35,7 @@ use self::database::{Attempt, PATIENCE};
 pub use self::listing::{Projects, Wanted};
 use self::mirror::Mirror;
 pub use self::mirror::{Hurry, Visit};
-pub use self::search::{Hit, Hits, Limit};
+pub use self::search::{Hit, Hits, Limit, by_conversation};
 pub use self::words::Query;
 use crate::files::lock::held;
 use crate::model::flag::Flag;

@@ -9,6 +9,7 @@ use crate::files::git;
 use crate::files::lock::held;
 use crate::files::place::innermost;
 use crate::files::place::resolved;
+use crate::files::place::under_wsl;
 use crate::files::workspace::Workspace;
 
 #[derive(Debug, Default)]
@@ -79,21 +80,6 @@ fn address(url: &str) -> String {
     let rest = url.split_once("://").map_or(&*url, |(_, rest)| rest);
     let rest = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest).trim_end_matches('/');
     rest.trim_end_matches(".git").replace(':', "/")
-}
-
-/// What a folder that a Windows program recorded may be called inside WSL.
-fn under_wsl(recorded: &str) -> Vec<PathBuf> {
-    let path = recorded.trim_start_matches(r"\\?\").replace('\\', "/");
-    let shared = ["//wsl$/", "//wsl.localhost/", "UNC/wsl$/", "UNC/wsl.localhost/"];
-    if let Some(rest) = shared.iter().find_map(|prefix| path.strip_prefix(prefix)) {
-        return rest.find('/').map(|after_distribution| rest[after_distribution..].into()).into_iter().collect();
-    }
-    match path.split_once(":/") {
-        Some((drive, rest)) if drive.len() == 1 => {
-            vec![format!("/{rest}").into(), format!("/mnt/{}/{rest}", drive.to_lowercase()).into()]
-        }
-        _ => Vec::new(),
-    }
 }
 
 #[cfg(all(test, unix))]

@@ -255,3 +255,15 @@ fn passage(whole: &str, occurrences: &[(Range<usize>, usize)]) -> String {
     let mark = |is_cut: bool| if is_cut { "…" } else { "" };
     [mark(start > 0), &text::collapse(&whole[start..end]), mark(end < whole.len())].concat()
 }
+
+/// The hits of each conversation. The one with the best hit comes first.
+pub fn by_conversation(hits: &[Hit]) -> Vec<Vec<&Hit>> {
+    let mut groups: Vec<Vec<&Hit>> = Vec::new();
+    for hit in hits {
+        match groups.iter_mut().find(|group| Arc::ptr_eq(&group[0].conversation, &hit.conversation)) {
+            Some(group) => group.push(hit),
+            None => groups.push(vec![hit]),
+        }
+    }
+    groups
+}

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::agents::transcript::Found;
 use crate::files::place::Place;
 use crate::model::correction::Sighting;
-use crate::model::message::{Arrival, Message};
+use crate::model::message::Message;
 use crate::model::source::Source;
 use crate::model::turn::{CallStatus, Outcome, ToolAction, Turn, TurnKind};
 use crate::text;
@@ -120,15 +120,12 @@ impl Pass {
         }
     }
 
-    fn add_turn(&mut self, mut turn: Turn, copy_keys: &[String]) {
+    fn add_turn(&mut self, turn: Turn, copy_keys: &[String]) {
         let (number, tally) = (self.tally.turns, &mut self.tally);
         let was_interrupted = std::mem::take(&mut tally.is_interrupted);
         let start = &turn.text[..turn.text.floor_char_boundary(CONTEXT_BYTES)];
-        match &mut turn.kind {
+        match &turn.kind {
             TurnKind::Typed { id, arrival } => {
-                if was_interrupted && matches!(arrival, Arrival::Turn | Arrival::Queued) {
-                    *arrival = Arrival::Interruption;
-                }
                 let place = Some(Place::new(self.file.clone(), turn.line));
                 let message = Message {
                     id: *id,

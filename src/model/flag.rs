@@ -1,5 +1,6 @@
 //! What the detector makes of a typed message.
 
+use super::source::interned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -28,5 +29,5 @@ pub struct Flag {
 }
 
 fn reasons<'de, D: Deserializer<'de>>(stored: D) -> Result<Vec<&'static str>, D::Error> {
-    Ok(Vec::<String>::deserialize(stored)?.into_iter().map(|reason| &*reason.leak()).collect())
+    Ok(Vec::<String>::deserialize(stored)?.into_iter().map(|reason| interned(&reason)).collect())
 }

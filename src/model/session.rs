@@ -102,6 +102,10 @@ impl Session {
         session_label(self.source, &self.id)
     }
 
+    pub fn task_label(&self) -> &str {
+        self.task.as_deref().unwrap_or("no task")
+    }
+
     pub fn status_label(&self) -> String {
         self.status.name().replace('_', " ")
     }

@@ -43,8 +43,8 @@ impl Source {
     }
 }
 
-/// Each name is kept once for the life of the process, so that a source can be copied freely.
-fn interned(name: &str) -> &'static str {
+/// Each name is kept once for the life of the process, so that it can be copied freely.
+pub(super) fn interned(name: &str) -> &'static str {
     static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let mut names = held(&NAMES);
     let kept = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());

@@ -1,5 +1,6 @@
 //! Telling what a conversation's work is, from what was typed in it.
 
+use super::turn::PASTED;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -40,7 +41,7 @@ fn saying(message: &str) -> Option<Saying> {
     if message.len() > MOST_BYTES {
         return None;
     }
-    let lower = message.to_lowercase().replace("[pasted text]", "").replace(['\'', '’'], "");
+    let lower = message.to_lowercase().replace(PASTED, "").replace(['\'', '’'], "");
     // A number or a letter picks one of the agent's options.
     let is_choice = |word: &str| word.len() <= 1 || word.len() == 2 && word.parse::<u8>().is_ok();
     let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_choice(word));

@@ -17,11 +17,11 @@ pub(super) enum Change {
 }
 
 impl Change {
-    fn apply(&self, workspace: &Workspace) -> Result<Option<Self>> {
+    fn apply(&self, workspace: &Workspace) -> Result<Self> {
         Ok(match self {
-            Self::Rules(change) => change.apply(workspace)?.map(Self::Rules),
-            Self::Instructions(change) => change.apply(workspace)?.map(Self::Instructions),
-            Self::Plans(change) => change.apply(workspace)?.map(Self::Plans),
+            Self::Rules(change) => Self::Rules(change.apply(workspace)?),
+            Self::Instructions(change) => Self::Instructions(change.apply(workspace)?),
+            Self::Plans(change) => Self::Plans(change.apply(workspace)?),
         })
     }
 }
@@ -52,14 +52,13 @@ impl Done {
 
 /// Makes the changes in order. If one fails, the earlier ones are taken back, or the problem says that they stand.
 pub(super) fn apply(context: &Context, changes: impl IntoIterator<Item = Change>) -> Result<Undo> {
-    let (mut inverses, mut irreversible): (Vec<Change>, usize) = (Vec::new(), 0);
+    let mut inverses: Vec<Change> = Vec::new();
     for change in changes {
         match change.apply(&context.workspace) {
-            Ok(Some(inverse)) => inverses.push(inverse),
-            Ok(None) => irreversible += 1,
+            Ok(inverse) => inverses.push(inverse),
             Err(mut problem) => {
                 let stuck = inverses.iter().rev().filter(|inverse| inverse.apply(&context.workspace).is_err()).count();
-                if stuck + irreversible > 0 {
+                if stuck > 0 {
                     problem.hint.push_str(" What was saved before this failed stays saved.");
                 }
                 return Err(problem);

@@ -74,7 +74,7 @@ impl Context {
             ));
         }
         let config = config::load(&workspace.homes.config);
-        let detector = Detector { assess: detect::assess, fingerprint: detect::fingerprint().to_string() };
+        let detector = Detector { assess: detect::assess, fingerprint: detect::fingerprint() };
         Ok(Self {
             files: match lifetime {
                 Lifetime::Command => Files::once(clock.zone.clone()),

@@ -30,9 +30,9 @@ pub enum Change {
 
 impl Change {
     /// Makes the change, and gives its inverse.
-    pub fn apply(&self, workspace: &Workspace) -> Result<Option<Self>> {
+    pub fn apply(&self, workspace: &Workspace) -> Result<Self> {
         let state = State::of(workspace);
-        let inverse = match self {
+        Ok(match self {
             Self::Entry(plan, revert) => Self::Entry(plan.clone(), save::revert(workspace, plan, revert)?),
             Self::Triage { plan_key, seqs, triage } => store::marks(&state, plan_key).update(|marks| {
                 let changes = |seq: &u64| match triage {
@@ -49,7 +49,6 @@ impl Change {
                 };
                 Ok(Self::Proposal { plan_key: plan_key.clone(), id: id.clone(), decision })
             })?,
-        };
-        Ok(Some(inverse))
+        })
     }
 }

@@ -72,7 +72,7 @@ pub fn build(
             None => {
                 items[0].truncate(1);
                 let session = withheld.session(&conversation.session);
-                let task = text::shorten(session.task.as_deref().unwrap_or("no task"), 50);
+                let task = text::shorten(session.task_label(), 50);
                 let whose = text::join([format!("from “{task}”"), clock.day(session.last_active)], ", ");
                 items.iter_mut().flatten().for_each(|item| item.whose = Some(whose.clone()));
             }
@@ -180,7 +180,8 @@ fn add_candidates(corrections: &mut Vec<Arc<Correction>>, snapshot: &Snapshot, c
     let mut room = level.size() / 3;
     for (_, candidate) in sure {
         let left = room.checked_sub(text::tokens(&candidate.text) + CANDIDATE_OVERHEAD);
-        if if level < Level::L2 { corrections.len() < TOP } else { left.is_some() } {
+        let fits = if level < Level::L2 { corrections.len() < TOP } else { left.is_some() };
+        if fits {
             room = left.unwrap_or(0);
             corrections.push(candidate.clone());
         }

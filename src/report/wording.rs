@@ -214,7 +214,7 @@ impl Report {
         }
         let width = [44, 60, 80, 200, 200][self.level.number()];
         for session in &self.sessions {
-            let task = text::shorten(session.task.as_deref().unwrap_or("no task"), width);
+            let task = text::shorten(session.task_label(), width);
             doc.push(Shape::Field(21), task).lead(session.label()).meta(session.status_label());
         }
         let folded = self.totals.activity - self.activity.len();

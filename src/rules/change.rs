@@ -61,7 +61,7 @@ impl Change {
     }
 
     /// Makes the change, and gives its inverse.
-    pub fn apply(&self, workspace: &Workspace) -> Result<Option<Self>> {
+    pub fn apply(&self, workspace: &Workspace) -> Result<Self> {
         let state = State::of(workspace);
         let other = match &self.edit {
             Edit::Decide { corrections, .. } if corrections.iter().any(|one| one.scope != self.scope) => {
@@ -71,7 +71,7 @@ impl Change {
         };
         let replaced =
             store::decisions_in(&state, self.scope).update(|stored| self.edit(&mut stored.decisions, &other))?;
-        Ok(Some(Self { scope: self.scope, edit: Edit::Revert(replaced) }))
+        Ok(Self { scope: self.scope, edit: Edit::Revert(replaced) })
     }
 
     fn edit(&self, own: &mut Decisions, other: &Decisions) -> Result<Vec<Replaced>> {

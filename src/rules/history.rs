@@ -3,13 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use jiff::SignedDuration;
-
+use super::correction;
 use super::quote::Quote;
 use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::message::Message;
-
-const RESENT_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 /// Every time that the same words were typed.
 #[derive(Clone, Debug)]
@@ -30,10 +27,9 @@ impl Said {
     /// Without the times when it was only sent again, as after an error or to a second agent.
     pub fn not_resent(&self) -> impl Iterator<Item = &Sighting> {
         let is_resent = |at: usize| {
-            let earlier = self.times.get(at + 1).and_then(|earlier| earlier.sighting.time);
-            earlier
-                .zip(self.times[at].sighting.time)
-                .is_some_and(|(earlier, time)| time.duration_since(earlier) < RESENT_WITHIN)
+            self.times
+                .get(at + 1)
+                .is_some_and(|earlier| correction::is_resent(&earlier.sighting, &self.times[at].sighting))
         };
         (0..self.times.len()).filter(move |at| !is_resent(*at)).map(|at| &self.times[at].sighting)
     }

@@ -67,7 +67,7 @@ impl Rules {
         if ui.loading != Loading::Done || ui.is_reviewing {
             "Looking for what you keep saying…".to_owned()
         } else if !filter.is_empty() {
-            format!("Nothing matches “{filter}”. Press {} to clear the filter.", ui.key(Everywhere::Clear))
+            ui.nothing_matches(filter)
         } else if ui.snapshot.messages.is_empty() {
             format!(
                 "No rules yet, and no conversation with an agent to find any in.\n\nA rule is something that you want every agent to know, such as “Run the linter before you finish”. Press {new} to write one."

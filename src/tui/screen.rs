@@ -9,10 +9,12 @@ use ratatui::layout::Rect;
 use super::drafting_run::DraftingRun;
 use super::drafts::Drafts;
 use super::effect::{Effect, Write};
+use super::keys::Everywhere;
 use super::keys::{Command, Group, Keymap};
 use super::widgets::list::Cursor;
 use super::widgets::pane::Pane;
 use crate::agents::Agent;
+use crate::files::place::relative_paths;
 use crate::files::place::{Place, Warning};
 use crate::model::clock::Clock;
 use crate::ops::change::Done;
@@ -305,13 +307,21 @@ impl Ui {
 
     /// A problem or a note in one line, with the workspace's paths made relative.
     pub fn explain(&self, words: &impl ToString) -> String {
-        let root = format!("{}{}", self.snapshot.root.display(), std::path::MAIN_SEPARATOR);
-        text::safe_line(&if root.len() > 1 { words.to_string().replace(&root, "") } else { words.to_string() })
+        text::safe_line(&relative_paths(&words.to_string(), &self.snapshot.root))
     }
 
     /// The key to name when telling the user what to press.
     pub fn key(&self, action: impl Into<Command>) -> String {
         self.setup.keymap.label(&[], action.into())
+    }
+
+    pub fn nothing_matches(&self, filter: &str) -> String {
+        format!("Nothing matches “{filter}”. Press {} to clear the filter.", self.key(Everywhere::Clear))
+    }
+
+    /// Whether to show the tabs for plans.
+    pub fn has_plans(&self) -> bool {
+        self.setup.has_plan_folder || !self.snapshot.plans.is_empty()
     }
 
     /// What went wrong apart from any file that was read.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::filed;
 use super::records::Payload;
 use crate::agents::reading::listing::stem;
+use crate::files::place::under_wsl;
 
 /// Dated folders lie this deep under `sessions`.
 const DEPTH: usize = 3;
@@ -48,12 +49,8 @@ impl Prompter {
 
 /// The desktop app on Windows records WSL's `/home/x` as `C:\home\x`, and its `/mnt/c/x` as `C:\x`.
 pub fn folder(recorded: Cow<'_, str>) -> Cow<'_, str> {
-    let Some((drive, rest)) = recorded.split_once(":\\").filter(|(drive, _)| cfg!(unix) && drive.len() == 1) else {
-        return recorded;
-    };
-    let rest = rest.replace('\\', "/");
-    let in_wsl = [format!("/{rest}"), format!("/mnt/{}/{rest}", drive.to_ascii_lowercase())];
-    in_wsl.into_iter().find(|folder| Path::new(folder).is_dir()).map_or(recorded, Cow::from)
+    let here = under_wsl(&recorded).into_iter().find(|folder| cfg!(unix) && folder.is_dir());
+    here.map_or(recorded, |folder| folder.to_string_lossy().into_owned().into())
 }
 
 /// The rollout whose name ends in `id`. It is most often in the same folder as the one that goes on from it.

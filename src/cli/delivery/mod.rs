@@ -1,13 +1,13 @@
 //! `hook` and `doctor`.
 
 mod doctor;
+mod hook;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 
-use super::hook;
 use super::options::{Global, agent_parser, example};
 use super::output::Printer;
 use crate::agents::Agent;

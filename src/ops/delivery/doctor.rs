@@ -180,7 +180,7 @@ fn agent_setup(site: &Site, snapshot: &Snapshot, agent: &'static dyn Agent) -> A
     AgentSetup {
         agent: status.agent,
         title: status.title,
-        installed: agent.home(site.homes()).is_dir(),
+        installed: agent.is_installed(site.homes()),
         hook: status.state,
         summary: status.summary,
         remedies: status.remedies,

@@ -100,7 +100,7 @@ fn options(agent: &dyn Agent, scope: HookScope) -> String {
 }
 
 pub(super) fn status(site: &Site, agent: &'static dyn Agent) -> HookStatus {
-    let is_installed = agent.home(site.homes()).is_dir();
+    let is_installed = agent.is_installed(site.homes());
     let (state, summary, remedies) = match agent.hook().map(|hook| (hook, entries(site, hook))) {
         Some((hook, entries)) if !entries.is_empty() => judge(site, agent, hook, &entries),
         _ if !is_installed => (HookState::NoAgent, "It is not installed on this machine.".to_owned(), Vec::new()),

@@ -33,7 +33,7 @@ pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: Hook
         ));
     }
     let is_meant =
-        |each: &&'static dyn Agent| agent.map_or(each.home(&context.workspace.homes).is_dir(), |agent| agent == *each);
+        |each: &&'static dyn Agent| agent.map_or(each.is_installed(&context.workspace.homes), |agent| agent == *each);
     let mut chosen: Vec<&'static dyn Agent> = agents::ALL.iter().copied().filter(is_meant).collect();
     if chosen.is_empty() {
         chosen.push(agents::ALL[0]);
@@ -70,7 +70,7 @@ pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: Ho
         for path in former.iter().chain([&file]) {
             work.uninstall(each, &HookFile { path, scope, format: hook.format() })?;
         }
-        if work.lines.len() == said && (agent.is_some() || each.home(&context.workspace.homes).is_dir()) {
+        if work.lines.len() == said && (agent.is_some() || each.is_installed(&context.workspace.homes)) {
             work.lines.push(format!("{}: the hook is not in {}.", each.title(), work.site.label(&file)));
         }
     }

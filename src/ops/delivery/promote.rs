@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use crate::ops::change::Change;
-use crate::ops::context::Context;
 use crate::report::snapshot::Snapshot;
 use crate::rules::correction::Correction;
 use crate::rules::instructions::change::Change::Lines;
 use crate::rules::instructions::{Plan, Promotion};
 use crate::text;
 use crate::text::doc::Doc;
-use crate::text::problem::{Problem, Result};
+use crate::text::problem::Result;
 
 /// What to save in the instruction files, as part of a larger write.
 #[derive(Default)]
@@ -35,24 +34,19 @@ impl Edits {
     }
 }
 
+/// Each of `corrections` stands.
 pub(in crate::ops) fn promotion(snapshot: &Snapshot, corrections: &[Arc<Correction>]) -> Result<Edits> {
-    if let Some(correction) = corrections.iter().find(|correction| !correction.status.stands()) {
-        return Err(Problem::new(
-            format!("{} cannot be promoted: its status is {}", correction.id, correction.status.name()),
-            "Confirm it first.",
-        ));
-    }
     let rules = corrections.iter().map(|rule| Promotion { id: rule.id, words: &rule.text, scope: rule.scope });
     Ok(Edits::of(Plan::promoting(&snapshot.rule_files, &rules.collect::<Vec<_>>())?, snapshot))
 }
 
-pub(in crate::ops) fn withdrawal(_: &Context, snapshot: &Snapshot, corrections: &[Arc<Correction>]) -> Result<Edits> {
+pub(in crate::ops) fn withdrawal(snapshot: &Snapshot, corrections: &[Arc<Correction>]) -> Edits {
     let ids: Vec<_> = corrections.iter().map(|correction| correction.id).collect();
     let mut edits = Edits::of(Plan::withdrawing(&snapshot.rule_files, &ids), snapshot);
     if !edits.changes.is_empty() {
         edits.notes.push("Promoted lines go too; to bring one back, confirm it and promote it again.".to_owned());
     }
-    Ok(edits)
+    edits
 }
 
 /// The lines that go if `correction` is set aside, and those that stay.

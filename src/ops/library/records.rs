@@ -17,6 +17,7 @@ use crate::text;
 /// Records shown on each side of a correction.
 const CONTEXT_RECORDS: usize = 4;
 
+/// Of a trail or a plan. A conversation has turns instead, which are read a few at a time.
 pub fn all_records(context: &Context, snapshot: &Snapshot, session: &Session) -> Vec<Activity> {
     match session.source {
         Source::Audit => audit::all_records(session, &context.files),
@@ -24,10 +25,7 @@ pub fn all_records(context: &Context, snapshot: &Snapshot, session: &Session) ->
             let own = snapshot.plans.iter().find(|plan| session.place.file.starts_with(&plan.folder));
             own.map(|plan| plan::all_records(plan, &context.files)).unwrap_or_default()
         }
-        source => match snapshot.conversations.of(source, &session.id) {
-            Some(conversation) => turn_records(context, conversation, 0..usize::MAX),
-            None => Vec::new(),
-        },
+        Source::Agent(_) | Source::Rules | Source::User => Vec::new(),
     }
 }
 

@@ -20,7 +20,7 @@ pub fn all(context: &Context, loaded: &Loaded) -> Days {
             *typed.entry(clock.date(time)).or_default() += 1;
         }
         let session = withheld.session(&conversation.session);
-        let task = text::shorten(session.task.as_deref().unwrap_or("no task"), 100);
+        let task = text::shorten(session.task_label(), 100);
         for (date, messages) in typed {
             let line = format!(
                 "{}: {task} ({}, {})",

@@ -56,7 +56,7 @@ pub fn launches(context: &Context, snapshot: &Snapshot, report: &Report) -> Vec<
         .chain(snapshot.sessions.iter().map(AsRef::as_ref))
         .find_map(|session| agents::of(session.source));
     let is_there = |agent: &&dyn Agent| {
-        used_last.is_some_and(|last| last.name() == agent.name()) || agent.home(&context.workspace.homes).is_dir()
+        used_last.is_some_and(|last| last.name() == agent.name()) || agent.is_installed(&context.workspace.homes)
     };
     let mut agents: Vec<&'static dyn Agent> = agents::ALL.iter().copied().filter(is_there).collect();
     agents.extend(agents.is_empty().then_some(agents::ALL[0]));

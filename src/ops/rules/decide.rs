@@ -182,8 +182,7 @@ fn rejecting(snapshot: &Snapshot, rule: &str, message: &str, now: Timestamp) -> 
     let correction = match lookup::only(rule, standing.map(|correction| (correction.id, correction)))? {
         Some(correction) => correction.clone(),
         None => {
-            let unknown = || Problem::new(format!("no rule has the id {rule}"), "The list of rules shows their ids.");
-            let item = lookup::hand_written(snapshot, rule)?.ok_or_else(unknown)?;
+            let item = lookup::hand_written(snapshot, rule)?.ok_or_else(|| lookup::unknown_rule(rule))?;
             Arc::new(Correction { id: item.id, ..Correction::written(&item.words, now) })
         }
     };
@@ -200,7 +199,7 @@ pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Resul
     let plan = Plan::of(snapshot, request, now, || review::unfiltered(context, snapshot))?;
     let promoted = plan.to_promote();
     let edits = match plan.verbs[..] {
-        [Verb::Retire | Verb::Dismiss] => delivery::withdrawal(context, snapshot, &plan.corrections)?,
+        [Verb::Retire | Verb::Dismiss] => delivery::withdrawal(snapshot, &plan.corrections),
         _ if promoted.is_empty() => Default::default(),
         _ => delivery::promotion(snapshot, &promoted)?,
     };

@@ -15,7 +15,7 @@ use crate::report::snapshot::Snapshot;
 use crate::rules::quote::Quote;
 use crate::rules::rule::{Origin, Rule};
 use crate::rules::suggestion::{Kind, Suggestion};
-use crate::text::problem::{Problem, Result};
+use crate::text::problem::Result;
 
 /// How many suggestions are shown unless all are asked for.
 pub const BEST: usize = 20;
@@ -117,7 +117,7 @@ pub fn rules(context: &Context, snapshot: &Snapshot) -> Reply<Vec<RuleOutput>> {
 pub fn rule(context: &Context, snapshot: &Snapshot, id: &str) -> Result<Reply<RuleOutput>> {
     let Reply { value, warnings, notes } = rules(context, snapshot);
     let value = lookup::only(id, value.into_iter().map(|output| (output.rule.id, output)))?
-        .ok_or_else(|| Problem::new(format!("no rule has the id {id}"), "The list of rules shows their ids."))?;
+        .ok_or_else(|| lookup::unknown_rule(id))?;
     Ok(Reply { value, warnings, notes })
 }
 

@@ -69,3 +69,7 @@ pub fn only<T>(wanted: &str, items: impl Iterator<Item = (CorrectionId, T)>) -> 
         several => Err(Problem::new(format!("{several} ids start with {wanted}"), "Give more of the id.")),
     }
 }
+
+pub fn unknown_rule(id: &str) -> Problem {
+    Problem::new(format!("no rule has the id {id}"), "The list of rules shows their ids.")
+}

@@ -26,8 +26,8 @@ pub enum Change {
 
 impl Change {
     /// Makes the change, and gives its inverse.
-    pub fn apply(&self, workspace: &Workspace) -> Result<Option<Self>> {
-        let inverse = match self {
+    pub fn apply(&self, workspace: &Workspace) -> Result<Self> {
+        Ok(match self {
             Self::Lines(edit) => rewrite(workspace, &edit.file, Some(edit), |source| edit.apply(source))?,
             Self::Replace { file, old, new, otherwise } => {
                 rewrite(workspace, file, otherwise.as_ref(), |source| match otherwise {
@@ -48,8 +48,7 @@ impl Change {
                 let _ = fs::remove_dir(folder);
                 Self::CreateFolder(folder.clone())
             }
-        };
-        Ok(Some(inverse))
+        })
     }
 }
 

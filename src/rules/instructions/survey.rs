@@ -43,7 +43,7 @@ pub struct Instructions {
 }
 
 pub fn load(workspace: &Workspace, files: &Files) -> Instructions {
-    let installed = agents::ALL.iter().copied().filter(|agent| agent.home(&workspace.homes).is_dir());
+    let installed = agents::ALL.iter().copied().filter(|agent| agent.is_installed(&workspace.homes));
     let installed: Vec<&'static dyn Agent> = installed.collect();
     let mut loader = Loader::new(Site::here(workspace, files));
     let loads_with = |loader: &mut Loader, created: &[PathBuf]| -> Vec<Load> {

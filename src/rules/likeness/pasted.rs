@@ -1,5 +1,7 @@
 //! Telling a program's output from a person's words.
 
+use crate::model::turn::PASTED;
+
 const OPENINGS: [&str; 15] = [
     "error:",
     "error[",
@@ -20,7 +22,7 @@ const OPENINGS: [&str; 15] = [
 
 /// A log, a stack trace or a command: it opens as only a program would, or has few plain words.
 pub fn is_pasted(text: &str) -> bool {
-    let lower = text.to_lowercase().replace("[pasted text]", "");
+    let lower = text.to_lowercase().replace(PASTED, "");
     let first = text.split_whitespace().next().unwrap_or_default();
     let opens_so = OPENINGS.iter().any(|opening| lower.trim_start().starts_with(opening))
         || ["Error:", "Exception:", "FAIL", "FAILED"].iter().any(|end| first.ends_with(end));

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::model::turn::PASTED;
 use crate::rules::clauses;
 use crate::text::is_cjk;
 
@@ -52,7 +53,7 @@ pub fn of(text: &str) -> Vec<Term> {
     static GENERAL_STEMS: LazyLock<HashSet<String>> =
         LazyLock::new(|| GENERAL.split_whitespace().map(|word| STEMMER.stem(word).into_owned()).collect());
 
-    let clauses = clauses::of(&text.to_lowercase().replace("pull request", "pr").replace("[pasted text]", ""));
+    let clauses = clauses::of(&text.to_lowercase().replace("pull request", "pr").replace(PASTED, ""));
     let mut terms: Vec<Term> = Vec::new();
     for clause in &clauses {
         let forbids_from = forbids_from(clause, &EMPTY_WORDS).unwrap_or(clause.len());

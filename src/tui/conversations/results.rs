@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::entry::Entry;
 use super::rows::Widths;
+use crate::index::by_conversation;
 use crate::index::{self, Hit, Hits, Limit, Projects, Query};
 use crate::ops::conversations;
 use crate::tui::keys::Moving;
@@ -120,17 +121,10 @@ impl Results {
     }
 }
 
-/// The conversation with the best hit comes first.
+/// Each conversation, with its hits under it.
 fn grouped(hits: &[Hit]) -> Vec<Entry> {
-    let mut groups: Vec<Vec<&Hit>> = Vec::new();
-    for hit in hits {
-        match groups.iter_mut().find(|group| Arc::ptr_eq(&group[0].conversation, &hit.conversation)) {
-            Some(group) => group.push(hit),
-            None => groups.push(vec![hit]),
-        }
-    }
     let mut entries = Vec::new();
-    for group in groups {
+    for group in by_conversation(hits) {
         entries.push(Entry::Conversation(group[0].conversation.clone(), Some(group[0].clone())));
         entries.extend(group.into_iter().filter(|hit| hit.matching_turns > 0).cloned().map(Entry::Hit));
     }

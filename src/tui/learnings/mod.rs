@@ -81,7 +81,7 @@ impl Learnings {
         if ui.loading == Loading::Starting {
             "Reading the workspace…".to_owned()
         } else if !filter.is_empty() {
-            format!("Nothing matches “{filter}”. Press {} to clear the filter.", ui.key(Everywhere::Clear))
+            ui.nothing_matches(filter)
         } else if ui.snapshot.plans.iter().any(|plan| matches!(plan.learnings_file, LearningsFile::Broken(_))) {
             format!("A learnings file cannot be read. Press {} to see why.", ui.key(Everywhere::Warnings))
         } else {
@@ -186,6 +186,6 @@ impl Tab for Learnings {
     }
 
     fn is_shown(&self, ui: &Ui) -> bool {
-        ui.setup.has_plan_folder || !ui.snapshot.plans.is_empty()
+        ui.has_plans()
     }
 }

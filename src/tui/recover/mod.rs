@@ -86,9 +86,7 @@ impl Recover {
         let (filter, new) = (&self.decisions.list.cursor.filter, ui.key(Decide::New));
         match ui.loading {
             Loading::Starting => "Reading the workspace…".to_owned(),
-            _ if !filter.is_empty() => {
-                format!("Nothing matches “{filter}”. Press {} to clear the filter.", ui.key(Everywhere::Clear))
-            }
+            _ if !filter.is_empty() => ui.nothing_matches(filter),
             Loading::Conversations(..) => "Reading conversations…".to_owned(),
             _ if !ui.snapshot.corrections.is_empty() => {
                 format!("All are dismissed or retired. Press {} to see them.", ui.key(Action::ShowAside))

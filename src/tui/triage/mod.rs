@@ -307,7 +307,7 @@ impl Tab for Triage {
     }
 
     fn is_shown(&self, ui: &Ui) -> bool {
-        ui.setup.has_plan_folder || !ui.snapshot.plans.is_empty()
+        ui.has_plans()
     }
 
     fn arrive(&mut self, destination: &Destination, ui: &mut Ui) -> bool {

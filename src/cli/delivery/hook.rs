@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::options::Global;
-use super::output;
 use crate::agents::Agent;
+use crate::cli::options::Global;
+use crate::cli::output;
 use crate::ops::context::Lifetime;
 use crate::ops::delivery::Start;
 use crate::ops::recover::hook;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::setup::Setup;
-use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
@@ -91,7 +91,7 @@ pub trait Agent: Setup + Sync {
         from: Option<&Cursor>,
         reading: &mut Reading,
         found: &mut dyn FnMut(Found),
-    ) -> io::Result<Progress>;
+    ) -> io::Result<ReadSoFar>;
 
     /// Titles that are kept outside the transcripts, by conversation id.
     fn titles(&self, _homes: &Homes, _files: &Files) -> HashMap<String, String> {

@@ -108,7 +108,7 @@ pub struct Base {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Progress {
+pub struct ReadSoFar {
     pub about: About,
     pub cursor: Cursor,
     /// Where a last record begins that its writer has yet to finish.

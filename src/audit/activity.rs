@@ -40,7 +40,7 @@ pub fn all_records(session: &Session, files: &Files) -> Vec<Activity> {
 /// What the hook leaves behind for the commands that ended a real session.
 pub fn is_stub(session: &Session, files: &Files) -> bool {
     let only_a_few_tools = |records: Vec<Activity>| {
-        records.len() <= STUB_RECORDS && records.iter().all(|record| record.kind == ActivityKind::Tool)
+        records.len() <= STUB_RECORDS && records.iter().all(|record| record.kind == ActivityKind::Routine)
     };
     session.id.starts_with("auto_") && session.task.is_none() && only_a_few_tools(end_of(session, files))
 }
@@ -53,7 +53,7 @@ fn end_of(session: &Session, files: &Files) -> Vec<Activity> {
 /// This gives the command the correction's id, so that both go when the correction is set aside.
 fn mark_writers(records: &mut [Activity], session: &Session, files: &Files) {
     let may_write = |record: &&mut Activity| {
-        record.kind == ActivityKind::Tool && record.text.contains("correction") && record.text.contains('{')
+        record.kind == ActivityKind::Routine && record.text.contains("correction") && record.text.contains('{')
     };
     let mut corrections = None;
     for record in records.iter_mut().filter(may_write) {

@@ -81,10 +81,10 @@ pub fn headline(record: &Object) -> Option<(String, ActivityKind)> {
         } else {
             text::join([words("input"), words("output")], " → ").into()
         };
-        (text::join([words("tool"), what], ": "), ActivityKind::Tool)
+        (text::join([words("tool"), what], ": "), ActivityKind::Routine)
     } else if record.has("record_id") {
         let what = text::join([words("action"), words("record_id")], " ");
-        (text::join([what.into(), words("reason")], ": "), ActivityKind::Tool)
+        (text::join([what.into(), words("reason")], ": "), ActivityKind::Routine)
     } else if record.has("action") {
         (text::join([words("action"), words("output")], " → "), ActivityKind::Remark)
     } else {

@@ -23,7 +23,7 @@ static MAY_HOLD_A_FINDING: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Found {
+pub struct FoundCorrection {
     /// With no session set, and no time unless this file gives one.
     pub recorded: Recorded,
     /// The same for a record and its copy in another file.
@@ -35,7 +35,7 @@ pub struct Found {
 /// A trail's corrections and conclusions, found without parsing its other lines.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TrailFindings {
-    pub corrections: Vec<Found>,
+    pub corrections: Vec<FoundCorrection>,
     pub conclusions: Vec<(String, Option<Timestamp>, Place)>,
     /// Of the nearest earlier record, for one that has no time of its own.
     last_time: Option<Timestamp>,
@@ -64,7 +64,7 @@ impl TrailFindings {
             recorded.id,
             own_id.clone().unwrap_or_else(|| format!("{} {:?}", record.get("timestamp").0, recorded.claim))
         );
-        self.corrections.push(Found { recorded, identity, has_own_id: own_id.is_some() });
+        self.corrections.push(FoundCorrection { recorded, identity, has_own_id: own_id.is_some() });
     }
 
     fn pass_over(&mut self, skipped: Span, reading: &Reading) {
@@ -105,7 +105,7 @@ enum Fields {
 fn activity(record: &Object, fields: Fields, line: u64, reading: &mut Reading) -> Activity {
     let known = record::headline(record);
     reading.unknown += usize::from(known.is_none());
-    let (mut words, kind) = known.unwrap_or((String::new(), ActivityKind::Tool));
+    let (mut words, kind) = known.unwrap_or((String::new(), ActivityKind::Routine));
     let written_time = record.get("timestamp");
     let time = time::read(written_time, line, reading);
     if fields == Fields::All || words.is_empty() {

@@ -15,7 +15,7 @@ use rusqlite::{Connection, Result};
 
 use super::database;
 use super::owner::Owner;
-use super::stored::{self, Name, Seen, Stored};
+use super::stored::{self, Name, Seen, StoredTranscript};
 use super::tally::{Batch, Pass};
 use super::write::{Ending, Writer};
 use crate::agents::Agent;
@@ -37,7 +37,7 @@ const BATCHES_WAITING: usize = 16;
 const MOST_WARNINGS: usize = 101;
 
 /// Told how many transcripts are done, and of how many.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub type OnProgress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// Why a transcript is of interest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +105,7 @@ pub fn read(
     mut listed: &[Listed],
     tools: &Tools,
     deadline: Option<Instant>,
-    progress: Progress,
+    progress: OnProgress,
 ) -> Result<Vec<(Name, Origin)>> {
     let (total, mut done, mut has_erased) = (listed.len(), Vec::new(), false);
     while !listed.is_empty() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
@@ -172,7 +172,7 @@ impl Job {
         let mut listed = listed.clone();
         // Asking again makes sure that the origin is stored, which is how a deleted file is noticed.
         listed.origin = stored::origin(db, &name, &transcript.revision)?.filter(|origin| origin.folder.is_some());
-        let stored = Stored::without_messages(db, source, transcript)?;
+        let stored = StoredTranscript::without_messages(db, source, transcript)?;
         let cursor = stored.as_ref().map(|stored| stored.cursor(db)).transpose()?.flatten();
         let start = match stored {
             Some(stored) if stored.revision == transcript.revision => None,

@@ -8,7 +8,7 @@ use rusqlite::{Connection, Result};
 
 use super::copies::Copies;
 use super::owner::Owner;
-use super::stored::{self, Stored};
+use super::stored::{self, StoredTranscript};
 use crate::agents::transcript::About;
 use crate::files::place::Place;
 use crate::model::correction::{CorrectionId, Sighting};
@@ -20,14 +20,14 @@ use crate::model::turn::Turn;
 /// Some turns of one transcript.
 #[derive(Clone, Debug)]
 pub struct Stretch {
-    pub transcript: Arc<Stored>,
+    pub transcript: Arc<StoredTranscript>,
     pub turns: Range<usize>,
     /// A revert went back to before these.
     pub is_taken_back: bool,
 }
 
 impl Stretch {
-    pub fn whole(transcript: &Arc<Stored>) -> Self {
+    pub fn whole(transcript: &Arc<StoredTranscript>) -> Self {
         Self { transcript: transcript.clone(), turns: 0..transcript.tally.turns, is_taken_back: false }
     }
 }

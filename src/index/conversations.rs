@@ -10,7 +10,7 @@ use rusqlite::{Connection, Result};
 use super::conversation::{Conversation, Stretch, TypedIn, said_in};
 use super::copies::Copies;
 use super::owner::Owner;
-use super::stored::Stored;
+use super::stored::StoredTranscript;
 use crate::files::place::Warning;
 use crate::model::findings::Searched;
 use crate::model::message::Message;
@@ -39,9 +39,9 @@ pub type Titles = HashMap<String, String>;
 
 /// What conversations are made from.
 pub struct Parts<'a> {
-    pub transcripts: Vec<&'a Arc<Stored>>,
+    pub transcripts: Vec<&'a Arc<StoredTranscript>>,
     /// By how their names end. They need not be among `transcripts`.
-    pub bases: HashMap<&'a str, &'a Arc<Stored>>,
+    pub bases: HashMap<&'a str, &'a Arc<StoredTranscript>>,
     pub titles: &'a Titles,
     pub owner: &'a Owner,
 }
@@ -64,7 +64,7 @@ impl Conversations {
     }
 
     pub(super) fn gather(db: &Connection, parts: Parts, previous: &Self) -> Result<Self> {
-        let mut by_session: HashMap<(Source, &str), Vec<&Arc<Stored>>> = HashMap::new();
+        let mut by_session: HashMap<(Source, &str), Vec<&Arc<StoredTranscript>>> = HashMap::new();
         for stored in &parts.transcripts {
             by_session.entry((stored.source, &stored.about.id)).or_default().push(stored);
         }
@@ -79,8 +79,8 @@ impl Conversations {
 
         let mut seen = HashSet::new();
         let in_use = layouts.iter().flatten().map(|stretch| &*stretch.transcript);
-        let current: Vec<&Stored> = in_use.filter(|stored| seen.insert(stored.id)).collect();
-        let mut superseded: Vec<&Stored> =
+        let current: Vec<&StoredTranscript> = in_use.filter(|stored| seen.insert(stored.id)).collect();
+        let mut superseded: Vec<&StoredTranscript> =
             parts.transcripts.iter().map(|stored| &***stored).filter(|stored| !seen.contains(&stored.id)).collect();
         superseded.sort_by_key(|stored| &stored.name);
         let copies = Copies::among(&current, &superseded);
@@ -112,9 +112,9 @@ impl Conversations {
         Ok(Self { all, fingerprint: fingerprint(&messages), messages, ..Self::default() })
     }
 
-    /// The quick way, for transcripts that [have only grown](Stored::has_only_grown). It gives none where one of
+    /// The quick way, for transcripts that [have only grown](StoredTranscript::has_only_grown). It gives none where one of
     /// them does not end its conversation.
-    pub(super) fn with_grown(&self, grown: &[Arc<Stored>], titles: &Titles, owner: &Owner) -> Option<Self> {
+    pub(super) fn with_grown(&self, grown: &[Arc<StoredTranscript>], titles: &Titles, owner: &Owner) -> Option<Self> {
         let mut next = self.clone();
         for stored in grown.iter().filter(|stored| stored.is_conversation() || stored.about.base.is_some()) {
             let one = next.all.iter_mut().find(|one| last_id(&one.stretches) == stored.id)?;
@@ -141,13 +141,14 @@ fn sort(all: &mut [Arc<Conversation>]) {
 /// The course of the conversation whose transcripts these are, the latest last.
 fn stretches(
     db: &Connection,
-    transcripts: &[&Arc<Stored>],
-    bases: &HashMap<&str, &Arc<Stored>>,
+    transcripts: &[&Arc<StoredTranscript>],
+    bases: &HashMap<&str, &Arc<StoredTranscript>>,
 ) -> Result<Vec<Stretch>> {
     let Some((&last, earlier)) = transcripts.split_last() else { return Ok(Vec::new()) };
     let mut backwards = vec![Stretch::whole(last)];
-    let has =
-        |stretches: &[Stretch], stored: &Stored| stretches.iter().any(|stretch| stretch.transcript.id == stored.id);
+    let has = |stretches: &[Stretch], stored: &StoredTranscript| {
+        stretches.iter().any(|stretch| stretch.transcript.id == stored.id)
+    };
     let mut next = &last.about.base;
     while let Some(base) = next
         && let Some(&stored) = bases.get(base.name_ends.as_str()).filter(|stored| !has(&backwards, stored))
@@ -159,7 +160,7 @@ fn stretches(
         backwards.push(Stretch { turns: 0..kept, ..Stretch::whole(stored) });
         next = &stored.about.base;
     }
-    let opening = |stored: &Stored| stored.typed.first().map(|typed| typed.message.id);
+    let opening = |stored: &StoredTranscript| stored.typed.first().map(|typed| typed.message.id);
     for stored in earlier.iter().rev() {
         let is_older_copy = backwards.iter().any(|stretch| opening(&stretch.transcript) == opening(stored));
         if is_older_copy || stored.typed.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::stored::Stored;
+use super::stored::StoredTranscript;
 use super::tally::Typed;
 
 /// Ends the search for a fork's first ancestor, should the records form a loop.
@@ -14,7 +14,7 @@ pub struct Copies(HashMap<(i64, usize), i64>);
 
 impl Copies {
     /// `current` are the transcripts that conversations run through, and `superseded` the older copies of those.
-    pub fn among(current: &[&Stored], superseded: &[&Stored]) -> Self {
+    pub fn among(current: &[&StoredTranscript], superseded: &[&StoredTranscript]) -> Self {
         let parents: HashMap<&str, &str> = current
             .iter()
             .filter_map(|stored| Some((stored.about.id.as_str(), stored.about.forked_from.as_deref()?)))
@@ -39,7 +39,7 @@ impl Copies {
         Self(copies)
     }
 
-    pub fn original_of(&self, transcript: &Stored, typed: &Typed) -> Option<i64> {
+    pub fn original_of(&self, transcript: &StoredTranscript, typed: &Typed) -> Option<i64> {
         self.0.get(&(transcript.id, typed.turn)).copied()
     }
 }

@@ -8,12 +8,12 @@ use std::time::Instant;
 
 use rusqlite::{Connection, Result};
 
-use super::build::{self, Interest, Listed, Progress, Tools};
+use super::build::{self, Interest, Listed, OnProgress, Tools};
 use super::conversations::{Conversations, Parts, Titles};
 use super::database;
 use super::listing::Wanted;
 use super::owner::Owner;
-use super::stored::{self, Name, Stored};
+use super::stored::{self, Name, StoredTranscript};
 use super::write::Writer;
 use crate::agents::transcript::Transcript;
 use crate::agents::{self, Agent};
@@ -36,7 +36,7 @@ pub struct Visit<'a> {
     pub workspace: &'a Workspace,
     pub files: &'a Files,
     pub hurry: Option<&'a Hurry>,
-    pub progress: Progress<'a>,
+    pub progress: OnProgress<'a>,
 }
 
 pub struct Mirror {
@@ -44,13 +44,13 @@ pub struct Mirror {
     tools: Tools,
     listed: HashMap<Name, Listed>,
     /// Those that are worth reading, as they were last read.
-    stored: HashMap<Name, Arc<Stored>>,
+    stored: HashMap<Name, Arc<StoredTranscript>>,
     /// Those whose stored form is not known to be up to date.
     unsettled: HashSet<Name>,
     titles: Titles,
     places: Vec<Searched>,
     /// The transcripts that have only grown since `conversations` was made; none if more has changed.
-    grown: Option<Vec<Arc<Stored>>>,
+    grown: Option<Vec<Arc<StoredTranscript>>>,
     pub conversations: Arc<Conversations>,
 }
 
@@ -166,7 +166,7 @@ impl Mirror {
     }
 
     /// Reads what is unsettled, and makes the conversations anew if that changed anything.
-    pub fn settle(&mut self, db: &Connection, hurry: Option<&Hurry>, progress: Progress) -> Result<()> {
+    pub fn settle(&mut self, db: &Connection, hurry: Option<&Hurry>, progress: OnProgress) -> Result<()> {
         let deadline = hurry.map(|hurry| hurry.deadline);
         if let Some(Hurry { first, .. }) = hurry {
             let is_first = |name: &&Name| {
@@ -193,7 +193,7 @@ impl Mirror {
         db: &Connection,
         mut names: Vec<Name>,
         deadline: Option<Instant>,
-        progress: Progress,
+        progress: OnProgress,
     ) -> Result<()> {
         while !names.is_empty() {
             self.read(db, &names, deadline, progress)?;
@@ -207,7 +207,7 @@ impl Mirror {
         Ok(())
     }
 
-    fn read(&mut self, db: &Connection, names: &[Name], deadline: Option<Instant>, progress: Progress) -> Result<()> {
+    fn read(&mut self, db: &Connection, names: &[Name], deadline: Option<Instant>, progress: OnProgress) -> Result<()> {
         let mut behind = Vec::new();
         // One transaction for all the reading spares a lock for each query, and shows one state of the index.
         let snapshot = db.unchecked_transaction()?;
@@ -240,17 +240,17 @@ impl Mirror {
             self.set_stored(name, None);
             return Ok(true);
         }
-        let is_current = |stored: &Stored| stored.revision == listed.transcript.revision;
+        let is_current = |stored: &StoredTranscript| stored.revision == listed.transcript.revision;
         if self.stored.get(name).is_some_and(|stored| is_current(stored)) {
             return Ok(true);
         }
-        let stored = Stored::load(db, listed.agent.source(), &listed.transcript)?;
+        let stored = StoredTranscript::load(db, listed.agent.source(), &listed.transcript)?;
         let is_current = stored.as_ref().is_some_and(is_current);
         self.set_stored(name, stored);
         Ok(is_current)
     }
 
-    fn set_stored(&mut self, name: &Name, new: Option<Stored>) {
+    fn set_stored(&mut self, name: &Name, new: Option<StoredTranscript>) {
         let new = new.map(Arc::new);
         let old = match &new {
             Some(new) => self.stored.insert(name.clone(), new.clone()),
@@ -309,7 +309,7 @@ fn forget(db: &Connection, names: &[Name]) -> Result<()> {
 
 /// The bases of `transcripts` among `names`, by how the name of each ends.
 fn ending_in<'a, 'b>(
-    transcripts: impl Iterator<Item = &'a Arc<Stored>>,
+    transcripts: impl Iterator<Item = &'a Arc<StoredTranscript>>,
     names: impl Iterator<Item = &'b Name>,
 ) -> HashMap<&'a str, &'b Name> {
     let endings: HashSet<&str> =
@@ -326,7 +326,7 @@ fn ending_in<'a, 'b>(
     found
 }
 
-fn tell_trouble(stored: &Stored, is_ours: bool, warnings: &mut Vec<Warning>, remarks: &mut Vec<Warning>) {
+fn tell_trouble(stored: &StoredTranscript, is_ours: bool, warnings: &mut Vec<Warning>, remarks: &mut Vec<Warning>) {
     let trouble = &stored.tally.trouble;
     let at = |line: u64, message: &str| Warning {
         place: Place::new(stored.file.clone(), line),

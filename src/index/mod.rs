@@ -27,7 +27,7 @@ use rusqlite::{Connection, OptionalExtension, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::build::Progress;
+pub use self::build::OnProgress;
 use self::build::Tools;
 pub use self::conversation::Conversation;
 pub use self::conversations::Conversations;

@@ -68,7 +68,7 @@ impl Name {
 
 /// A transcript that was read, without its turns.
 #[derive(Debug, PartialEq)]
-pub struct Stored {
+pub struct StoredTranscript {
     pub id: i64,
     pub name: Name,
     pub source: Source,
@@ -79,7 +79,7 @@ pub struct Stored {
     pub typed: Vec<Typed>,
 }
 
-impl Stored {
+impl StoredTranscript {
     pub fn load(db: &Connection, source: Source, transcript: &Transcript) -> Result<Option<Self>> {
         let Some(mut stored) = Self::without_messages(db, source, transcript)? else { return Ok(None) };
         stored.typed = stored.messages(db, 0..stored.tally.turns)?;

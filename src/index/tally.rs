@@ -36,13 +36,13 @@ pub struct Tally {
     pub is_interrupted: bool,
     /// The start of the first prompt that a program wrote.
     pub prompt: Option<String>,
-    proposed_plan: Option<Plan>,
-    pub approved_plan: Option<Plan>,
+    proposed_plan: Option<ProposedPlan>,
+    pub approved_plan: Option<ProposedPlan>,
     pub trouble: Trouble,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
+pub struct ProposedPlan {
     turn: usize,
     pub heading: String,
 }
@@ -158,7 +158,7 @@ impl Pass {
                     subject => [&call.tool, ": ", subject],
                 });
                 if call.action == ToolAction::Plan && !start.is_empty() {
-                    tally.proposed_plan = Some(Plan { turn: number, heading: start.to_owned() });
+                    tally.proposed_plan = Some(ProposedPlan { turn: number, heading: start.to_owned() });
                     tally.settle_plan(number, &call.outcome);
                 }
             }

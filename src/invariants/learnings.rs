@@ -1,6 +1,6 @@
 //! Editing `learnings.json` in place.
 
-use crate::plans::learning::Lesson;
+use crate::plans::entry::Lesson;
 use crate::plans::learnings::document::Document;
 
 /// An entry goes in, changes and comes out again, and all else stays as it was.

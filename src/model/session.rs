@@ -198,7 +198,8 @@ pub struct Activity {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActivityKind {
-    Tool,
+    /// A tool call or the like, which is the first to go when a report is cut.
+    Routine,
     Remark,
     /// An agent's or a script's words, after the speaker and a colon.
     Markdown,
@@ -212,7 +213,7 @@ impl Activity {
         match self.kind {
             ActivityKind::Said(id) => Some(id),
             ActivityKind::Pending(id) => id,
-            ActivityKind::Tool | ActivityKind::Remark | ActivityKind::Markdown => None,
+            ActivityKind::Routine | ActivityKind::Remark | ActivityKind::Markdown => None,
         }
     }
 }

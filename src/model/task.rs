@@ -27,16 +27,16 @@ const CHORES: &str = "add amend branch branches change changes check checkout cl
 
 /// What a word can be part of. A go-ahead is also a chore.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Saying {
+enum WordKind {
     GoAhead,
     Chore,
 }
 
 /// What the message is, if all its words are known ones.
-fn saying(message: &str) -> Option<Saying> {
-    static KNOWN: LazyLock<HashMap<&str, Saying>> = LazyLock::new(|| {
-        let lists = [(CHORES, Saying::Chore), (FILLER, Saying::GoAhead), (ASSENT, Saying::GoAhead)];
-        lists.into_iter().flat_map(|(words, saying)| words.split_whitespace().map(move |word| (word, saying))).collect()
+fn kind(message: &str) -> Option<WordKind> {
+    static KNOWN: LazyLock<HashMap<&str, WordKind>> = LazyLock::new(|| {
+        let lists = [(CHORES, WordKind::Chore), (FILLER, WordKind::GoAhead), (ASSENT, WordKind::GoAhead)];
+        lists.into_iter().flat_map(|(words, kind)| words.split_whitespace().map(move |word| (word, kind))).collect()
     });
     if message.len() > MOST_BYTES {
         return None;
@@ -45,17 +45,17 @@ fn saying(message: &str) -> Option<Saying> {
     // A number or a letter picks one of the agent's options.
     let is_choice = |word: &str| word.len() <= 1 || word.len() == 2 && word.parse::<u8>().is_ok();
     let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_choice(word));
-    words.try_fold(Saying::GoAhead, |so_far, word| Some(so_far.max(*KNOWN.get(word)?)))
+    words.try_fold(WordKind::GoAhead, |so_far, word| Some(so_far.max(*KNOWN.get(word)?)))
 }
 
 /// "yes", "go ahead", "1 and 2": it means nothing without the question that it answers.
 pub fn is_go_ahead(message: &str) -> bool {
-    saying(message) == Some(Saying::GoAhead)
+    kind(message) == Some(WordKind::GoAhead)
 }
 
 /// "commit this", "pull main", or a go-ahead: it does not say what the work is.
 pub fn is_chore(message: &str) -> bool {
-    saying(message).is_some()
+    kind(message).is_some()
 }
 
 /// The first of `typed` that says what the work is.

@@ -10,15 +10,15 @@ use super::context::Context;
 use super::library::Loaded;
 use super::output::{PlaceOutput, Reply, SightingOutput, Time};
 use crate::files::place::Place;
-use crate::index::{Conversation, Conversations, Hit, Hits, Limit, Progress, Projects, Query, Visit, Wanted};
+use crate::index::{Conversation, Conversations, Hit, Hits, Limit, OnProgress, Projects, Query, Visit, Wanted};
 use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::message::{Arrival, Message};
 use crate::model::source::Source;
 use crate::model::turn::{CallStatus, Role, Turn, TurnKind};
 use crate::report::snapshot::Snapshot;
 use crate::rules::lasting;
+use crate::text::filter::Filter;
 use crate::text::problem::{Problem, ProblemKind, Result};
-use crate::text::query;
 
 /// Something the user typed.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -50,21 +50,21 @@ impl From<&Message> for MessageOutput {
 
 /// The typed messages that hold all of `words`, newest first.
 pub fn messages(context: &Context, snapshot: &Snapshot, words: &str) -> Reply<Vec<MessageOutput>> {
-    let query = query::Query::new(words);
-    let found = snapshot.messages.iter().filter(|message| query.matches(&[&message.text]));
+    let filter = Filter::new(words);
+    let found = snapshot.messages.iter().filter(|message| filter.matches(&[&message.text]));
     Reply::new(context, found.map(|message| message.as_ref().into()).collect())
 }
 
 /// The conversations of this project, or of all. Asking for all reads the other projects' transcripts, and is
 /// what brings [`search`] up to date with them.
-pub fn list(context: &Context, loaded: &Loaded, projects: Projects, progress: Progress) -> Arc<Conversations> {
+pub fn list(context: &Context, loaded: &Loaded, projects: Projects, progress: OnProgress) -> Arc<Conversations> {
     match projects {
         Projects::This => loaded.conversations.clone(),
         Projects::All => of_all_projects(context, loaded, "", progress),
     }
 }
 
-fn of_all_projects(context: &Context, loaded: &Loaded, name_holds: &str, progress: Progress) -> Arc<Conversations> {
+fn of_all_projects(context: &Context, loaded: &Loaded, name_holds: &str, progress: OnProgress) -> Arc<Conversations> {
     let Some(wanted) = loaded.wanted() else { return Arc::default() };
     let wanted = Wanted { projects: Projects::All, name_holds: name_holds.to_owned(), ..wanted.clone() };
     context

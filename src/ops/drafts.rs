@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::change::Done;
 use super::context::Context;
 use crate::files::state::{Drafts, State, StateFile};
-use crate::plans::learning::Draft;
+use crate::plans::entry::Draft;
 use crate::report::snapshot::Snapshot;
 use crate::text::mask::mask;
 use crate::text::problem::{Problem, Result};
@@ -21,7 +21,7 @@ pub enum Request {
 
 /// The drafts on disk, each by its origin.
 #[derive(Debug, Default)]
-pub struct Stored {
+pub struct StoredDrafts {
     /// By the plan's key.
     pub learnings: BTreeMap<String, BTreeMap<String, Draft>>,
     pub wordings: BTreeMap<String, String>,
@@ -37,8 +37,8 @@ fn learnings<'a>(state: &'a State, plan_key: &str) -> StateFile<'a, Drafts<Draft
     state.plan_file(plan_key, FILE)
 }
 
-pub fn read(context: &Context, snapshot: &Snapshot) -> Stored {
-    let (state, mut stored) = (context.state(), Stored::default());
+pub fn read(context: &Context, snapshot: &Snapshot) -> StoredDrafts {
+    let (state, mut stored) = (context.state(), StoredDrafts::default());
     match wordings(&state).read() {
         Ok(file) => stored.wordings = file.drafts,
         Err(problem) => stored.problems.push(problem),

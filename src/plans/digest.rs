@@ -9,8 +9,8 @@ use unicode_width::UnicodeWidthStr;
 use super::category::{CATEGORIES, Category};
 use super::friction::{Row, TriageStatus};
 use super::gist::{self, Gist};
-use super::lessons::Learning;
-use super::lessons::{self, Urgency};
+use super::learning::Learning;
+use super::learning::{self, Urgency};
 use super::plan::{self, LearningsFile, Plan};
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
@@ -57,7 +57,7 @@ impl<'a> PlanFriction<'a> {
 
 impl<'a> Digest<'a> {
     pub fn of(plans: &'a [Arc<Plan>]) -> Self {
-        let all: Vec<Learning> = lessons::learnings(plans).collect();
+        let all: Vec<Learning> = learning::learnings(plans).collect();
         let mut sections: BTreeMap<String, usize> = BTreeMap::new();
         for section in all.iter().filter_map(|learning| learning.entry.lesson.section.as_ref()) {
             *sections.entry(text::safe(section)).or_default() += 1;
@@ -75,7 +75,7 @@ impl<'a> Digest<'a> {
             |category: &Category| all.iter().filter(|learning| learning.entry.lesson.category == *category).count();
         Self {
             plans: plans.iter().filter(|plan| plan.learnings_file == LearningsFile::Readable).count(),
-            proposals: lessons::by_urgency(all.iter().copied()),
+            proposals: learning::by_urgency(all.iter().copied()),
             unlearned: unlearned(&worked),
             friction: worked.into_iter().map(PlanFriction::of).collect(),
             categories: CATEGORIES.iter().map(|category| (category, count(category))).collect(),

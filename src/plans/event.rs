@@ -187,13 +187,13 @@ impl Event {
     }
 
     /// The text that best tells it from its neighbours.
-    pub fn gist(&self) -> &str {
+    pub fn short_text(&self) -> &str {
         self.gate().map(|gate| gate.command.as_str()).filter(|command| !command.is_empty()).unwrap_or(&self.reason)
     }
 
     pub fn summary(&self) -> String {
         let exit = self.failed_gate().map(|gate| format!("(exit {})", gate.exit));
-        text::join([self.title(), text::join([self.gist(), &exit.unwrap_or_default()], " ")], ": ")
+        text::join([self.title(), text::join([self.short_text(), &exit.unwrap_or_default()], " ")], ": ")
     }
 
     /// The summary, and a failed gate's error after it.

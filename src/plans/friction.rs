@@ -7,9 +7,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::entry::Occurrences;
 use super::event::{Event, Progress};
 use super::fingerprint;
-use super::learning::Occurrences;
 use crate::text;
 use crate::text::hash;
 
@@ -52,7 +52,7 @@ impl Row {
     pub fn headline(&self) -> String {
         let event = self.first();
         let task = event.task.as_deref().filter(|_| event.gate().is_some()).unwrap_or_default();
-        text::join([task, &text::join([event.gist(), self.error().unwrap_or_default()], ": ")], "  ")
+        text::join([task, &text::join([event.short_text(), self.error().unwrap_or_default()], ": ")], "  ")
     }
 }
 

@@ -1,215 +1,185 @@
-//! Curated learnings: their content, where their friction recurs, and the drafts they start as.
+//! Learnings across plans: showing one, and handing proposals on to the next plan's agent.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
-use super::category::Category;
-use super::proposal::{Decision, ProposalStatus};
+use super::entry::{self, Entry};
+use super::friction::Row;
+use super::gist::Gist;
+use super::plan::Plan;
+use super::privacy;
+use super::proposal::ProposalStatus;
+use crate::files::place::Place;
+use crate::model::session::{Note, Session, Weight};
+use crate::model::source::Source;
 use crate::text;
-use crate::text::problem::{Problem, ProblemKind, Result};
+use crate::text::doc::{Doc, Tone};
 
-/// An entry's content, exactly as its file has it: show it [`masked`](Self::masked).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lesson {
-    pub category: Category,
-    pub seq: Option<u64>,
-    pub section: Option<String>,
-    pub finding: String,
-    pub proposal: String,
+/// How many later plans are named where a proposal is shown by itself.
+const PLANS_NAMED: usize = 5;
+
+/// An entry, with the plan it belongs to.
+#[derive(Clone, Copy, Debug)]
+pub struct Learning<'a> {
+    pub plan: &'a Plan,
+    pub entry: &'a Entry,
 }
 
-impl Lesson {
-    pub fn is_anchored(&self) -> bool {
-        self.seq.is_some() || self.section.is_some()
-    }
-
-    /// As the schema spells it.
-    pub fn anchor(&self) -> Value {
-        let members =
-            [self.seq.map(|seq| ("seq", json!(seq))), self.section.as_ref().map(|section| ("section", json!(section)))];
-        if self.is_anchored() { members.into_iter().flatten().collect() } else { Value::Null }
-    }
-
-    /// Safe to show.
-    pub fn masked(&self) -> Self {
-        Self {
-            category: text::safe_line(self.category.name()).as_str().into(),
-            seq: self.seq,
-            section: self.section.as_deref().map(text::safe_line),
-            finding: text::safe(&self.finding),
-            proposal: text::safe(&self.proposal),
-        }
-    }
-
-    pub fn anchor_label(&self) -> String {
-        let parts = [self.seq.map(|seq| format!("#{seq}")), self.section.as_deref().map(text::safe_line)];
-        if self.is_anchored() { text::join(parts.into_iter().flatten(), " · ") } else { "unanchored".to_owned() }
-    }
-
-    pub fn to_draft(&self) -> Draft {
-        Draft {
-            base: None,
-            category: self.category.name().to_owned(),
-            seq: self.seq.map(|seq| seq.to_string()).unwrap_or_default(),
-            section: self.section.clone().unwrap_or_default(),
-            finding: self.finding.clone(),
-            proposal: self.proposal.clone(),
-        }
-    }
+/// How much a proposal needs attention, the most first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    CameBackAfterDone,
+    CameBack,
+    Open,
+    Done,
+    Rejected,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub id: String,
-    pub lesson: Lesson,
-    pub line: u64,
-    /// From our state, since the file's schema has no room for it.
-    pub decision: Option<Decision>,
-    /// Its friction in later plans.
-    pub came_back: Occurrences,
-}
-
-impl Entry {
-    pub fn status(&self) -> ProposalStatus {
-        self.decision.as_ref().map(|decision| decision.status).unwrap_or_default()
-    }
-
-    pub fn came_back_after_done(&self) -> bool {
-        let done = self.decision.as_ref().filter(|decision| decision.status == ProposalStatus::Done);
-        done.is_some_and(|done| self.came_back.listed.iter().any(|again| again.time > Some(done.time)))
-    }
-}
-
-/// The rows of other plans that hold the same friction.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Occurrences {
-    pub count: usize,
-    /// Oldest first. Where there are too many to list, the latest ones, and the latest that have a learning.
-    pub listed: Arc<[Arc<Occurrence>]>,
-}
-
-impl Occurrences {
-    /// `PLAN_003_canal_tolls #3, PLAN_004_lock_keys #12 and 2 more`, the latest first.
-    pub fn label(&self, most: usize) -> String {
-        let named = text::join(self.listed.iter().rev().take(most).map(|seen| seen.label()), ", ");
-        match self.count.saturating_sub(most.min(self.listed.len())) {
-            0 => named,
-            more => format!("{named} and {more} more"),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Occurrence {
-    pub plan: Arc<str>,
-    /// The first event of its row.
-    pub seq: u64,
-    /// Of the last event of its row.
-    pub time: Option<Timestamp>,
-    pub learning: Option<EarlierLearning>,
-}
-
-impl Occurrence {
+impl<'a> Learning<'a> {
     pub fn label(&self) -> String {
-        format!("{} #{}", self.plan, self.seq)
-    }
-}
-
-/// What was written about the same friction in another plan, safe to show.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EarlierLearning {
-    pub plan: Arc<str>,
-    pub id: String,
-    pub lesson: Lesson,
-    pub status: ProposalStatus,
-}
-
-impl EarlierLearning {
-    /// Its words, as the start of a learning about event `seq` of a later plan.
-    pub fn draft_for(&self, seq: u64) -> Draft {
-        Draft { seq: seq.to_string(), ..self.lesson.to_draft() }
-    }
-}
-
-/// The fields as typed, valid or not. A stored format.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Draft {
-    /// For an edit: the entry as it was when the draft began.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub base: Option<Box<Draft>>,
-    pub category: String,
-    pub seq: String,
-    pub section: String,
-    pub finding: String,
-    pub proposal: String,
-}
-
-impl Draft {
-    pub fn fields(&mut self) -> [&mut String; 5] {
-        [&mut self.category, &mut self.seq, &mut self.section, &mut self.finding, &mut self.proposal]
+        format!("{} of {}", text::safe_line(&self.entry.id), self.plan.name)
     }
 
-    /// Takes from `current` each field that the user has not touched, so that saving an old draft
-    /// does not revert what someone else has changed since.
-    pub fn rebased(mut self, mut current: Self) -> Self {
-        let Some(mut base) = self.base.take() else { return self };
-        for ((own, old), new) in self.fields().into_iter().zip(base.fields()).zip(current.fields()) {
-            if own == old {
-                std::mem::swap(own, new);
-            }
+    pub fn finding(&self) -> String {
+        text::safe(&self.entry.lesson.finding)
+    }
+
+    pub fn proposal(&self) -> String {
+        text::safe_line(&self.entry.lesson.proposal)
+    }
+
+    /// The folder that holds the plan's `.dwp`.
+    pub fn workspace(&self) -> PathBuf {
+        self.plan.folder.ancestors().nth(3).unwrap_or(&self.plan.folder).to_owned()
+    }
+
+    pub fn urgency(&self) -> Urgency {
+        match self.entry.status() {
+            ProposalStatus::Rejected => Urgency::Rejected,
+            _ if self.entry.came_back_after_done() => Urgency::CameBackAfterDone,
+            _ if self.entry.came_back.count > 0 => Urgency::CameBack,
+            ProposalStatus::Open => Urgency::Open,
+            ProposalStatus::Done => Urgency::Done,
         }
-        self
+    }
+
+    /// `done, 2026-06-04: the guide is checked nightly`. The date is in UTC.
+    pub fn status_label(&self) -> String {
+        let Some(decision) = &self.entry.decision else { return self.entry.status().name().to_owned() };
+        let note = decision.note.as_deref().map(text::safe_line).unwrap_or_default();
+        text::join([format!("{}, {}", decision.status.name(), decision.time.strftime("%Y-%m-%d")), note], ": ")
+    }
+
+    /// `after it was done, in PLAN_003_canal_tolls #3`, where it came back.
+    pub fn came_back_label(&self, most: usize) -> Option<String> {
+        let when = if self.entry.came_back_after_done() { "after it was done, " } else { "" };
+        (self.entry.came_back.count > 0).then(|| format!("{when}in {}", self.entry.came_back.label(most)))
+    }
+
+    pub fn describe(&self) -> Doc {
+        let (mut doc, lesson) = (Doc::default(), self.entry.lesson.masked());
+        if entry::is_duplicated(&self.plan.entries, &self.entry.id) {
+            doc.text("Another entry has this id too. Give one of them a new id by hand.").tone(Tone::Bad);
+        }
+        doc.field("Category", lesson.category.name()).tone(Tone::Accent).meta(lesson.category.meaning());
+        doc.field("Status", self.status_label());
+        if let Some(again) = self.came_back_label(PLANS_NAMED) {
+            doc.field("Came back", again).tone(Tone::Bad);
+        }
+        doc.field("Plan", &self.plan.name);
+        match lesson.seq.map(|seq| (seq, self.plan.event(seq))) {
+            Some((seq, Some(event))) => _ = doc.field("Anchor", format!("#{seq} {}", event.summary())),
+            Some((seq, None)) => _ = doc.field("Anchor", format!("#{seq} is not in the journal")).tone(Tone::Bad),
+            None if lesson.section.is_none() => _ = doc.field("Anchor", "none"),
+            None => {}
+        }
+        doc.field_if("Section", lesson.section);
+        doc.subheading("Finding");
+        doc.text(lesson.finding);
+        doc.subheading("Proposal");
+        doc.text(lesson.proposal);
+        doc
+    }
+
+    /// A title and a text for a reader who has neither the plan nor this machine: it says what failed, and names no
+    /// folder. `private_names` hold the path of this user's home.
+    pub fn for_issue(&self, root: &Path, private_names: &[String]) -> (String, Doc) {
+        let mut doc = self.describe();
+        let mut failures = self.rows().filter(|row| row.error().is_some()).peekable();
+        if failures.peek().is_some() {
+            doc.subheading("What failed");
+        }
+        for event in failures.map(Row::last) {
+            doc.verbatim(format!("$ {}", event.short_text()));
+            let logged = event.failure.get().map(|failure| failure.lines.clone()).unwrap_or_default();
+            let timeout = event.gate().is_some_and(|gate| gate.timed_out()).then(|| "(timed out)".to_owned());
+            logged.into_iter().chain(timeout).for_each(|line| _ = doc.verbatim(line));
+        }
+        let public = |words: &str| privacy::without_local_paths(words, &root.to_string_lossy(), private_names);
+        doc.paras.iter_mut().for_each(|para| para.text = public(&para.text));
+        (text::shorten(&public(&self.proposal()), 100), doc)
+    }
+
+    /// The friction that it is about: the row of its anchor, and the failure which that answers.
+    fn rows(&self) -> impl Iterator<Item = &'a Row> {
+        let friction = &self.plan.friction;
+        let own = self.entry.lesson.seq.and_then(|seq| friction.row_holding(seq));
+        own.into_iter().chain(own.and_then(|row| friction.row_holding(row.answers?)))
+    }
+
+    fn note(&self) -> Note {
+        let lead = match self.urgency() {
+            Urgency::CameBackAfterDone => "Proposal whose friction came back after it was done",
+            Urgency::CameBack => "Proposal whose friction came back",
+            _ => "Open proposal",
+        };
+        let again = self.entry.came_back.listed.last().map(|again| format!("again in {}", again.label()));
+        let origin = text::join([text::safe_line(&self.entry.id), again.unwrap_or_default()], ", ");
+        Note {
+            text: format!("{lead}: {} ({origin})", self.proposal()),
+            source: Source::Plan,
+            session: Some(self.plan.name.as_str().into()),
+            time: self.entry.lesson.seq.and_then(|seq| self.plan.event(seq)?.time).or(self.plan.started),
+            place: Place::new(self.plan.learnings_path(), self.entry.line),
+            weight: Weight::Normal,
+        }
     }
 }
 
-pub fn id_number(id: &str) -> Option<u16> {
-    id.strip_prefix("LRN-")
-        .filter(|digits| digits.len() == 3 && digits.bytes().all(|byte| byte.is_ascii_digit()))?
-        .parse()
-        .ok()
+pub fn learnings(plans: &[Arc<Plan>]) -> impl Iterator<Item = Learning<'_>> {
+    plans.iter().flat_map(|plan| plan.entries.iter().map(move |entry| Learning { plan, entry }))
 }
 
-pub fn highest_id(entries: &[Entry]) -> u16 {
-    entries.iter().filter_map(|entry| id_number(&entry.id)).max().unwrap_or(0)
+/// The most urgent first, then those that came back most often, then the latest plan's.
+pub fn by_urgency<'a>(learnings: impl Iterator<Item = Learning<'a>>) -> Vec<Learning<'a>> {
+    let mut all: Vec<Learning> = learnings.collect();
+    all.sort_by_key(|learning| (learning.urgency(), Reverse((learning.entry.came_back.count, learning.plan.order))));
+    all
 }
 
-pub fn id_after(highest: u16) -> Result<String> {
-    match highest {
-        999.. => Err(Problem::new(
-            "this plan has used LRN-999, the last id that the schema allows",
-            "Ids are never used again. Edit an entry, or record this one in another plan.",
-        )),
-        _ => Ok(format!("LRN-{:03}", highest + 1)),
-    }
+/// The entries whose finding is like `finding`, the closest first.
+pub fn similar<'a>(plans: &'a [Arc<Plan>], finding: &str) -> Vec<Learning<'a>> {
+    let gist = Gist::of(finding);
+    let mut found: Vec<(f32, Learning)> = learnings(plans)
+        .filter_map(|learning| Some((gist.likeness(&Gist::of(&learning.entry.lesson.finding))?, learning)))
+        .collect();
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.into_iter().map(|(_, learning)| learning).collect()
 }
 
-/// The entries whose id another one has too.
-pub fn duplicates(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
-    let mut uses: HashMap<&str, usize> = HashMap::new();
-    entries.iter().for_each(|entry| *uses.entry(&entry.id).or_default() += 1);
-    entries.iter().filter(move |entry| uses[entry.id.as_str()] > 1)
-}
-
-pub fn is_duplicated(entries: &[Entry], id: &str) -> bool {
-    entries.iter().filter(|entry| entry.id == id).count() > 1
-}
-
-/// The position of the one entry called `id`.
-pub fn find(entries: &[Entry], id: &str) -> Result<usize> {
-    if is_duplicated(entries, id) {
-        let lines = entries.iter().filter(|entry| entry.id == id).map(|entry| entry.line.to_string());
-        return Err(Problem::new(
-            format!("{id} is used more than once in learnings.json (lines {})", text::join(lines, ", ")),
-            "Give one of them a new id by hand, then try again.",
-        ));
-    }
-    entries
-        .iter()
-        .position(|entry| entry.id == id)
-        .ok_or_else(|| Problem::of(ProblemKind::UnknownLearning, format!("there is no entry {id}")))
+/// While a plan is `current`: the earlier plans' proposals that came back, unless rejected, and then the open ones.
+pub fn notes(plans: &[Arc<Plan>], current: &Session) -> Vec<Note> {
+    let is_current = |plan: &&Arc<Plan>| current.place.file.parent() == Some(&plan.folder);
+    let Some(plan) = plans.iter().find(is_current).filter(|_| current.source == Source::Plan) else {
+        return Vec::new();
+    };
+    let earlier = learnings(plans).filter(|learning| learning.plan.order < plan.order);
+    let mut said = HashSet::new();
+    by_urgency(earlier.filter(|learning| learning.urgency() <= Urgency::Open))
+        .into_iter()
+        .filter(|learning| !learning.proposal().is_empty() && said.insert(learning.proposal().to_lowercase()))
+        .map(|learning| learning.note())
+        .collect()
 }

@@ -3,6 +3,7 @@
 pub mod category;
 pub mod change;
 pub mod digest;
+pub mod entry;
 pub mod event;
 pub mod evidence;
 pub mod failure;
@@ -11,7 +12,6 @@ pub mod friction;
 pub mod gist;
 pub mod learning;
 pub mod learnings;
-pub mod lessons;
 mod obstacles;
 pub mod plan;
 mod privacy;

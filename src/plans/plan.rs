@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::entry::{self, EarlierLearning, Entry};
 use super::event::Event;
 use super::friction::{Friction, Row, TriageStatus};
-use super::learning::{self, EarlierLearning, Entry};
 use super::task::{Task, TaskStatus};
 use crate::text::problem::{Problem, ProblemKind, Result};
 
@@ -37,7 +37,7 @@ pub struct Plan {
     /// By the first seq of a row, the positions of the entries that are about it.
     pub curated: BTreeMap<u64, Vec<usize>>,
     /// The highest id that our state knows to have been used.
-    pub highest_removed_id: u16,
+    pub highest_id: u16,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -152,7 +152,7 @@ impl Plan {
 
     /// The id that a new entry is likely to get. The real one is chosen when it is saved.
     pub fn next_id(&self) -> Result<String> {
-        learning::id_after(learning::highest_id(&self.entries).max(self.highest_removed_id))
+        entry::id_after(entry::highest_id(&self.entries).max(self.highest_id))
     }
 
     pub fn writable(&self) -> Result<()> {

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::entry::{EarlierLearning, Occurrence, Occurrences};
 use super::event::{Event, EventType};
 use super::fingerprint::{self, ANY};
 use super::friction::{self, Row};
-use super::learning::{EarlierLearning, Occurrence, Occurrences};
 use super::plan::Plan;
 use crate::text;
 use crate::text::hash;

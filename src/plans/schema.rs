@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::category::category_index;
-use super::learning::id_number;
+use super::entry::id_number;
 use crate::text;
 
 pub const SCHEMA_URL: &str = "https://deepworkplan.com/schema/learnings-record/v1.json";

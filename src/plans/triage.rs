@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::friction::{Row, TriageStatus};
 use super::plan::Plan;
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Listing {
@@ -38,19 +38,19 @@ impl PlanRow {
     }
 
     /// Looks at what is in memory, which of a log is the lines that say what went wrong.
-    pub fn matches(&self, query: &Query) -> bool {
-        self.matches_with_log(query, "")
+    pub fn matches(&self, filter: &Filter) -> bool {
+        self.matches_with_log(filter, "")
     }
 
-    pub fn matches_with_log(&self, query: &Query, log: &str) -> bool {
+    pub fn matches_with_log(&self, filter: &Filter, log: &str) -> bool {
         let event = self.row.first();
         let seqs: Vec<String> = self.row.seqs().map(|seq| format!("#{seq}")).collect();
-        let mut fields = vec![event.kind(), event.event_type.name(), event.gist(), &event.reason, log];
+        let mut fields = vec![event.kind(), event.event_type.name(), event.short_text(), &event.reason, log];
         fields.extend([event.task.as_deref().unwrap_or_default(), &self.plan.name, self.status().name()]);
         fields.extend((self.row.seen_before.count > 0).then_some("seen before"));
         let errors = self.row.events.iter().filter_map(|event| event.failure.get()).flat_map(|failure| &failure.lines);
         fields.extend(seqs.iter().chain(errors).chain(event.facts.iter().map(|(_, fact)| fact)).map(String::as_str));
-        query.matches(&fields)
+        filter.matches(&fields)
     }
 }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::category::{CATEGORIES, Category, category_index};
+use super::entry::{Draft, Lesson};
 use super::gist::Gist;
-use super::learning::{Draft, Lesson};
 use super::plan::Plan;
 use super::privacy;
 use super::schema::{SECTION_LIMIT, is_section};

@@ -58,7 +58,7 @@ fn keeping(report: &Report, mut room: usize, fit: Fit) -> Report {
     let open_issues = report.open_issues[..take(report.open_issues.len())].to_vec();
     let conclusions = report.conclusions[..take(report.conclusions.len())].to_vec();
     let sessions = report.sessions[..take(report.sessions.len())].to_vec();
-    let is_routine = |record: &Activity| record.kind == ActivityKind::Tool;
+    let is_routine = |record: &Activity| record.kind == ActivityKind::Routine;
     let routine = report.activity.iter().filter(|record| is_routine(record)).count();
     let notable = take(report.activity.len() - routine);
     let days = report.days[report.days.len() - take(report.days.len())..].to_vec();
@@ -78,7 +78,7 @@ fn keeping(report: &Report, mut room: usize, fit: Fit) -> Report {
         warnings: report.warnings.clone(),
         cautions: report.cautions.clone(),
         audience: report.audience.clone(),
-        standing: report.standing.clone().filter(|_| current.is_some()),
+        work: report.work.clone().filter(|_| current.is_some()),
         totals: report.totals,
         fit,
         corrections,

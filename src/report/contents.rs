@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::conversation::facts::Standing;
+use super::conversation::facts::WorkStatus;
 use super::item::Item;
 use super::level::Level;
 use crate::files::place::Warning;
@@ -50,7 +50,7 @@ pub struct Report {
     pub corrections: Vec<Arc<Correction>>,
     pub current: Option<Arc<Session>>,
     /// Where the current session is a conversation.
-    pub standing: Option<Standing>,
+    pub work: Option<WorkStatus>,
     pub sessions: Vec<Arc<Session>>,
     pub conclusions: Vec<Item>,
     pub open_issues: Vec<Item>,

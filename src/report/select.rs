@@ -60,13 +60,13 @@ pub fn build(
     let withheld = Withheld::of(&snapshot.corrections);
     let newcomer = request.audience.newcomer();
     let mut shown = current.map(|current| withheld.session(current));
-    let (mut standing, mut conclusions, mut open_issues) = (None, Vec::new(), Vec::new());
+    let (mut status, mut conclusions, mut open_issues) = (None, Vec::new(), Vec::new());
     for (conversation, work) in &material.works {
         let facts = Facts { conversation, work, withheld: &withheld };
         let mut items = [facts.conclusions(), facts.open_issues()];
         match shown.as_mut().filter(|shown| shown.is(&conversation.session)) {
             Some(shown) => {
-                let own = standing.insert(facts.standing(&material.checkouts, material.since.clone()));
+                let own = status.insert(facts.status(&material.checkouts, material.since.clone()));
                 shown.details = facts.details(own, &snapshot.root, level.detail_width());
             }
             None => {
@@ -126,7 +126,7 @@ pub fn build(
             .filter(|_| request.session.is_none())
             .and_then(|current| current::doubt(snapshot, current, newcomer)),
         current: shown.map(Arc::new),
-        standing,
+        work: status,
         sessions,
         conclusions: material.proposals.into_iter().take(most).map(|note| Item::from(note).shortened(width)).collect(),
         open_issues: Vec::new(),

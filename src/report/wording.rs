@@ -241,16 +241,16 @@ impl Report {
 
     fn write_record(&self, record: &Activity, doc: &mut Doc) {
         let time = if record.time.is_some() { self.clock.minute(record.time) } else { "undated".to_owned() };
-        let is_conversation = self.standing.is_some();
-        let has_blocks = is_conversation && record.kind != ActivityKind::Tool && record.text.contains('\n');
+        let is_conversation = self.work.is_some();
+        let has_blocks = is_conversation && record.kind != ActivityKind::Routine && record.text.contains('\n');
         let (words, blocks) = record.text.split_once(": ").filter(|_| has_blocks).unwrap_or((&record.text, ""));
         let line = doc.push(Shape::Field(18), words).lead(time);
         match record.kind {
             ActivityKind::Pending(_) => line.meta("pending"),
             ActivityKind::Said(_) => line.tone(Tone::Accent),
             ActivityKind::Markdown => line.inline_markdown(),
-            ActivityKind::Tool if is_conversation => line.tone(Tone::Dim),
-            ActivityKind::Tool | ActivityKind::Remark => line,
+            ActivityKind::Routine if is_conversation => line.tone(Tone::Dim),
+            ActivityKind::Routine | ActivityKind::Remark => line,
         };
         if has_blocks {
             doc.markdown(blocks).depth(1);

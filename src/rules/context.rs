@@ -46,7 +46,7 @@ pub fn describe(correction: &Correction, around: &[Activity], clock: &Clock, roo
         let is_it = correction.latest().place.as_ref() == Some(&record.place);
         let tone = match record.kind {
             _ if is_it => Tone::Accent,
-            ActivityKind::Tool => Tone::Dim,
+            ActivityKind::Routine => Tone::Dim,
             _ => Tone::Plain,
         };
         let words = relative_paths(&main_words(record, correction.latest().source), root);

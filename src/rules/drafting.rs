@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::history::{History, Said};
+use super::history::{History, SameWords};
 use super::quote;
 use super::store::DraftedRule;
 use crate::model::correction::CorrectionId;
@@ -47,7 +47,7 @@ fn line(value: &Value) -> String {
     value.to_string().replace('@', "\\u0040") + "\n"
 }
 
-fn message_line(said: &Said) -> String {
+fn message_line(said: &SameWords) -> String {
     let conversations = quote::conversations(said.times.iter().map(|message| &message.sighting));
     let mut message = json!({"id": said.id(), "text": text::safe_start(said.text(), MESSAGE_WIDTH)});
     if conversations > 1 {

@@ -10,12 +10,12 @@ use crate::model::message::Message;
 
 /// Every time that the same words were typed.
 #[derive(Clone, Debug)]
-pub struct Said {
+pub struct SameWords {
     /// Newest first, and never empty.
     pub times: Vec<Arc<Message>>,
 }
 
-impl Said {
+impl SameWords {
     pub fn id(&self) -> CorrectionId {
         self.times[0].id
     }
@@ -42,7 +42,7 @@ impl Said {
 #[derive(Debug, Default)]
 pub struct History {
     /// The most recently typed first.
-    pub all: Vec<Said>,
+    pub all: Vec<SameWords>,
     positions: HashMap<CorrectionId, usize>,
 }
 
@@ -54,18 +54,18 @@ impl History {
             let at = *history.positions.entry(message.id).or_insert(history.all.len());
             match history.all.get_mut(at) {
                 Some(said) => said.times.push(message.clone()),
-                None => history.all.push(Said { times: vec![message.clone()] }),
+                None => history.all.push(SameWords { times: vec![message.clone()] }),
             }
         }
         history
     }
 
-    pub fn get(&self, id: CorrectionId) -> Option<&Said> {
+    pub fn get(&self, id: CorrectionId) -> Option<&SameWords> {
         self.positions.get(&id).map(|at| &self.all[*at])
     }
 
     /// Every time that one of these was typed.
     pub fn quotes(&self, ids: impl IntoIterator<Item = CorrectionId>) -> Vec<Quote> {
-        ids.into_iter().filter_map(|id| self.get(id)).flat_map(Said::quotes).collect()
+        ids.into_iter().filter_map(|id| self.get(id)).flat_map(SameWords::quotes).collect()
     }
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::correction::{Correction, Status, is_record_of, is_resent};
-use super::instructions::{Arrival, HandWritten};
+use super::instructions::{HandWritten, Reach};
 use super::quote::{self, Quote};
 use crate::files::place::Place;
 use crate::model::correction::{CorrectionId, Scope};
@@ -46,7 +46,7 @@ pub struct Rule {
     pub said: Vec<Quote>,
     /// How many of the first of `said` were typed while it stood.
     pub again: usize,
-    pub arrivals: Vec<Arrival>,
+    pub reaches: Vec<Reach>,
     /// Its line in an instruction file.
     pub place: Option<Place>,
     /// `None` for a hand-written rule.
@@ -70,7 +70,7 @@ impl Rule {
             since: correction.since,
             said: Vec::new(),
             again: 0,
-            arrivals: Vec::new(),
+            reaches: Vec::new(),
             place: correction.promoted.first().map(|(place, _)| place.clone()),
             correction: Some(correction.clone()),
         }
@@ -85,7 +85,7 @@ impl Rule {
             since: None,
             said: Vec::new(),
             again: 0,
-            arrivals: Vec::new(),
+            reaches: Vec::new(),
             place: Some(place),
             correction: None,
         }

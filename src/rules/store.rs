@@ -17,7 +17,7 @@ const FILE: &str = "corrections.json";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Stored {
+pub struct StoredDecisions {
     /// Where the workspace used to be. Conversations held there count as its own.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub former_paths: BTreeSet<PathBuf>,
@@ -39,12 +39,12 @@ pub struct DraftedRule {
 }
 
 /// The project's own decisions.
-pub fn decisions(state: &State) -> StateFile<'_, Stored> {
+pub fn decisions(state: &State) -> StateFile<'_, StoredDecisions> {
     state.workspace_file(FILE).upgraded_by(upgrade)
 }
 
 /// Each decision is in the file of its scope.
-pub fn decisions_in(state: &State, scope: Scope) -> StateFile<'_, Stored> {
+pub fn decisions_in(state: &State, scope: Scope) -> StateFile<'_, StoredDecisions> {
     match scope {
         Scope::Project => decisions(state),
         Scope::User => state.user_file(FILE),
@@ -92,7 +92,7 @@ pub fn adopt(state: &State, former: &Path, root: &Path) -> Result<usize> {
     }
     let mut inherited = Vec::new();
     for identity in [former.join(".git"), former.clone()] {
-        inherited.push(state.other_workspace_file::<Stored>(&identity, FILE).upgraded_by(upgrade).read()?);
+        inherited.push(state.other_workspace_file::<StoredDecisions>(&identity, FILE).upgraded_by(upgrade).read()?);
     }
     decisions(state).update(|state| {
         let known = state.decisions.len();

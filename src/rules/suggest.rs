@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::history::{History, Said};
+use super::history::{History, SameWords};
 use super::lasting;
 use super::likeness::{self, Corpus};
 use super::quote;
@@ -27,7 +27,7 @@ pub const FINGERPRINT: u64 =
 
 /// What the messages alone suggest, before any decision. It is costly, so it is kept in the index.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Found {
+pub struct Suggestible {
     /// Each with its clearest message first.
     repeats: Vec<Vec<CorrectionId>>,
     /// The most like a rule first.
@@ -57,14 +57,14 @@ impl Settled {
     }
 }
 
-impl Found {
+impl Suggestible {
     pub fn among(history: &History, corpus: &Corpus) -> Self {
         let mut repeats = corpus.groups(history);
         repeats.retain(|group| {
             let said = group.iter().filter_map(|id| history.get(*id));
-            quote::conversations(said.flat_map(Said::not_resent)) >= LEAST_CONVERSATIONS
+            quote::conversations(said.flat_map(SameWords::not_resent)) >= LEAST_CONVERSATIONS
         });
-        let is_short = |said: &&Said| said.text().len() <= MOST_LASTING_BYTES && !likeness::is_pasted(said.text());
+        let is_short = |said: &&SameWords| said.text().len() <= MOST_LASTING_BYTES && !likeness::is_pasted(said.text());
         let short = history.all.iter().filter(is_short);
         let mut scored: Vec<(f32, CorrectionId)> =
             short.take(likeness::MOST_MESSAGES).map(|said| (lasting::score(said.text()), said.id())).collect();

@@ -2,6 +2,7 @@
 
 mod controls;
 pub mod doc;
+pub mod filter;
 pub mod hash;
 pub mod lines;
 pub mod markdown;
@@ -9,7 +10,6 @@ pub mod mask;
 pub mod outline;
 pub mod pattern;
 pub mod problem;
-pub mod query;
 pub mod rendered;
 mod safe;
 mod size;

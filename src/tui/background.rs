@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::drafting_run::DraftingRun;
 use super::effect::Pace;
-use super::reading::Reading;
+use super::fetch::Fetch;
 use super::screen::Ui;
 use crate::files::lock::held;
 use crate::ops::change::Done;
@@ -28,21 +28,21 @@ impl PartialEq for ReviewRequest {
 
 pub struct Background {
     request: ReviewRequest,
-    review: Reading<ReviewRequest, Arc<Review>>,
-    hooks: Reading<u64, Vec<HookStatus>>,
-    drafting: Reading<Arc<DraftingRun>, Result<Done>>,
+    review: Fetch<ReviewRequest, Arc<Review>>,
+    hooks: Fetch<u64, Vec<HookStatus>>,
+    drafting: Fetch<Arc<DraftingRun>, Result<Done>>,
 }
 
 impl Default for Background {
     fn default() -> Self {
         Self {
             request: ReviewRequest::default(),
-            review: Reading::slow(|context, loaded, request: &ReviewRequest| {
+            review: Fetch::slow(|context, loaded, request: &ReviewRequest| {
                 let mut reviewer = held(&request.reviewer);
                 Arc::new(reviewer.review(context, &loaded.snapshot))
             }),
-            hooks: Reading::slow(|context, _, _| hooks::statuses(context)),
-            drafting: Reading::at(Pace::Long, |context, loaded, run: &Arc<DraftingRun>| run.run(context, loaded)),
+            hooks: Fetch::slow(|context, _, _| hooks::statuses(context)),
+            drafting: Fetch::at(Pace::Long, |context, loaded, run: &Arc<DraftingRun>| run.run(context, loaded)),
         }
     }
 }

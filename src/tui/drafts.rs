@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::ops::drafts::{Request, Stored};
-use crate::plans::learning::Draft;
+use crate::ops::drafts::{Request, StoredDrafts};
+use crate::plans::entry::Draft;
 use crate::text;
 use crate::text::problem::Problem;
 
@@ -19,7 +19,7 @@ pub fn name(change: &Request) -> Name {
 
 #[derive(Default)]
 pub struct Drafts {
-    stored: Stored,
+    stored: StoredDrafts,
     /// The latest change to each draft, until a reload has caught up with it.
     ahead: BTreeMap<Name, Request>,
     /// Why the latest write failed.
@@ -68,7 +68,7 @@ impl Drafts {
         };
     }
 
-    pub fn catch_up(&mut self, stored: Stored) {
+    pub fn catch_up(&mut self, stored: StoredDrafts) {
         self.ahead.retain(|_, change| match change {
             Request::Learning { plan_key, origin, draft } => {
                 stored.learnings.get(plan_key).and_then(|drafts| drafts.get(origin)) != draft.as_ref()

@@ -24,7 +24,7 @@ pub enum Msg {
     Progress(usize, usize),
     Loaded {
         loaded: Arc<Loaded>,
-        drafts: Option<drafts::Stored>,
+        drafts: Option<drafts::StoredDrafts>,
         /// How many of the user's writes were made before it was read.
         writes_seen: u64,
     },

@@ -1,6 +1,6 @@
 //! The pane that shows a row of friction with the end of its log, for Triage and the learning form.
 
-use super::reading::Reading;
+use super::fetch::Fetch;
 use super::screen::Ui;
 use super::widgets::pane::Pane;
 use crate::ops::plans::friction;
@@ -10,12 +10,12 @@ use crate::plans::plan::Plan;
 
 pub struct Evidence {
     pub pane: Pane,
-    log: Reading<LogPath, LogTail>,
+    log: Fetch<LogPath, LogTail>,
 }
 
 impl Default for Evidence {
     fn default() -> Self {
-        Self { pane: Pane::default(), log: Reading::new(|context, _, path| friction::log_tail(context, path)) }
+        Self { pane: Pane::default(), log: Fetch::new(|context, _, path| friction::log_tail(context, path)) }
     }
 }
 

@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::corrections::{Decide, DecisionList, Help, Subject};
+use super::corrections::{Agents, Decide, DecisionList, Subject};
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::screen::{Event, Loading, Offer, Parts, Screen, Tab, Ui};
 use super::widgets::layout;
@@ -14,7 +14,7 @@ use crate::ops::rules::BEST;
 use crate::rules::rule::{Origin, Rule};
 use crate::rules::suggestion::Kind;
 use crate::text::doc::Tone;
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 
 actions! {
     enum Action "Rules" {
@@ -23,7 +23,7 @@ actions! {
     }
 }
 
-pub const KEYS: &[Group] = &[Action::GROUP, Decide::GROUP, Help::GROUP, Everywhere::GROUP, Moving::GROUP];
+pub const KEYS: &[Group] = &[Action::GROUP, Decide::GROUP, Agents::GROUP, Everywhere::GROUP, Moving::GROUP];
 const SUGGESTIONS: [(Kind, &str); 3] =
     [(Kind::Drafted, "Drafted by your agent"), (Kind::Repeat, "You keep saying"), (Kind::Lasting, "Reads like a rule")];
 
@@ -39,10 +39,10 @@ pub struct Rules {
 impl Rules {
     /// Hand-written rules can be many, so those that held come after the suggestions.
     fn sections(&self, ui: &Ui) -> Vec<Section<Subject>> {
-        let query = Query::new(&self.decisions.list.cursor.filter);
+        let filter = Filter::new(&self.decisions.list.cursor.filter);
         let rules = |is_wanted: fn(&Rule) -> bool| -> Vec<Subject> {
             let wanted = ui.review.rules.iter().filter(|rule| is_wanted(rule)).cloned().map(Subject::Rule);
-            wanted.filter(|rule| rule.matches(&query)).collect()
+            wanted.filter(|rule| rule.matches(&filter)).collect()
         };
         let mut sections = vec![
             ("Said again: these did not hold".to_owned(), rules(|rule| rule.again > 0)),
@@ -50,7 +50,8 @@ impl Rules {
         ];
         for (kind, title) in SUGGESTIONS {
             let of_kind = ui.review.suggestions.iter().filter(|suggestion| suggestion.kind == kind).cloned();
-            let mut listed: Vec<Subject> = of_kind.map(Subject::Suggestion).filter(|one| one.matches(&query)).collect();
+            let mut listed: Vec<Subject> =
+                of_kind.map(Subject::Suggestion).filter(|one| one.matches(&filter)).collect();
             let mut title = title.to_owned();
             if listed.len() > BEST && !self.shows_all && kind != Kind::Drafted {
                 title += &format!(" · the best {BEST} of {}; {} shows all", listed.len(), ui.key(Action::ShowAll));
@@ -73,7 +74,7 @@ impl Rules {
                 "No rules yet, and no conversation with an agent to find any in.\n\nA rule is something that you want every agent to know, such as “Run the linter before you finish”. Press {new} to write one."
             )
         } else {
-            let ask = ui.key(Help::Draft);
+            let ask = ui.key(Agents::Draft);
             format!(
                 "No rules yet, and nothing that you have said in three conversations.\n\nPress {new} to write a rule, or {ask} to have your own agent look for some in what you typed."
             )
@@ -89,7 +90,7 @@ impl Screen for Rules {
     fn offer(&self, command: Command, ui: &Ui) -> Offer {
         match (self.decisions.list.selected(), self.decisions.offer(command, ui)) {
             (None, _) if command.is(Action::Evidence) => Offer::No("Nothing is selected."),
-            (_, Offer::Yes) if command.is(Help::Draft) && ui.review.rules.is_empty() => Offer::Urged("ask my agent"),
+            (_, Offer::Yes) if command.is(Agents::Draft) && ui.review.rules.is_empty() => Offer::Urged("ask my agent"),
             (_, offer) => offer,
         }
     }

@@ -20,7 +20,7 @@ use crate::model::correction::Scope;
 use crate::ops::request::Request;
 use crate::ops::rules::{self, Promotion};
 use crate::ops::{drafts, plans};
-use crate::plans::lessons::Learning;
+use crate::plans::learning::Learning;
 use crate::rules::correction::{Correction, Status};
 use crate::rules::courtesy;
 use crate::rules::decision::Verb;
@@ -210,7 +210,7 @@ impl Screen for WordingForm {
             (Some(Choose::Promotion), _) if self.promotion == Promotion::Now => self.promotion = Promotion::Later,
             (Some(Choose::Promotion), _) => self.promotion = Promotion::Now,
             (Some(Choose::Scope), _) => self.scope = self.scope.other(),
-            (_, Some(Form::NextField | Form::LastField)) => self.is_on_button ^= true,
+            (_, Some(Form::NextField | Form::PreviousField)) => self.is_on_button ^= true,
             (_, Some(Form::Editor)) => ui.emit(Effect::Edit(self.input.text())),
             (_, Some(Form::EvidenceDown)) => self.pane.scroll(Moving::PageDown),
             (_, Some(Form::EvidenceUp)) => self.pane.scroll(Moving::PageUp),

@@ -9,7 +9,7 @@ use super::filed::{self, Filed};
 use super::queue::{self, Queue};
 use super::records::{Attachment, Block, Record, ResultDetails};
 use crate::agents::reading::listing::stem;
-use crate::agents::reading::{Call, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep};
+use crate::agents::reading::{Call, Format, Key, Recent, RecordKind, Recorder, TitleRank, TodoItem, TodoStep};
 use crate::files::json::Json;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
@@ -106,18 +106,18 @@ impl Format for Reader {
         record.timestamp
     }
 
-    fn read(&mut self, record: &Record, out: &mut Recorder) -> Kind {
+    fn read(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
         if record.is_sidechain.is_true() {
-            return Kind::Known;
+            return RecordKind::Known;
         }
         if record.uuid.exists() {
             let uuid = Key::of(record.uuid.name());
             let is_new = self.seen.as_mut().map(|seen| seen.insert(uuid));
             // A fork may write each copy twice.
             match is_new {
-                Some(false) if record.forked_from.exists() => return Kind::Known,
-                None if record.forked_from.exists() => return Kind::NeedsHistory,
-                _ => out.entitle(TitleRank::Summary, self.summaries.remove(uuid)),
+                Some(false) if record.forked_from.exists() => return RecordKind::Known,
+                None if record.forked_from.exists() => return RecordKind::NeedsHistory,
+                _ => out.set_title(TitleRank::Summary, self.summaries.remove(uuid)),
             }
         }
         self.note_whereabouts(record, out);
@@ -133,15 +133,15 @@ impl Format for Reader {
                 out.recap(record.content.text().trim_end().trim_end_matches("(disable recaps in /config)"));
             }
             "system" => {}
-            "custom-title" => out.entitle(TitleRank::Chosen, record.custom_title.safe_line()),
-            "ai-title" => out.entitle(TitleRank::Generated, record.ai_title.safe_line()),
+            "custom-title" => out.set_title(TitleRank::Chosen, record.custom_title.safe_line()),
+            "ai-title" => out.set_title(TitleRank::Generated, record.ai_title.safe_line()),
             "summary" => return self.summary(record, out),
             kind if BOOKKEEPING.contains(&kind)
                 || kind.starts_with("api-request")
                 || kind.starts_with("file-history-") => {}
-            _ => return Kind::Unknown,
+            _ => return RecordKind::Unknown,
         }
-        Kind::Known
+        RecordKind::Known
     }
 }
 
@@ -164,14 +164,14 @@ impl Reader {
     }
 
     /// Old versions write the titles of other conversations into a file too.
-    fn summary(&mut self, record: &Record, out: &mut Recorder) -> Kind {
-        let Some(seen) = &self.seen else { return Kind::NeedsHistory };
+    fn summary(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
+        let Some(seen) = &self.seen else { return RecordKind::NeedsHistory };
         let leaf = Key::of(record.leaf_uuid.name());
         match record.summary.safe_line() {
             Some(title) if !seen.contains(&leaf) => self.summaries.insert(leaf, title),
-            title => out.entitle(TitleRank::Summary, title),
+            title => out.set_title(TitleRank::Summary, title),
         }
-        Kind::Known
+        RecordKind::Known
     }
 
     fn assistant(&mut self, record: &Record, out: &mut Recorder) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Claude;
 use crate::agents::agent::Agent;
-use crate::agents::setup::{Entry, Hook, HookScope, InstructionFiles, Obstacle, Setup, Site};
+use crate::agents::setup::{Hook, HookEntry, HookScope, InstructionFiles, Obstacle, Setup, Site};
 use crate::files::place::resolved;
 use crate::files::workspace::Workspace;
 
@@ -73,7 +73,7 @@ impl Hook for Claude {
         project_settings(site).into_iter().chain([site.start().join(SHARED_SETTINGS)]).collect()
     }
 
-    fn obstacles(&self, site: &Site, entry: &Entry) -> Vec<Obstacle> {
+    fn obstacles(&self, site: &Site, entry: &HookEntry) -> Vec<Obstacle> {
         let mut obstacles = Vec::new();
         let by_precedence = [
             PathBuf::from(MANAGED_SETTINGS),
@@ -106,7 +106,7 @@ impl Hook for Claude {
         obstacles
     }
 
-    fn condition(&self, _entry: &Entry) -> Option<&'static str> {
+    fn condition(&self, _entry: &HookEntry) -> Option<&'static str> {
         Some("In a folder that is new to it, Claude Code first asks whether you trust the folder.")
     }
 }

@@ -16,7 +16,7 @@ use self::thread::Prompter;
 use super::agent::{Agent, Commands};
 use super::reading::lines;
 use super::reading::listing::{Layout, is_json_lines};
-use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::json::Json;
@@ -92,7 +92,7 @@ impl Agent for Codex {
         from: Option<&Cursor>,
         reading: &mut Reading,
         found: &mut dyn FnMut(Found),
-    ) -> io::Result<Progress> {
+    ) -> io::Result<ReadSoFar> {
         lines::read::<Reader>(transcript, from, reading, found)
     }
 

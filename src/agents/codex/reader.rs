@@ -9,7 +9,7 @@ use super::calls::Calls;
 use super::filed::{self, Filed};
 use super::records::{Payload, Record};
 use super::thread::{self, Prompter};
-use crate::agents::reading::{Format, Key, Kind, Recorder, TitleRank, lines};
+use crate::agents::reading::{Format, Key, RecordKind, Recorder, TitleRank, lines};
 use crate::agents::transcript::Base;
 use crate::files::json::Json;
 use crate::model::correction::CorrectionId;
@@ -48,8 +48,8 @@ impl Format for Reader {
         record.timestamp
     }
 
-    fn read(&mut self, record: &Record, out: &mut Recorder) -> Kind {
-        let Some(payload) = record.payload.object() else { return Kind::Unknown };
+    fn read(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
+        let Some(payload) = record.payload.object() else { return RecordKind::Unknown };
         match record.kind.name() {
             _ if self.prompter == Some(Prompter::Agent) => {}
             "session_meta" if self.prompter.is_none() => self.meta(payload, out),
@@ -63,9 +63,9 @@ impl Format for Reader {
             "compacted" => out.compaction(filed::summary(&payload.message.string())),
             "session_meta" | "response_item" | "world_state" | "token_usage_record" => {}
             kind if kind.starts_with("inter_agent_communication") => {}
-            _ => return Kind::Unknown,
+            _ => return RecordKind::Unknown,
         }
-        Kind::Known
+        RecordKind::Known
     }
 
     /// Ordinals run on through a chain of files, so the base's own first one is needed to make a line of its last.
@@ -107,7 +107,7 @@ impl Reader {
             self.start_turn(turn, out);
         }
         match item.kind.name() {
-            "thread_name_updated" => out.entitle(TitleRank::Chosen, item.thread_name.safe_line()),
+            "thread_name_updated" => out.set_title(TitleRank::Chosen, item.thread_name.safe_line()),
             "thread_goal_updated" => {
                 out.goal(
                     item.goal.get("objective").safe_line(),

@@ -7,7 +7,9 @@ use sha2::{Digest, Sha256};
 
 use super::Codex;
 use crate::agents::agent::Agent;
-use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Layout, Obstacle, Repeats, Setup, Site};
+use crate::agents::setup::{
+    Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Obstacle, Repeats, Setup, Site,
+};
 use crate::files::place::resolved;
 use crate::files::whole::read_text;
 use crate::files::workspace::Workspace;
@@ -88,15 +90,15 @@ impl Hook for Codex {
         Some(workspace.root.join(".codex"))
     }
 
-    fn format(&self) -> Format {
-        Format { layout: Layout::GroupedByPosition, repeats: Repeats::RunEach, ..Format::DEFAULT }
+    fn format(&self) -> HookFormat {
+        HookFormat { nesting: Nesting::GroupedByPosition, repeats: Repeats::RunEach, ..HookFormat::DEFAULT }
     }
 
     fn reads_comments(&self) -> bool {
         false
     }
 
-    fn obstacles(&self, site: &Site, entry: &Entry) -> Vec<Obstacle> {
+    fn obstacles(&self, site: &Site, entry: &HookEntry) -> Vec<Obstacle> {
         if let Err(problem) = site.checked_settings(&user_config(site)) {
             return vec![Obstacle::new(problem.cause, "Mend that file.")];
         }
@@ -122,7 +124,7 @@ impl Hook for Codex {
     }
 }
 
-fn missing_approval(site: &Site, entry: &Entry) -> Option<Obstacle> {
+fn missing_approval(site: &Site, entry: &HookEntry) -> Option<Obstacle> {
     let config = site.settings(&user_config(site));
     let position = format!(":session_start:{}:{}", entry.group, entry.position);
     let is_ours =
@@ -141,7 +143,7 @@ fn missing_approval(site: &Site, entry: &Entry) -> Option<Obstacle> {
 }
 
 /// What Codex stores on approval: the hash of the entry with its defaults filled in, as JSON with sorted keys.
-fn approval_hash(entry: &Entry) -> String {
+fn approval_hash(entry: &HookEntry) -> String {
     let mut handler = json!({ "type": "command", "command": entry.command, "timeout": 600, "async": false });
     for key in ["timeout", "async", "statusMessage", "additionalContextLimit"] {
         if let Some(value) = entry.handler.get(key) {

@@ -10,7 +10,7 @@ pub use self::reader::Reader;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{Layout, is_json_lines};
 use super::reading::{TodoItem, database, lines};
-use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
@@ -82,7 +82,7 @@ impl Agent for Copilot {
         from: Option<&Cursor>,
         reading: &mut Reading,
         found: &mut dyn FnMut(Found),
-    ) -> io::Result<Progress> {
+    ) -> io::Result<ReadSoFar> {
         let mut progress = lines::read::<Reader>(transcript, from, reading, found)?;
         let (file, about) = (&transcript.file, &mut progress.about);
         about.title = described(file, "name").map(|name| text::safe_line(&name)).or(about.title.take());

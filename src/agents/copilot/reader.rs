@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::reading::{Call, Format, Key, Kind, Nested, Recent, Recorder, TitleRank};
+use crate::agents::reading::{Call, Format, Key, Nested, Recent, RecordKind, Recorder, TitleRank};
 use crate::files::json::Json;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
@@ -89,11 +89,11 @@ impl Format for Reader {
         event.timestamp
     }
 
-    fn read(&mut self, event: &Event, out: &mut Recorder) -> Kind {
-        let Some(data) = event.data.object() else { return Kind::Unknown };
+    fn read(&mut self, event: &Event, out: &mut Recorder) -> RecordKind {
+        let Some(data) = event.data.object() else { return RecordKind::Unknown };
         // Subagents write to the same file.
         if event.agent_id.exists() || data.parent_tool_call_id.exists() {
-            return Kind::Known;
+            return RecordKind::Known;
         }
         match event.kind.name() {
             "session.start" | "session.resume" | "session.context_changed" => {
@@ -103,7 +103,7 @@ impl Format for Reader {
                 out.worked_in(&event.folder());
                 out.on_branch(&data.context.get("branch").or(data.branch).string());
             }
-            "session.title_changed" => out.entitle(TitleRank::Generated, data.title.safe_line()),
+            "session.title_changed" => out.set_title(TitleRank::Generated, data.title.safe_line()),
             "user.message"
                 if matches!(data.source.name(), "" | "user") && !data.is_autopilot_continuation.is_true() =>
             {
@@ -130,9 +130,9 @@ impl Format for Reader {
             "tool.execution_complete" => self.result(event, data, out),
             // There are dozens of kinds, each named by its family.
             kind if kind.contains('.') || kind == "abort" => {}
-            _ => return Kind::Unknown,
+            _ => return RecordKind::Unknown,
         }
-        Kind::Known
+        RecordKind::Known
     }
 }
 

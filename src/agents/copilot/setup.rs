@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Copilot;
 use crate::agents::agent::Agent;
 use crate::agents::claude;
-use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Layout, Repeats, Setup, Site};
+use crate::agents::setup::{Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Repeats, Setup, Site};
 use crate::files::workspace::Workspace;
 
 const NAMES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
@@ -50,10 +50,10 @@ impl Hook for Copilot {
         claude::project_settings(site)
     }
 
-    fn format(&self) -> Format {
-        Format {
+    fn format(&self) -> HookFormat {
+        HookFormat {
             event: "sessionStart",
-            layout: Layout::Flat,
+            nesting: Nesting::Flat,
             arguments: "hook run --agent copilot",
             handler: |command| json!({ "type": "command", "bash": command, "timeoutSec": 10 }),
             command_key: "bash",
@@ -62,7 +62,7 @@ impl Hook for Copilot {
         }
     }
 
-    fn condition(&self, entry: &Entry) -> Option<&'static str> {
+    fn condition(&self, entry: &HookEntry) -> Option<&'static str> {
         (entry.scope == HookScope::Project).then_some("Copilot CLI runs it only in a folder that you have trusted.")
     }
 

@@ -10,7 +10,7 @@ pub use self::reader::Reader;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{self, Layout, stem};
 use super::reading::{lines, whole};
-use super::transcript::{self, Found, Origin, Progress, Transcript};
+use super::transcript::{self, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
@@ -85,7 +85,7 @@ impl Agent for Cursor {
         from: Option<&transcript::Cursor>,
         reading: &mut Reading,
         found: &mut dyn FnMut(Found),
-    ) -> io::Result<Progress> {
+    ) -> io::Result<ReadSoFar> {
         let file = &transcript.file;
         if !is_plain_text(file) {
             return lines::read::<Reader>(transcript, from, reading, found);

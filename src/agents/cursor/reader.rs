@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-use crate::agents::reading::{Call, Format, Kind, Nested, Recorder, TodoItem, TodoStep, between};
+use crate::agents::reading::{Call, Format, Nested, RecordKind, Recorder, TodoItem, TodoStep, between};
 use crate::agents::transcript::Transcript;
 use crate::files::json::Json;
 use crate::model::message::Arrival;
@@ -78,9 +78,9 @@ impl Format for Reader {
         Json::default()
     }
 
-    fn read(&mut self, record: &Record, out: &mut Recorder) -> Kind {
+    fn read(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
         if self.is_resumed && (self.has_used_file_time || self.sent.is_none()) {
-            return Kind::NeedsHistory;
+            return RecordKind::NeedsHistory;
         }
         let text = || {
             record.message.object().map(|message| message.content.text(|block| Some(block.text))).unwrap_or_default()
@@ -97,9 +97,9 @@ impl Format for Reader {
                 out.interruption();
             }
             (_, "turn_ended" | "metadata") => {}
-            _ => return Kind::Unknown,
+            _ => return RecordKind::Unknown,
         }
-        Kind::Known
+        RecordKind::Known
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Cursor;
 use crate::agents::claude;
-use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Layout, Repeats, Setup, Site};
+use crate::agents::setup::{Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Repeats, Setup, Site};
 use crate::files::workspace::Workspace;
 
 impl Setup for Cursor {
@@ -39,10 +39,10 @@ impl Hook for Cursor {
         claude::project_settings(site)
     }
 
-    fn format(&self) -> Format {
-        Format {
+    fn format(&self) -> HookFormat {
+        HookFormat {
             event: "sessionStart",
-            layout: Layout::Flat,
+            nesting: Nesting::Flat,
             arguments: "hook run --agent cursor",
             handler: |command| json!({ "command": command }),
             command_key: "command",
@@ -51,7 +51,7 @@ impl Hook for Cursor {
         }
     }
 
-    fn condition(&self, entry: &Entry) -> Option<&'static str> {
+    fn condition(&self, entry: &HookEntry) -> Option<&'static str> {
         (entry.scope == HookScope::Project).then_some("Cursor runs it only in a folder that you have trusted.")
     }
 

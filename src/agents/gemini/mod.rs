@@ -13,7 +13,7 @@ pub use self::reader::Reader;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{self, Layout, stem};
 use super::reading::{lines, whole};
-use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::json::Json;
@@ -89,7 +89,7 @@ impl Agent for Gemini {
         from: Option<&Cursor>,
         reading: &mut Reading,
         found: &mut dyn FnMut(Found),
-    ) -> io::Result<Progress> {
+    ) -> io::Result<ReadSoFar> {
         let file = &transcript.file;
         let mut progress = match is_document(file) {
             true => whole::read(stem(file), from, reading, found, |out, reading| {

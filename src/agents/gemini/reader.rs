@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::reading::{
-    Call, Format, Key, Kind, Recent, Recorder, TitleRank, TodoItem, TodoStep, between, unlisted_answers,
+    Call, Format, Key, Recent, RecordKind, Recorder, TitleRank, TodoItem, TodoStep, between, unlisted_answers,
 };
 use crate::files::json::Json;
 use crate::files::jsonl::Reading;
@@ -105,13 +105,13 @@ impl Format for Reader {
         record.timestamp
     }
 
-    fn read(&mut self, record: &Record, out: &mut Recorder) -> Kind {
+    fn read(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
         self.is_subagent |= record.session_kind.name() == "subagent";
         if self.is_subagent {
-            return Kind::Known;
+            return RecordKind::Known;
         }
         if record.rewind_to.exists() {
-            let Some(starts) = &self.starts else { return Kind::NeedsHistory };
+            let Some(starts) = &self.starts else { return RecordKind::NeedsHistory };
             starts.get(&Key::of(record.rewind_to.0)).into_iter().for_each(|first| out.abandon_from(*first));
         } else if record.set.exists() {
             let change: Record = record.set.decode();
@@ -127,7 +127,7 @@ impl Format for Reader {
         } else {
             return self.message(record, out);
         }
-        Kind::Known
+        RecordKind::Known
     }
 }
 
@@ -135,7 +135,7 @@ fn describe(header: &Record, out: &mut Recorder) {
     if let Some(id) = header.session_id.id() {
         out.about().id = id;
     }
-    out.entitle(TitleRank::Generated, header.summary.safe_line());
+    out.set_title(TitleRank::Generated, header.summary.safe_line());
 }
 
 impl Reader {
@@ -149,7 +149,7 @@ impl Reader {
             let record: Record = message.decode();
             out.line = line_at(message.range_in(source).start);
             out.time = reading.time(record.timestamp, out.line);
-            reading.unknown += usize::from(reader.read(&record, out) == Kind::Unknown);
+            reading.unknown += usize::from(reader.read(&record, out) == RecordKind::Unknown);
         }
         Ok(())
     }
@@ -177,7 +177,7 @@ impl Reader {
         }
     }
 
-    fn message(&mut self, message: &Record, out: &mut Recorder) -> Kind {
+    fn message(&mut self, message: &Record, out: &mut Recorder) -> RecordKind {
         let parts = parts(message.content);
         let text = text_of(&parts);
         if let Some(starts) = &mut self.starts {
@@ -196,9 +196,9 @@ impl Reader {
             }
             "info" if is_news && text.trim() == "Request cancelled." => out.interruption(),
             "user" | "info" | "warning" | "error" => {}
-            _ => return Kind::Unknown,
+            _ => return RecordKind::Unknown,
         }
-        Kind::Known
+        RecordKind::Known
     }
 
     fn call(&mut self, id: &str, call: &ToolCall, out: &mut Recorder) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Gemini;
 use crate::agents::agent::Agent;
-use crate::agents::setup::{Entry, Format, Hook, HookScope, InstructionFiles, Obstacle, Setup, Site};
+use crate::agents::setup::{Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Obstacle, Setup, Site};
 use crate::files::workspace::Workspace;
 
 impl Setup for Gemini {
@@ -52,16 +52,16 @@ impl Hook for Gemini {
         }
     }
 
-    fn format(&self) -> Format {
-        Format {
+    fn format(&self) -> HookFormat {
+        HookFormat {
             arguments: "hook run --agent gemini",
             // Its timeout is in milliseconds.
             handler: |command| json!({ "type": "command", "command": command, "timeout": 10_000 }),
-            ..Format::DEFAULT
+            ..HookFormat::DEFAULT
         }
     }
 
-    fn obstacles(&self, site: &Site, _entry: &Entry) -> Vec<Obstacle> {
+    fn obstacles(&self, site: &Site, _entry: &HookEntry) -> Vec<Obstacle> {
         let files = [HookScope::Project, HookScope::User].map(|scope| self.file(site.workspace, scope));
         let switch =
             files.iter().find_map(|file| Some((file, site.settings(file)["hooksConfig"]["enabled"].as_bool()?)));
@@ -72,7 +72,7 @@ impl Hook for Gemini {
         )]
     }
 
-    fn condition(&self, entry: &Entry) -> Option<&'static str> {
+    fn condition(&self, entry: &HookEntry) -> Option<&'static str> {
         (entry.scope == HookScope::Project)
             .then_some("Gemini CLI warns of a project's hook the first time that it sees it.")
     }

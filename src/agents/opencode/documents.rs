@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::session::{Header, Session, Stored, time};
+use super::session::{Header, Session, StoredMessage, time};
 use crate::agents::reading::Recorder;
 use crate::agents::reading::listing::{self, Layout, stem};
 use crate::agents::transcript::Transcript;
@@ -83,14 +83,14 @@ pub fn read(file: &Path, out: &mut Recorder, reading: &mut Reading) -> io::Resul
     let Some(mut session) = Session::begin(&document.header(), out) else { return Ok(()) };
     for message in document.messages.items() {
         let (info, parts) = (message.get("info"), message.get("parts").items().iter().map(|part| part.0).collect());
-        session.message(&Stored { id: info.get("id").name(), kind: "", data: info.0, parts }, out, reading);
+        session.message(&StoredMessage { id: info.get("id").name(), kind: "", data: info.0, parts }, out, reading);
     }
     // Ids, and so names, are in order of time. A file that cannot be read is told as a damaged message.
     for message in files_in(&folder_of("message", stem(file), file)) {
         let content = |file: &PathBuf| read_text(file).unwrap_or_default();
         let parts: Vec<String> = files_in(&folder_of("part", stem(&message), file)).iter().map(content).collect();
         let parts = parts.iter().map(String::as_str).collect();
-        session.message(&Stored { id: stem(&message), kind: "", data: &content(&message), parts }, out, reading);
+        session.message(&StoredMessage { id: stem(&message), kind: "", data: &content(&message), parts }, out, reading);
     }
     session.end(out);
     Ok(())

@@ -12,7 +12,7 @@ use super::agent::{Agent, Commands};
 use super::reading::listing::stem;
 use super::reading::{database, whole};
 use super::setup::{InstructionFiles, Setup, Site};
-use super::transcript::{Cursor, Found, Origin, Progress, Transcript};
+use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
@@ -95,7 +95,7 @@ impl Agent for OpenCode {
         from: Option<&Cursor>,
         reading: &mut Reading,
         found: &mut dyn FnMut(Found),
-    ) -> io::Result<Progress> {
+    ) -> io::Result<ReadSoFar> {
         whole::read(stem(&transcript.file), from, reading, found, |out, reading| match transcript.part.as_str() {
             "" => documents::read(&transcript.file, out, reading),
             id => tables::read(&transcript.file, id, out, reading).map_err(io::Error::other),

@@ -88,7 +88,7 @@ impl Part<'_> {
 }
 
 /// One message as it is stored.
-pub struct Stored<'a> {
+pub struct StoredMessage<'a> {
     pub id: &'a str,
     /// The type that 2.x gives it; otherwise empty.
     pub kind: &'a str,
@@ -115,7 +115,7 @@ impl Session {
         about.started = header.created;
         out.worked_in(&header.folder);
         let title = Some(text::safe_line(&header.title));
-        out.entitle(
+        out.set_title(
             TitleRank::Generated,
             title.filter(|title| !title.is_empty() && !title.starts_with("New session - ")),
         );
@@ -134,7 +134,7 @@ impl Session {
         self.reverted_turn.into_iter().for_each(|first| out.abandon_from(first));
     }
 
-    pub fn message(&mut self, stored: &Stored, out: &mut Recorder, reading: &mut Reading) {
+    pub fn message(&mut self, stored: &StoredMessage, out: &mut Recorder, reading: &mut Reading) {
         if !self.reverted.is_empty() && stored.id == self.reverted {
             self.reverted_turn = Some(out.turns());
         }

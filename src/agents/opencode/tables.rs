@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use super::session::{Header, Session, Stored, time};
+use super::session::{Header, Session, StoredMessage, time};
 use crate::agents::reading::database::{has_table, open, rows};
 use crate::agents::reading::{Key, Recorder, TodoItem, TodoStep, listing};
 use crate::agents::transcript::Transcript;
@@ -148,7 +148,7 @@ pub fn read(file: &Path, id: &str, out: &mut Recorder, reading: &mut Reading) ->
         let [data] = rows(&database, &by_id, [&message])?.pop().unwrap_or_default();
         let parts = if has_parts { rows(&database, &of_message, [&message])? } else { Vec::new() };
         let parts = parts.iter().map(|[part]| part.as_str()).collect();
-        session.message(&Stored { id: &message, kind: &kind, data: &data, parts }, out, reading);
+        session.message(&StoredMessage { id: &message, kind: &kind, data: &data, parts }, out, reading);
     }
     session.end(out);
     // 2.x keeps its to-dos only in the calls, and leaves those of 1.x behind in this table.

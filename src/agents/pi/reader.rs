@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::reading::listing::stem;
-use crate::agents::reading::{Call, Format, Key, Kind, Nested, Recorder, TitleRank};
+use crate::agents::reading::{Call, Format, Key, Nested, RecordKind, Recorder, TitleRank};
 use crate::files::json::Json;
 use crate::model::correction::CorrectionId;
 use crate::model::message::Arrival;
@@ -95,9 +95,9 @@ impl Format for Reader {
         entry.timestamp
     }
 
-    fn read(&mut self, entry: &Entry, out: &mut Recorder) -> Kind {
+    fn read(&mut self, entry: &Entry, out: &mut Recorder) -> RecordKind {
         if entry.kind.name() != "session" && !self.place(entry, out.turns()) {
-            return Kind::NeedsHistory;
+            return RecordKind::NeedsHistory;
         }
         match entry.kind.name() {
             "session" => {
@@ -109,14 +109,14 @@ impl Format for Reader {
                 out.worked_in(&entry.cwd.string());
             }
             "message" => {
-                return entry.message.object().map_or(Kind::Unknown, |message| self.message(entry, message, out));
+                return entry.message.object().map_or(RecordKind::Unknown, |message| self.message(entry, message, out));
             }
-            "session_info" => out.entitle(TitleRank::Chosen, entry.name.safe_line()),
+            "session_info" => out.set_title(TitleRank::Chosen, entry.name.safe_line()),
             "compaction" => out.compaction(&entry.summary.text()),
             "branch_summary" | "model_change" | "thinking_level_change" | "custom" | "custom_message" | "label" => {}
-            _ => return Kind::Unknown,
+            _ => return RecordKind::Unknown,
         }
-        Kind::Known
+        RecordKind::Known
     }
 
     /// The live branch runs from the last entry to its root. All else was rewound.
@@ -149,7 +149,7 @@ impl Reader {
         true
     }
 
-    fn message(&mut self, entry: &Entry, message: &Message, out: &mut Recorder) -> Kind {
+    fn message(&mut self, entry: &Entry, message: &Message, out: &mut Recorder) -> RecordKind {
         let role = message.role.name();
         let follows_a_result = std::mem::replace(&mut self.follows_a_result, role == "toolResult");
         match role {
@@ -187,9 +187,9 @@ impl Reader {
                 out.result(&message.tool_call_id.text(), status, || message.text().into());
             }
             "system" | "bashExecution" | "custom" | "hookMessage" | "branchSummary" | "compactionSummary" => {}
-            _ => return Kind::Unknown,
+            _ => return RecordKind::Unknown,
         }
-        Kind::Known
+        RecordKind::Known
     }
 }
 

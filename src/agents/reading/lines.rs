@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::listing::{self, stem};
 use super::recorder::{Memory, Recorder};
 use super::whole::restart;
-use crate::agents::transcript::{Cursor, Found, Progress, Transcript};
+use crate::agents::transcript::{Cursor, Found, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::json::{Json, Object, quote, unescape};
 use crate::files::jsonl::{self, Fold, Position, Reading, Span};
@@ -24,7 +24,7 @@ const MOST_STRANGE_RECORDS: usize = 200;
 
 /// What a record turned out to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum RecordKind {
     Known,
     Unknown,
     /// It points back to what a cursor does not keep, so the file must be read from its start.
@@ -45,7 +45,7 @@ pub trait Format: Default + Serialize + DeserializeOwned {
 
     fn time<'a>(record: &Self::Record<'a>) -> Json<'a>;
 
-    fn read(&mut self, record: &Self::Record<'_>, out: &mut Recorder) -> Kind;
+    fn read(&mut self, record: &Self::Record<'_>, out: &mut Recorder) -> RecordKind;
 
     /// The end of `file`, for now.
     fn finish(&mut self, _file: &Path, _out: &mut Recorder) {}
@@ -63,7 +63,7 @@ pub fn read<F: Format>(
     from: Option<&Cursor>,
     reading: &mut Reading,
     found: &mut dyn FnMut(Found),
-) -> io::Result<Progress> {
+) -> io::Result<ReadSoFar> {
     let (file, source) = (&transcript.file, Opened::open(&transcript.file)?);
     if let Some(cursor) = from {
         if let Ok(saved) = serde_json::from_str::<Saved<F>>(&cursor.0)
@@ -111,14 +111,14 @@ impl<'a, F: Format> Pass<'a, F> {
         Self { format, out: Recorder::new(memory, found), is_usable: false, needs_history: false }
     }
 
-    fn finish(mut self, file: &Path, source: &Opened, position: Position) -> io::Result<Progress> {
+    fn finish(mut self, file: &Path, source: &Opened, position: Position) -> io::Result<ReadSoFar> {
         self.format.finish(file, &mut self.out);
         let (about, memory, format) = (self.out.memory.about(), self.out.memory, self.format);
         let saved =
             source.bookmark(position)?.filter(|_| self.is_usable).map(|bookmark| Saved { bookmark, memory, format });
         // An empty cursor is read from the start again.
         let cursor = Cursor(saved.and_then(|saved| serde_json::to_string(&saved).ok()).unwrap_or_default());
-        Ok(Progress { about, cursor, unfinished_line: position.pending.then_some(position.line) })
+        Ok(ReadSoFar { about, cursor, unfinished_line: position.pending.then_some(position.line) })
     }
 }
 
@@ -129,9 +129,9 @@ impl<F: Format> Fold for Pass<'_, F> {
             (self.out.line, self.out.time) = (line, reading.time(F::time(&record), line));
             self.is_usable = self.is_usable || F::is_own(&record);
             match self.format.read(&record, &mut self.out) {
-                Kind::Known => {}
-                Kind::Unknown => reading.unknown += 1,
-                Kind::NeedsHistory => self.needs_history = true,
+                RecordKind::Known => {}
+                RecordKind::Unknown => reading.unknown += 1,
+                RecordKind::NeedsHistory => self.needs_history = true,
             }
             Ok(())
         });

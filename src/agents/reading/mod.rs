@@ -14,7 +14,7 @@ mod todos;
 mod tool;
 pub mod whole;
 
-pub use self::lines::{Format, Kind};
+pub use self::lines::{Format, RecordKind};
 pub use self::markup::{between, replace_elements};
 pub use self::nested::Nested;
 pub use self::recent::{Key, Recent};

@@ -280,7 +280,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn entitle(&mut self, rank: TitleRank, title: Option<String>) {
+    pub fn set_title(&mut self, rank: TitleRank, title: Option<String>) {
         if title.is_some() && rank >= self.memory.title_rank {
             (self.memory.title_rank, self.memory.about.title) = (rank, title);
         }

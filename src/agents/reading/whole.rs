@@ -3,7 +3,7 @@
 use std::io;
 
 use super::recorder::{Memory, Recorder};
-use crate::agents::transcript::{Cursor, Found, Progress};
+use crate::agents::transcript::{Cursor, Found, ReadSoFar};
 use crate::files::jsonl::Reading;
 
 /// Has `tell` record the conversation, which goes by `name` unless it says better.
@@ -13,13 +13,13 @@ pub fn read(
     reading: &mut Reading,
     found: &mut dyn FnMut(Found),
     tell: impl FnOnce(&mut Recorder, &mut Reading) -> io::Result<()>,
-) -> io::Result<Progress> {
+) -> io::Result<ReadSoFar> {
     if from.is_some() {
         restart(reading, found);
     }
     let mut out = Recorder::new(Memory::named(name), found);
     tell(&mut out, reading)?;
-    Ok(Progress { about: out.memory.about(), cursor: Cursor(String::new()), unfinished_line: None })
+    Ok(ReadSoFar { about: out.memory.about(), cursor: Cursor(String::new()), unfinished_line: None })
 }
 
 /// Takes back all that was found, and all that was warned of.

@@ -33,8 +33,8 @@ pub trait Hook {
         None
     }
 
-    fn format(&self) -> Format {
-        Format::DEFAULT
+    fn format(&self) -> HookFormat {
+        HookFormat::DEFAULT
     }
 
     /// Whether it can read a JSON settings file that has comments.
@@ -43,12 +43,12 @@ pub trait Hook {
     }
 
     /// What keeps our `entry` from running at `site`, apart from a missing program.
-    fn obstacles(&self, _site: &Site, _entry: &Entry) -> Vec<Obstacle> {
+    fn obstacles(&self, _site: &Site, _entry: &HookEntry) -> Vec<Obstacle> {
         Vec::new()
     }
 
     /// A condition for running `entry` that the agent's files do not show to be met or unmet, as a sentence.
-    fn condition(&self, _entry: &Entry) -> Option<&'static str> {
+    fn condition(&self, _entry: &HookEntry) -> Option<&'static str> {
         None
     }
 
@@ -65,9 +65,9 @@ pub trait Hook {
 
 /// How a hook is written in a settings file, under `hooks`.
 #[derive(Clone, Copy, Debug)]
-pub struct Format {
+pub struct HookFormat {
     pub event: &'static str,
-    pub layout: Layout,
+    pub nesting: Nesting,
     /// What follows the program. An agent with an event or an envelope of its own adds `--agent NAME`.
     pub arguments: &'static str,
     /// The object that runs a command.
@@ -79,10 +79,10 @@ pub struct Format {
     pub repeats: Repeats,
 }
 
-impl Format {
+impl HookFormat {
     pub const DEFAULT: Self = Self {
         event: "SessionStart",
-        layout: Layout::Grouped,
+        nesting: Nesting::Grouped,
         arguments: "hook run",
         handler: |command| json!({ "type": "command", "command": command, "timeout": 10 }),
         command_key: "command",
@@ -92,7 +92,7 @@ impl Format {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum Nesting {
     /// The event lists handlers.
     Flat,
     /// The event lists groups, each with its handlers under `hooks`.
@@ -110,7 +110,7 @@ pub enum Repeats {
 
 /// A handler that runs our hook.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct HookEntry {
     pub file: PathBuf,
     pub scope: HookScope,
     /// Its group's position in the event's list; its own, in a flat list.

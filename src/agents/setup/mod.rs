@@ -6,7 +6,7 @@ pub mod settings;
 mod site;
 mod start;
 
-pub use self::hook::{Entry, Format, Hook, HookScope, Layout, Obstacle, Repeats};
+pub use self::hook::{Hook, HookEntry, HookFormat, HookScope, Nesting, Obstacle, Repeats};
 pub use self::instructions::{InstructionFiles, Setup};
 pub use self::site::Site;
 pub use self::start::{StartEvent, StartSource};

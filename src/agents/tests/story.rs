@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::agents::transcript::{About, Found, Origin, Progress, Transcript};
+use crate::agents::transcript::{About, Found, Origin, ReadSoFar, Transcript};
 use crate::agents::{self, Agent};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
@@ -74,7 +74,7 @@ pub struct Story {
     pub restarts: usize,
     pub warnings: Vec<(u64, String)>,
     pub unknown: usize,
-    pub progress: Option<Progress>,
+    pub progress: Option<ReadSoFar>,
 }
 
 impl Story {

@@ -59,7 +59,7 @@ fn rows(context: &Context, rule: &Rule) -> Vec<[String; 6]> {
         (0, times) => format!("said ×{times}"),
         (again, _) => format!("said again ×{again}"),
     };
-    let getting = rule.arrivals.iter().filter(|arrival| arrival.arrives()).map(|arrival| arrival.agent.name());
+    let getting = rule.reaches.iter().filter(|reach| reach.arrives()).map(|reach| reach.agent.name());
     let reach = match text::join(getting, ", ") {
         none if none.is_empty() && rule.place.is_none() => "not promoted".to_owned(),
         none if none.is_empty() => "reaches no agent".to_owned(),
@@ -87,8 +87,8 @@ fn describe(context: &Context, rule: &Rule) -> Doc {
     doc.field("Rule", text::join([rule.origin.name(), rule.scope.name()], " · ")).meta(rule.id.to_string());
     doc.field_if("Since", Some(context.clock.minute(rule.since)));
     doc.field_if("Written at", rule.place.as_ref().map(|place| place.label(context.root())));
-    for arrival in &rule.arrivals {
-        doc.bullet(arrival.sentence());
+    for reach in &rule.reaches {
+        doc.bullet(reach.sentence());
     }
     let (again, before) = rule.said.split_at(rule.again);
     let earlier = if rule.since.is_some() || rule.again > 0 { "Said before it stood" } else { "Said" };

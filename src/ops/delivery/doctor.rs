@@ -189,12 +189,12 @@ fn agent_setup(site: &Site, snapshot: &Snapshot, agent: &'static dyn Agent) -> A
 }
 
 fn promoted_rule(snapshot: &Snapshot, correction: &Correction) -> PromotedRule {
-    let arrivals = snapshot.rule_files.arrivals(correction.id, &correction.text);
+    let reaches = snapshot.rule_files.reaches(correction.id, &correction.text);
     PromotedRule {
         id: correction.id.to_string(),
         text: correction.text.clone(),
         stands: correction.status.stands(),
-        arrives: arrivals.iter().map(|arrival| (arrival.agent.name(), arrival.arrives())).collect(),
-        obstacles: arrivals.iter().filter(|arrival| !arrival.arrives()).map(|arrival| arrival.sentence()).collect(),
+        arrives: reaches.iter().map(|reach| (reach.agent.name(), reach.arrives())).collect(),
+        obstacles: reaches.iter().filter(|reach| !reach.arrives()).map(|reach| reach.sentence()).collect(),
     }
 }

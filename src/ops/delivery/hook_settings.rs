@@ -6,7 +6,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::{Value, json};
 
 use super::hook_command;
-use crate::agents::setup::{Entry, Format, HookScope, Layout, settings};
+use crate::agents::setup::{HookEntry, HookFormat, HookScope, Nesting, settings};
 use crate::files::save;
 use crate::text::problem::{Problem, Result};
 
@@ -14,24 +14,24 @@ use crate::text::problem::{Problem, Result};
 pub struct HookFile<'a> {
     pub path: &'a Path,
     pub scope: HookScope,
-    pub format: Format,
+    pub format: HookFormat,
 }
 
 impl HookFile<'_> {
     /// The handlers that run our hook, in order.
-    pub fn entries(&self, settings: &Value) -> Vec<Entry> {
+    pub fn entries(&self, settings: &Value) -> Vec<HookEntry> {
         let groups = settings["hooks"][self.format.event].as_array().into_iter().flatten().enumerate();
         let entries = groups.flat_map(|(group, listed)| {
-            let handlers = match self.format.layout {
-                Layout::Flat => std::slice::from_ref(listed),
-                Layout::Grouped | Layout::GroupedByPosition => {
+            let handlers = match self.format.nesting {
+                Nesting::Flat => std::slice::from_ref(listed),
+                Nesting::Grouped | Nesting::GroupedByPosition => {
                     listed["hooks"].as_array().map_or(&[][..], Vec::as_slice)
                 }
             };
             handlers.iter().enumerate().filter_map(move |(position, handler)| {
                 let command =
                     handler[self.format.command_key].as_str().filter(|command| hook_command::runs_ours(command))?;
-                Some(Entry {
+                Some(HookEntry {
                     file: self.path.to_owned(),
                     scope: self.scope,
                     group,
@@ -45,7 +45,7 @@ impl HookFile<'_> {
         entries.collect()
     }
 
-    pub fn entries_in(&self, source: &str) -> Result<Vec<Entry>> {
+    pub fn entries_in(&self, source: &str) -> Result<Vec<HookEntry>> {
         Ok(self.entries(&settings::parse(self.path, source)?))
     }
 
@@ -53,7 +53,7 @@ impl HookFile<'_> {
     pub fn with_hook(&self, source: Option<&str>, command: &str) -> Result<String> {
         let source = source.unwrap_or("{}\n");
         let entries = self.entries_in(source)?;
-        let plain: Vec<&Entry> = entries.iter().filter(|entry| hook_command::is_plain(&entry.command)).collect();
+        let plain: Vec<&HookEntry> = entries.iter().filter(|entry| hook_command::is_plain(&entry.command)).collect();
         let tree = settings::tree(self.path, source)?;
         let edited = match plain.split_first() {
             None if !entries.is_empty() => Some(()),
@@ -64,15 +64,16 @@ impl HookFile<'_> {
         };
         let text = tree.to_string();
         // The result is read back as the agent will read it.
-        let is_as_wanted =
-            |entry: &Entry| hook_command::is_same(&entry.command, command) || !hook_command::is_plain(&entry.command);
+        let is_as_wanted = |entry: &HookEntry| {
+            hook_command::is_same(&entry.command, command) || !hook_command::is_plain(&entry.command)
+        };
         let is_installed = self.entries_in(&text)?.iter().any(is_as_wanted);
         edited.filter(|()| is_installed).map(|()| text).ok_or_else(|| self.wrong_shape())
     }
 
     /// `source` without our entries, and without the lists that they leave empty, unless `original` had those.
     pub fn without_hook(&self, source: &str, original: &Value) -> Result<String> {
-        let plain = |source: &str| -> Result<Vec<Entry>> {
+        let plain = |source: &str| -> Result<Vec<HookEntry>> {
             Ok(self.entries_in(source)?.into_iter().filter(|entry| hook_command::is_plain(&entry.command)).collect())
         };
         let entries = plain(source)?;
@@ -110,26 +111,26 @@ impl HookFile<'_> {
         let list = root.object_value_or_create("hooks")?.array_value_or_create(self.format.event)?;
         let handler = (self.format.handler)(command);
         let placeholder = list.elements().into_iter().find(is_placeholder);
-        match (self.format.layout, placeholder) {
-            (Layout::Flat, _) => list.append(input(&handler)),
-            (Layout::GroupedByPosition, Some(group)) => handlers(&group)?.append(input(&handler)),
+        match (self.format.nesting, placeholder) {
+            (Nesting::Flat, _) => list.append(input(&handler)),
+            (Nesting::GroupedByPosition, Some(group)) => handlers(&group)?.append(input(&handler)),
             // Without a matcher it runs for every way that a session can start.
             _ => list.append(input(&json!({ "hooks": [handler] }))),
         };
         Some(())
     }
 
-    fn handler(&self, tree: &CstRootNode, entry: &Entry) -> Option<CstObject> {
+    fn handler(&self, tree: &CstRootNode, entry: &HookEntry) -> Option<CstObject> {
         let listed = self.list(tree)?.elements().into_iter().nth(entry.group)?;
-        match self.format.layout {
-            Layout::Flat => listed.as_object(),
-            Layout::Grouped | Layout::GroupedByPosition => {
+        match self.format.nesting {
+            Nesting::Flat => listed.as_object(),
+            Nesting::Grouped | Nesting::GroupedByPosition => {
                 handlers(&listed)?.elements().get(entry.position)?.as_object()
             }
         }
     }
 
-    fn set_command(&self, tree: &CstRootNode, entry: &Entry, command: &str) -> Option<()> {
+    fn set_command(&self, tree: &CstRootNode, entry: &HookEntry, command: &str) -> Option<()> {
         if !hook_command::is_same(&entry.command, command) {
             self.handler(tree, entry)?.get(self.format.command_key)?.set_value(input(&json!(command)));
         }
@@ -137,13 +138,13 @@ impl HookFile<'_> {
     }
 
     /// From the last to the first, so that the positions of those still to go hold.
-    fn remove(&self, tree: &CstRootNode, entries: &[&Entry]) -> Option<()> {
+    fn remove(&self, tree: &CstRootNode, entries: &[&HookEntry]) -> Option<()> {
         for entry in entries.iter().rev() {
             let groups = self.list(tree)?.elements();
             let group = groups.get(entry.group)?;
             let is_alone = handlers(group).is_some_and(|handlers| handlers.elements().len() == 1);
             // An empty group keeps the later ones in their places, and so keeps their approvals.
-            let holds_place = self.format.layout == Layout::GroupedByPosition && entry.group + 1 < groups.len();
+            let holds_place = self.format.nesting == Nesting::GroupedByPosition && entry.group + 1 < groups.len();
             if is_alone && !holds_place { group.clone().remove() } else { self.handler(tree, entry)?.remove() }
         }
         Some(())
@@ -164,9 +165,10 @@ impl HookFile<'_> {
     /// Whether taking our entries out of `source` moves another handler that is approved by its position.
     pub fn moves_another(&self, source: &str) -> bool {
         let settings = settings::parse(self.path, source).unwrap_or_default();
-        let is_followed =
-            |entry: &Entry| !settings["hooks"][self.format.event][entry.group]["hooks"][entry.position + 1].is_null();
-        self.format.layout == Layout::GroupedByPosition && self.entries(&settings).iter().any(is_followed)
+        let is_followed = |entry: &HookEntry| {
+            !settings["hooks"][self.format.event][entry.group]["hooks"][entry.position + 1].is_null()
+        };
+        self.format.nesting == Nesting::GroupedByPosition && self.entries(&settings).iter().any(is_followed)
     }
 }
 

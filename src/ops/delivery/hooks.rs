@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::hook_command;
 use super::hook_settings::HookFile;
-use crate::agents::setup::{Entry, Format, Hook, HookScope, Obstacle, Repeats, Site, settings};
+use crate::agents::setup::{Hook, HookEntry, HookFormat, HookScope, Obstacle, Repeats, Site, settings};
 use crate::agents::{self, Agent};
 use crate::files::place::resolved;
 use crate::files::whole;
@@ -59,14 +59,14 @@ pub(super) fn files(site: &Site, hook: &dyn Hook) -> Vec<(PathBuf, HookScope)> {
     files
 }
 
-pub(super) fn entries(site: &Site, hook: &dyn Hook) -> Vec<Entry> {
+pub(super) fn entries(site: &Site, hook: &dyn Hook) -> Vec<HookEntry> {
     let of_file = |(path, scope): (PathBuf, _)| {
         HookFile { path: &path, scope, format: hook.format() }.entries(&site.settings(&path))
     };
     files(site, hook).into_iter().flat_map(of_file).collect()
 }
 
-pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: &Entry) -> Vec<Obstacle> {
+pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: &HookEntry) -> Vec<Obstacle> {
     let place = site.label(&entry.file);
     let missing = hook_command::missing_program(&entry.command).map(|program| {
         let is_ours_to_mend =
@@ -115,9 +115,9 @@ pub(super) fn status(site: &Site, agent: &'static dyn Agent) -> HookStatus {
 
 type Verdict = (HookState, String, Vec<String>);
 
-fn judge(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entries: &[Entry]) -> Verdict {
+fn judge(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entries: &[HookEntry]) -> Verdict {
     let obstacles: Vec<Vec<Obstacle>> = entries.iter().map(|entry| obstacles(site, agent, hook, entry)).collect();
-    let running: Vec<&Entry> =
+    let running: Vec<&HookEntry> =
         entries.iter().zip(&obstacles).filter(|(_, found)| found.is_empty()).map(|(entry, _)| entry).collect();
     let mut verdict = match running.first() {
         Some(entry) => {
@@ -126,14 +126,14 @@ fn judge(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entries: &[Entry]) -> 
         }
         None => blocked(obstacles.into_iter().min_by_key(Vec::len).unwrap_or_default()),
     };
-    let is_repeated = |entries: &[&Entry]| match entries {
+    let is_repeated = |entries: &[&HookEntry]| match entries {
         [first, rest @ ..] => {
             rest.iter().any(|entry| hook.format().repeats == Repeats::RunEach || entry.command != first.command)
         }
         [] => false,
     };
-    let places = |entries: &[&Entry]| text::join(entries.iter().map(|entry| site.label(&entry.file)), " and ");
-    let alive: Vec<&Entry> =
+    let places = |entries: &[&HookEntry]| text::join(entries.iter().map(|entry| site.label(&entry.file)), " and ");
+    let alive: Vec<&HookEntry> =
         entries.iter().filter(|entry| hook_command::missing_program(&entry.command).is_none()).collect();
     if is_repeated(&running) {
         verdict = (HookState::RunsTwice, format!("The hook runs twice here, from {}.", places(&running)), Vec::new());
@@ -160,7 +160,9 @@ fn without_entry(site: &Site, agent: &dyn Agent, hook: &dyn Hook) -> Verdict {
     }
     let install = format!("Run `dwp-tui hook install {}`.", options(agent, HookScope::Project));
     let is_lent = |path: &PathBuf| {
-        !HookFile { path, scope: HookScope::Project, format: Format::DEFAULT }.entries(&site.settings(path)).is_empty()
+        !HookFile { path, scope: HookScope::Project, format: HookFormat::DEFAULT }
+            .entries(&site.settings(path))
+            .is_empty()
     };
     let summary = match hook.borrowed_files(site).into_iter().find(is_lent) {
         Some(file) => format!("Its own hook is not installed, though it may run the one in {}.", site.label(&file)),

@@ -10,7 +10,7 @@ use crate::agents;
 use crate::audit::{self, Audit};
 use crate::files::cache::Files;
 use crate::files::place::resolved;
-use crate::index::{Conversations, Hurry, Progress, Visit, Wanted};
+use crate::index::{Conversations, Hurry, OnProgress, Visit, Wanted};
 use crate::model::findings::Findings;
 use crate::model::source::Source;
 use crate::ops::context::Context;
@@ -104,7 +104,7 @@ pub fn load_all(context: &Context) -> ManuallyDrop<Loaded> {
     ManuallyDrop::new(load(context, &Coverage::All { named: context.named_transcripts.clone() }, &|_, _| {}))
 }
 
-pub fn load(context: &Context, coverage: &Coverage, progress: Progress) -> Loaded {
+pub fn load(context: &Context, coverage: &Coverage, progress: OnProgress) -> Loaded {
     let files = || Arc::new(context.files.sibling());
     let rulebook = read_rulebook(context, files());
     let (audit, plans) = (read_audit(context, files()), read_plans(context, files()));
@@ -123,7 +123,7 @@ pub fn load(context: &Context, coverage: &Coverage, progress: Progress) -> Loade
 }
 
 /// Where nothing has changed, the result has the very same snapshot.
-pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: Progress) -> Loaded {
+pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: OnProgress) -> Loaded {
     let (mut sources, mut conversations) = (loaded.sources.clone(), loaded.conversations.clone());
     let changed = |trace: &Trace| match what {
         Reload::Paths(paths) => paths.iter().filter(|path| trace.is_changed_by(path)).cloned().collect(),
@@ -205,7 +205,7 @@ fn read_transcripts(
     files: Arc<Files>,
     wanted: Option<Wanted>,
     hurry: Option<&Hurry>,
-    progress: Progress,
+    progress: OnProgress,
 ) -> (Arc<Part<Option<Wanted>>>, Arc<Conversations>) {
     let mut conversations = Arc::default();
     let part = Part::read(files, |files| {

@@ -60,12 +60,12 @@ fn describe(turn: &Turn) -> (String, ActivityKind) {
         TurnKind::Prompt => ("Script".to_owned(), ActivityKind::Markdown),
         TurnKind::Answer { .. } => ("Agent".to_owned(), ActivityKind::Markdown),
         TurnKind::Recap => ("Recap".to_owned(), ActivityKind::Markdown),
-        TurnKind::Compaction => ("Compacted".to_owned(), ActivityKind::Tool),
-        TurnKind::Interruption => ("Interrupted by the user".to_owned(), ActivityKind::Tool),
+        TurnKind::Compaction => ("Compacted".to_owned(), ActivityKind::Routine),
+        TurnKind::Interruption => ("Interrupted by the user".to_owned(), ActivityKind::Routine),
         TurnKind::Call(call) => match call.outcome.status {
-            CallStatus::Failed => (format!("{} (failed)", call.tool), ActivityKind::Tool),
-            CallStatus::Refused => (format!("{} (refused)", call.tool), ActivityKind::Tool),
-            CallStatus::Succeeded | CallStatus::Unknown => (call.tool.clone(), ActivityKind::Tool),
+            CallStatus::Failed => (format!("{} (failed)", call.tool), ActivityKind::Routine),
+            CallStatus::Refused => (format!("{} (refused)", call.tool), ActivityKind::Routine),
+            CallStatus::Succeeded | CallStatus::Unknown => (call.tool.clone(), ActivityKind::Routine),
         },
     };
     (text::join([label, text::collapse(&turn.text)], ": "), kind)

@@ -10,7 +10,7 @@ use super::learnings::LearningOutput;
 use crate::ops::context::Context;
 use crate::ops::output::{Reply, Time};
 use crate::plans::digest::{Digest, PlanFriction};
-use crate::plans::lessons::Learning;
+use crate::plans::learning::Learning;
 use crate::plans::plan::Plan;
 use crate::text::doc::Doc;
 

@@ -11,19 +11,19 @@ use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
 use crate::ops::output::{PlaceOutput, Reply, Time};
 use crate::plans::change::Change as PlanChange;
+use crate::plans::entry::Occurrence;
 use crate::plans::event::Event;
 use crate::plans::evidence::{self, LogPath, LogTail};
 pub use crate::plans::friction::Triage;
 use crate::plans::friction::{Row, TriageStatus};
-use crate::plans::learning::Occurrence;
 use crate::plans::plan::Plan;
 use crate::plans::read::log;
 use crate::plans::triage::{self, Listing, PlanRow, RowId};
 use crate::plans::{failure, validate};
 use crate::text;
 use crate::text::doc::Doc;
+use crate::text::filter::Filter;
 use crate::text::problem::{Problem, ProblemKind, Result};
-use crate::text::query::Query;
 
 /// How many rows a message names one by one.
 const ROWS_NAMED: usize = 6;
@@ -111,11 +111,11 @@ fn filtered(context: &Context, mut rows: Vec<PlanRow>, filter: Option<&str>) -> 
 
 /// The rows that hold every word of `typed`, in what they record or anywhere in one of their logs.
 pub fn search_logs(context: &Context, rows: &[PlanRow], typed: &str) -> HashSet<RowId> {
-    let (query, root) = (Query::new(typed), context.root());
+    let (filter, root) = (Filter::new(typed), context.root());
     let matches = |listed: &&PlanRow| {
         let logs = listed.row.events.iter().filter_map(|event| LogPath::of_event(&listed.plan, event));
         let mut texts = logs.filter_map(|path| log::whole(&path, root).ok());
-        listed.matches(&query) || texts.any(|log| listed.matches_with_log(&query, &log))
+        listed.matches(&filter) || texts.any(|log| listed.matches_with_log(&filter, &log))
     };
     rows.par_iter().filter(matches).map(PlanRow::id).collect()
 }

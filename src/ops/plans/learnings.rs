@@ -9,9 +9,9 @@ use crate::ops::change::{Change, Done, Undo};
 use crate::ops::context::Context;
 use crate::ops::output::{Reply, Time};
 use crate::plans::change::Change as PlanChange;
-use crate::plans::learning::{self, Draft, Entry, Lesson, Occurrence};
+use crate::plans::entry::{self, Draft, Entry, Lesson, Occurrence};
+use crate::plans::learning::{self, Learning};
 use crate::plans::learnings::save::{self, Added, FileChange, Revert};
-use crate::plans::lessons::{self, Learning};
 use crate::plans::plan::{self, LearningsFile, Plan};
 use crate::plans::proposal::ProposalStatus;
 use crate::plans::validate::{self, validate};
@@ -83,7 +83,7 @@ impl From<Learning<'_>> for LearningOutput {
 }
 
 pub fn list(context: &Context, plans: &[Arc<Plan>]) -> Reply<Vec<LearningOutput>> {
-    Reply::new(context, lessons::learnings(plans).map(Into::into).collect())
+    Reply::new(context, learning::learnings(plans).map(Into::into).collect())
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -179,7 +179,7 @@ pub(super) fn add(context: &Context, plans: &[Arc<Plan>], plan: &Arc<Plan>, fiel
     notes.extend((file == FileChange::Created).then(|| "Created learnings.json.".to_owned()));
     notes.extend(plan.notices());
     notes.extend(
-        lessons::similar(plans, &lesson.finding).first().map(|like| format!("It is much like {}.", like.label())),
+        learning::similar(plans, &lesson.finding).first().map(|like| format!("It is much like {}.", like.label())),
     );
     Ok(Done { message: format!("Saved {id} in {}", plan.name), id: Some(id), notes, undo: undo(plan, revert) })
 }
@@ -236,5 +236,5 @@ pub(super) fn entry<'a>(plans: &'a [Arc<Plan>], id: &str) -> Result<(&'a Arc<Pla
             "It was left untouched. Mend it, then try again.",
         ));
     }
-    Ok((plan, &plan.entries[learning::find(&plan.entries, id)?]))
+    Ok((plan, &plan.entries[entry::find(&plan.entries, id)?]))
 }

@@ -7,7 +7,7 @@ use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
 use crate::ops::rules;
 use crate::plans::change::Change as PlanChange;
-use crate::plans::lessons::Learning;
+use crate::plans::learning::Learning;
 use crate::plans::plan::Plan;
 use crate::plans::proposal::{Decision, ProposalStatus};
 use crate::text::problem::Result;

@@ -9,7 +9,7 @@ use crate::model::source::Source;
 use crate::ops::output::{PlaceOutput, RecordOutput, Time, WarningOutput, path};
 use crate::ops::rules::corrections::CorrectionOutput;
 use crate::report::Report;
-use crate::report::conversation::facts::Standing;
+use crate::report::conversation::facts::WorkStatus;
 use crate::report::item::Item;
 use crate::text::doc::Doc;
 use crate::text::{markdown, outline};
@@ -43,7 +43,7 @@ impl From<&Report> for ReportOutput {
                 .iter()
                 .map(|detail| Fact { label: detail.label, text: detail.whole_text() })
                 .collect(),
-            work: report.standing.as_ref().map(Into::into),
+            work: report.work.as_ref().map(Into::into),
         };
         Self {
             level: report.level.number(),
@@ -137,10 +137,10 @@ struct SinceOutput {
     uncommitted: usize,
 }
 
-impl From<&Standing> for WorkOutput {
-    fn from(standing: &Standing) -> Self {
-        let Standing { folder, branch, asked, answered, question, files, commits, pull_requests, failing, since } =
-            standing.clone();
+impl From<&WorkStatus> for WorkOutput {
+    fn from(status: &WorkStatus) -> Self {
+        let WorkStatus { folder, branch, asked, answered, question, files, commits, pull_requests, failing, since } =
+            status.clone();
         Self {
             folder: folder.as_deref().map(path),
             branch,

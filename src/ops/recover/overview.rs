@@ -35,6 +35,6 @@ pub fn overview(context: &Context, conversation: &Conversation) -> Overview {
     let mut work = Work::default();
     (from..).zip(pages.into_iter().rev().flatten()).for_each(|(number, turn)| work.add(number, turn));
     let facts = Facts { conversation, work: &work, withheld: &Withheld::of(&[]) };
-    let details = facts.details(&facts.standing(&[], None), context.root(), DETAIL_WIDTH);
+    let details = facts.details(&facts.status(&[], None), context.root(), DETAIL_WIDTH);
     Overview { details, conclusions: facts.conclusions(), is_whole: from == 0 }
 }

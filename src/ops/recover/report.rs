@@ -71,7 +71,7 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_p
             .chain(ends)
             .map(|(one, from)| (one.clone(), work(context, one, from)))
             .collect();
-        material.proposals = plans::lessons::notes(&snapshot.plans, current);
+        material.proposals = plans::learning::notes(&snapshot.plans, current);
         material.since = own.and_then(|own| since::since(&own.session, &material.checkouts, git_patience));
         material.activity = match own {
             _ if level == Level::L0 => Vec::new(),

@@ -58,13 +58,13 @@ pub enum Request {
 }
 
 /// A request with its ids looked up.
-struct Plan {
+struct Resolved {
     corrections: Vec<Arc<Correction>>,
     /// Never empty.
     verbs: Vec<Verb>,
 }
 
-impl Plan {
+impl Resolved {
     fn of(
         snapshot: &Snapshot,
         request: &Request,
@@ -138,7 +138,7 @@ impl Plan {
     }
 
     fn message(&self) -> String {
-        let verb = self.verbs.last().expect("a plan has a verb");
+        let verb = self.verbs.last().expect("a request has a verb");
         match &self.corrections[..] {
             several @ [_, _, _, _, ..] => format!("{} {}", verb.past_tense(), text::count(several.len(), "correction")),
             few => format!("{} {}", verb.past_tense(), text::join(few.iter().map(|one| one.id.to_string()), ", ")),
@@ -177,7 +177,7 @@ fn written(snapshot: &Snapshot, words: &str, now: Timestamp) -> Result<Arc<Corre
     }
 }
 
-fn rejecting(snapshot: &Snapshot, rule: &str, message: &str, now: Timestamp) -> Result<Plan> {
+fn rejecting(snapshot: &Snapshot, rule: &str, message: &str, now: Timestamp) -> Result<Resolved> {
     let standing = snapshot.corrections.iter().filter(|correction| correction.status.stands());
     let correction = match lookup::only(rule, standing.map(|correction| (correction.id, correction)))? {
         Some(correction) => correction.clone(),
@@ -191,23 +191,23 @@ fn rejecting(snapshot: &Snapshot, rule: &str, message: &str, now: Timestamp) -> 
     let id: CorrectionId = lookup::only(message, ids.map(|id| (id, id)))?.ok_or_else(|| {
         Problem::new(format!("no message has the id {message}"), "The rule's evidence shows their ids.")
     })?;
-    Ok(Plan { corrections: vec![correction], verbs: vec![Verb::Reject(id)] })
+    Ok(Resolved { corrections: vec![correction], verbs: vec![Verb::Reject(id)] })
 }
 
 pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Result<Done> {
     let now = context.now();
-    let plan = Plan::of(snapshot, request, now, || review::unfiltered(context, snapshot))?;
-    let promoted = plan.to_promote();
-    let edits = match plan.verbs[..] {
-        [Verb::Retire | Verb::Dismiss] => delivery::withdrawal(snapshot, &plan.corrections),
+    let resolved = Resolved::of(snapshot, request, now, || review::unfiltered(context, snapshot))?;
+    let promoted = resolved.to_promote();
+    let edits = match resolved.verbs[..] {
+        [Verb::Retire | Verb::Dismiss] => delivery::withdrawal(snapshot, &resolved.corrections),
         _ if promoted.is_empty() => Default::default(),
         _ => delivery::promotion(snapshot, &promoted)?,
     };
-    let mut done = Done { message: plan.message(), notes: edits.notes, ..Done::default() };
-    let mut decisions = Decisions::deciding(&plan.corrections, &plan.verbs, now);
+    let mut done = Done { message: resolved.message(), notes: edits.notes, ..Done::default() };
+    let mut decisions = Decisions::deciding(&resolved.corrections, &resolved.verbs, now);
     match request {
         Request::Create { .. } => {
-            done.id = Some(plan.corrections[0].id.to_string());
+            done.id = Some(resolved.corrections[0].id.to_string());
             done.message =
                 if promoted.is_empty() { "Added the rule" } else { "Added and promoted the rule" }.to_owned();
         }
@@ -224,8 +224,8 @@ pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Resul
             "Its words seem to hold a secret, so they were saved as “{saved}”. If that is no secret, reword it."
         ));
     }
-    let is_reworded = plan.verbs.iter().any(|verb| matches!(verb, Verb::Reword(_)));
-    if is_reworded && promoted.is_empty() && plan.corrections.iter().any(|one| !one.promoted.is_empty()) {
+    let is_reworded = resolved.verbs.iter().any(|verb| matches!(verb, Verb::Reword(_)));
+    if is_reworded && promoted.is_empty() && resolved.corrections.iter().any(|one| !one.promoted.is_empty()) {
         done.notes.push("Its promoted line keeps the old words until you promote it again.".to_owned());
     }
     done.undo = change::apply(context, decisions.into_iter().map(Change::Rules).chain(edits.changes))?;
@@ -236,15 +236,15 @@ const ALREADY_PROMOTED: &str = "Already promoted, in these words";
 
 /// The lines that `request` would write into the instruction files; `None` where there are none.
 pub fn preview(snapshot: &Snapshot, suggestions: &[Arc<Suggestion>], request: &Request) -> Result<Option<Doc>> {
-    let promoted = Plan::of(snapshot, request, Timestamp::UNIX_EPOCH, || suggestions.to_vec())?.to_promote();
+    let promoted = Resolved::of(snapshot, request, Timestamp::UNIX_EPOCH, || suggestions.to_vec())?.to_promote();
     if promoted.is_empty() { Ok(None) } else { Ok(delivery::promotion(snapshot, &promoted)?.preview) }
 }
 
 /// What promoting these would say. Nothing is written.
 pub fn rehearse_promotion(context: &Context, snapshot: &Snapshot, ids: &[String]) -> Result<Done> {
     let request = Request::Promote { ids: ids.to_vec() };
-    let plan = Plan::of(snapshot, &request, context.now(), || review::unfiltered(context, snapshot))?;
-    let edits = delivery::promotion(snapshot, &plan.to_promote())?;
+    let resolved = Resolved::of(snapshot, &request, context.now(), || review::unfiltered(context, snapshot))?;
+    let edits = delivery::promotion(snapshot, &resolved.to_promote())?;
     let message = if edits.changes.is_empty() { ALREADY_PROMOTED.to_owned() } else { edits.diff };
     Ok(Done { message, notes: edits.notes, ..Done::default() })
 }

@@ -73,8 +73,8 @@ impl From<&Arc<Rule>> for RuleOutput {
             promoted: Time(rule.correction.as_ref().and_then(|correction| correction.promoted_at)),
             said: rule.said.iter().map(Into::into).collect(),
             again: rule.again,
-            arrives: rule.arrivals.iter().map(|arrival| (arrival.agent.name(), arrival.arrives())).collect(),
-            obstacles: rule.arrivals.iter().filter_map(|one| Some((one.agent.name(), one.obstacle.clone()?))).collect(),
+            arrives: rule.reaches.iter().map(|reach| (reach.agent.name(), reach.arrives())).collect(),
+            obstacles: rule.reaches.iter().filter_map(|one| Some((one.agent.name(), one.obstacle.clone()?))).collect(),
             place: PlaceOutput::of(rule.place.as_ref()),
             rule: rule.clone(),
         }

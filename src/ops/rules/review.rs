@@ -18,7 +18,7 @@ use crate::rules::likeness::{self, Corpus};
 use crate::rules::rule::Rule;
 use crate::rules::rulebook;
 use crate::rules::store::{self, Drafted};
-use crate::rules::suggest::{self, Found, Settled};
+use crate::rules::suggest::{self, Settled, Suggestible};
 use crate::rules::suggestion::Suggestion;
 use crate::text;
 
@@ -67,7 +67,7 @@ struct Messages {
     all: Arc<[Arc<Message>]>,
     history: History,
     corpus: OnceCell<Corpus>,
-    found: OnceCell<Found>,
+    found: OnceCell<Suggestible>,
 }
 
 impl Messages {
@@ -79,14 +79,14 @@ impl Messages {
         self.corpus.get_or_init(|| Corpus::new(&self.history))
     }
 
-    fn found(&self, context: &Context, snapshot: &Snapshot) -> &Found {
+    fn found(&self, context: &Context, snapshot: &Snapshot) -> &Suggestible {
         self.found.get_or_init(|| {
             if self.all.is_empty() {
-                return Found::default();
+                return Suggestible::default();
             }
             let key = format!("suggestions {}", context.root().display());
             let input = format!("{:x} {:x}", snapshot.conversations.fingerprint, suggest::FINGERPRINT);
-            context.index.remember(&key, &input, || Found::among(&self.history, self.corpus()))
+            context.index.remember(&key, &input, || Suggestible::among(&self.history, self.corpus()))
         })
     }
 
@@ -153,7 +153,7 @@ impl Reviewer {
             let rejected = inputs.decisions.get(&rule.id).map(|decision| decision.rejected.clone()).unwrap_or_default();
             let stood = rule.since.or(line.and_then(|line| line.saved));
             rule.set_said(self.messages.history.quotes(messages), &rejected, stood);
-            rule.arrivals = inputs.instructions.arrivals(rule.id, &rule.text);
+            rule.reaches = inputs.instructions.reaches(rule.id, &rule.text);
         }
         // Of the others, the corrections keep their order, and the hand-written ones that were ever said follow.
         rules.sort_by_key(|rule| (Reverse(rule.again), rule.correction.is_none().then_some(Reverse(rule.said.len()))));

@@ -8,7 +8,7 @@ use crate::files::encoding::{self, Encoding};
 use crate::files::json::Json;
 use crate::files::place::{Place, Warning};
 use crate::files::whole::read_bytes;
-use crate::plans::learning::{self, Entry};
+use crate::plans::entry::{self, Entry};
 use crate::plans::plan::{Identity, Plan};
 use crate::plans::privacy;
 use crate::plans::read::journal::LIVE_JOURNAL;
@@ -16,18 +16,18 @@ use crate::plans::validate::{self, validate};
 use crate::text::{self, mask};
 
 /// A line of the file, and what is wrong there.
-type Finding = (u64, String);
+type Remark = (u64, String);
 
 #[derive(Debug, Default)]
-pub struct Verdict {
+pub struct FileCheck {
     pub faults: Vec<Warning>,
     /// The file is sound, but may not be what the user expects.
     pub cautions: Vec<Warning>,
 }
 
 /// Without its `plan`, a file's anchors and `derived` cannot be checked.
-pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> Verdict {
-    let (mut faults, mut cautions): (Vec<Finding>, Vec<Finding>) = (Vec::new(), Vec::new());
+pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> FileCheck {
+    let (mut faults, mut cautions): (Vec<Remark>, Vec<Remark>) = (Vec::new(), Vec::new());
     match read_bytes(path).map(|bytes| encoding::decode_exactly(&bytes)) {
         Err(error) => faults.push((0, format!("it cannot be read: {error}"))),
         Ok(Err(line)) => faults.push((line, "it is not UTF-8".to_owned())),
@@ -53,21 +53,21 @@ pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> Verd
         found.sort();
         found.into_iter().map(|(line, message)| Warning { place: Place::new(path, line), message }).collect()
     });
-    Verdict { faults, cautions }
+    FileCheck { faults, cautions }
 }
 
-fn schema_faults(document: &Document) -> impl Iterator<Item = Finding> {
+fn schema_faults(document: &Document) -> impl Iterator<Item = Remark> {
     let with_consequence = |(line, why)| (line, format!("{why}; the method's aggregate ignores such a file whole"));
     document.breaches().into_iter().map(with_consequence)
 }
 
-fn about(entry: &Entry, message: &str) -> Finding {
+fn about(entry: &Entry, message: &str) -> Remark {
     (entry.line, format!("{}: {message}", text::safe_start(&entry.id, 20)))
 }
 
-fn entry_faults(entries: &[Entry], plan: Option<&Plan>, private_names: &[String]) -> Vec<Finding> {
-    let repeated = learning::duplicates(entries).filter(|entry| !entry.id.is_empty());
-    let mut faults: Vec<Finding> = repeated.map(|entry| about(entry, "this id is used more than once")).collect();
+fn entry_faults(entries: &[Entry], plan: Option<&Plan>, private_names: &[String]) -> Vec<Remark> {
+    let repeated = entry::duplicates(entries).filter(|entry| !entry.id.is_empty());
+    let mut faults: Vec<Remark> = repeated.map(|entry| about(entry, "this id is used more than once")).collect();
     for entry in entries.iter().filter(|entry| !entry.id.is_empty()) {
         let invalid = validate(&entry.lesson.to_draft(), plan, private_names).err().unwrap_or_default();
         faults.extend(invalid.iter().map(|fault| about(entry, &fault.describe())));
@@ -81,13 +81,13 @@ fn entry_faults(entries: &[Entry], plan: Option<&Plan>, private_names: &[String]
     faults
 }
 
-fn copied_reasons(entries: &[Entry], plan: &Plan) -> impl Iterator<Item = Finding> {
+fn copied_reasons(entries: &[Entry], plan: &Plan) -> impl Iterator<Item = Remark> {
     let copied = |entry: &Entry| validate::copied_reason(&entry.lesson.finding, entry.lesson.seq, plan);
     entries.iter().filter_map(move |entry| Some(about(entry, &copied(entry)?)))
 }
 
 /// The ban on secrets and users' paths covers the whole record, yet `derived` copies the journal's words.
-fn private_reasons(document: &Document, source: &str, private_names: &[String]) -> Vec<Finding> {
+fn private_reasons(document: &Document, source: &str, private_names: &[String]) -> Vec<Remark> {
     let mut line_at = text::lines::line_counter(source);
     let fault = |item: Json| {
         let reason = item.get("reason").text();
@@ -106,7 +106,7 @@ fn private_reasons(document: &Document, source: &str, private_names: &[String]) 
 }
 
 /// Where the file is not what the method would write for this plan now.
-fn differences(document: &Document, source: &str, plan: &Plan) -> Vec<Finding> {
+fn differences(document: &Document, source: &str, plan: &Plan) -> Vec<Remark> {
     let Identity::Known { plan: name, generation, contract_id } = &plan.identity else { return Vec::new() };
     let line_of = |value: Json| {
         if value.exists() { text::lines::line_at(source, value.range_in(source).start) } else { 1 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use crate::files::json::{self, Json, Object};
-use crate::plans::learning::{Entry, Lesson, Occurrences};
+use crate::plans::entry::{Entry, Lesson, Occurrences};
 use crate::plans::plan::Identity;
 use crate::plans::schema::{self, SCHEMA_URL};
 use crate::text;

@@ -8,7 +8,7 @@ use crate::files::save::{self, unreadable};
 use crate::files::state::State;
 use crate::files::whole::read_text;
 use crate::files::workspace::Workspace;
-use crate::plans::learning::{self, Entry, Lesson};
+use crate::plans::entry::{self, Entry, Lesson};
 use crate::plans::plan::Plan;
 use crate::plans::store;
 use crate::text::problem::{Problem, Result};
@@ -56,17 +56,17 @@ pub fn add(workspace: &Workspace, plan: &Plan, lesson: &Lesson) -> Result<Added>
         if let Some((line, why)) = old.breaches().first() {
             return Err(unreadable(&plan.learnings_path(), *line, why));
         }
-        let highest = learning::highest_id(&entries).max(highest_id_in_other_checkouts(workspace, plan));
+        let highest = entry::highest_id(&entries).max(highest_id_in_other_checkouts(workspace, plan));
         let (_, number) = match reserved {
             Some(earlier) if earlier.1 > highest => earlier,
             _ => *reserved.insert(marks.update(|marks| {
                 let before = marks.highest_id;
-                learning::id_after(before.max(highest))?;
+                entry::id_after(before.max(highest))?;
                 marks.highest_id = before.max(highest) + 1;
                 Ok((before, marks.highest_id))
             })?),
         };
-        let id = learning::id_after(number - 1)?;
+        let id = entry::id_after(number - 1)?;
         let (text, revert) = splice(old, &id, entries.len(), None, Some(old.new_entry(&id, lesson)));
         Ok((Some(text), (id, Some(revert))))
     });
@@ -86,7 +86,7 @@ pub fn add(workspace: &Workspace, plan: &Plan, lesson: &Lesson) -> Result<Added>
 /// Refused unless the entry still says what the user has `seen`. With no new `lesson`, the entry is removed.
 pub fn replace(workspace: &Workspace, plan: &Plan, id: &str, seen: &Lesson, lesson: Option<&Lesson>) -> Result<Revert> {
     change_entry(workspace, plan, id, |old, entries| {
-        let at = learning::find(entries, id)?;
+        let at = entry::find(entries, id)?;
         if entries[at].lesson != *seen {
             return Err(changed_since_seen(id));
         }
@@ -104,7 +104,7 @@ pub fn replace(workspace: &Workspace, plan: &Plan, id: &str, seen: &Lesson, less
 
 pub fn revert(workspace: &Workspace, plan: &Plan, Revert { id, position, now, was }: &Revert) -> Result<Revert> {
     change_entry(workspace, plan, id, |old, entries| {
-        let at = entries.iter().any(|entry| entry.id == *id).then(|| learning::find(entries, id)).transpose()?;
+        let at = entries.iter().any(|entry| entry.id == *id).then(|| entry::find(entries, id)).transpose()?;
         if at.map(|at| old.entry_source(at)) != now.as_deref() {
             return Err(changed_since_seen(id));
         }
@@ -159,7 +159,7 @@ fn change_entry(
         if revert.now.is_none() {
             // It is noted before the entry goes, so that no crash can free its id.
             store::marks(&State::of(workspace), &plan.state_key).update(|marks| {
-                marks.highest_id = marks.highest_id.max(learning::id_number(id).unwrap_or(0));
+                marks.highest_id = marks.highest_id.max(entry::id_number(id).unwrap_or(0));
                 Ok(())
             })?;
         }
@@ -192,7 +192,7 @@ fn highest_id_in_other_checkouts(workspace: &Workspace, plan: &Plan) -> u16 {
     let Ok(inside) = path.strip_prefix(&workspace.root) else { return 0 };
     let highest = |checkout: &Path| {
         let source = read_text(&checkout.join(inside)).ok()?;
-        Some(learning::highest_id(&Document::parse(&source).ok()?.entries()))
+        Some(entry::highest_id(&Document::parse(&source).ok()?.entries()))
     };
     let others = workspace.worktrees().into_iter().filter(|checkout| *checkout != workspace.root);
     others.filter_map(|checkout| highest(&checkout)).max().unwrap_or(0)

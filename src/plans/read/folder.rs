@@ -14,9 +14,9 @@ use crate::files::place::Place;
 use crate::files::state::State;
 use crate::files::workspace::Workspace;
 use crate::model::correction::Recorded;
+use crate::plans::entry::{self, Entry};
 use crate::plans::event::Event;
 use crate::plans::friction::Friction;
-use crate::plans::learning::{self, Entry};
 use crate::plans::learnings::document::{Document, MARKED};
 use crate::plans::plan::{LearningsFile, Plan, PlanStatus};
 use crate::plans::task::{self, TaskStatus};
@@ -113,7 +113,7 @@ fn curated(plan: &Plan) -> BTreeMap<u64, Vec<usize>> {
 
 fn add_our_state(plan: &mut Plan, state: &State, files: &Files) {
     let marks = store::marks(state, &plan.state_key).follow(files);
-    (plan.dismissed, plan.highest_removed_id) = (marks.dismissed, marks.highest_id);
+    (plan.dismissed, plan.highest_id) = (marks.dismissed, marks.highest_id);
     let decisions = store::proposals(state, &plan.state_key).follow(files).proposals;
     plan.entries.iter_mut().for_each(|entry| entry.decision = decisions.get(&entry.id).cloned());
 }
@@ -124,7 +124,7 @@ fn learnings(path: &Path, files: &Files) -> (LearningsFile, Vec<Entry>) {
             if Encoding::of_file(path).is_ok_and(|encoding| encoding != Encoding::Utf8) {
                 reading.warn(1, MARKED);
             }
-            for entry in learning::duplicates(&entries) {
+            for entry in entry::duplicates(&entries) {
                 reading.warn(
                     entry.line,
                     format!(

@@ -13,9 +13,9 @@ pub const LIVE_JOURNAL: &str = "journal.ndjson";
 const HUMAN_MARKER: &str = "human authority marker:";
 
 /// The fields that say what happened, and then the others worth showing, each with its label.
-type Layout = (&'static [&'static str], &'static [(&'static str, &'static str)]);
+type LabelledFields = (&'static [&'static str], &'static [(&'static str, &'static str)]);
 
-fn layout(event_type: &EventType) -> Layout {
+fn fields_of(event_type: &EventType) -> LabelledFields {
     match event_type {
         EventType::GateRun => (&["command"], &[("Criterion", "criterion")]),
         EventType::Adaptation => (
@@ -114,7 +114,7 @@ fn line(record: &Object, key: &str) -> String {
 fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> Event {
     let event_type = EventType::named(&record.get("type").text());
     reading.unknown += usize::from(matches!(event_type, EventType::Unknown(_)));
-    let (gist, facts) = layout(&event_type);
+    let (main_fields, facts) = fields_of(&event_type);
     let fact = |&(label, key): &(&'static str, &str)| {
         Some((label, record.get(key).safe().map(|fact| if label == "Kind" { fact.replace('_', " ") } else { fact })?))
     };
@@ -123,7 +123,7 @@ fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> 
     let is_friction = friction.is_some();
     let reason = match friction {
         Some(reason) => text::safe(&reason),
-        None => text::join(gist.iter().map(|key| line(record, key)), " "),
+        None => text::join(main_fields.iter().map(|key| line(record, key)), " "),
     };
     let affected = || record.get("affected_tasks").items().first()?.safe_line();
     let subject = || line(record, "subject").split(' ').find(|word| word.starts_with("T-")).map(str::to_owned);

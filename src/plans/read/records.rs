@@ -44,7 +44,7 @@ fn record(event: &Event, words: String) -> Activity {
         time: event.time,
         text: format!("#{} {words}", event.seq).into(),
         place: event.place.clone(),
-        kind: if event.is_friction { ActivityKind::Remark } else { ActivityKind::Tool },
+        kind: if event.is_friction { ActivityKind::Remark } else { ActivityKind::Routine },
     }
 }
 

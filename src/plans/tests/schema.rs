@@ -8,7 +8,7 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use crate::plans::category::CATEGORIES;
-use crate::plans::learning::Draft;
+use crate::plans::entry::Draft;
 use crate::plans::schema::{SCHEMA_URL, breaches};
 use crate::plans::validate::validate;
 

@@ -22,14 +22,16 @@ pub fn records(turns: impl Iterator<Item = (Turn, Place)>) -> Vec<Activity> {
             TurnKind::Prompt => (by("Script"), ActivityKind::Markdown),
             TurnKind::Answer { .. } => (by("Agent"), ActivityKind::Markdown),
             TurnKind::Recap => (by("Recap"), ActivityKind::Markdown),
-            TurnKind::Compaction if turn.text.is_empty() => ("Conversation compacted".to_owned(), ActivityKind::Tool),
+            TurnKind::Compaction if turn.text.is_empty() => {
+                ("Conversation compacted".to_owned(), ActivityKind::Routine)
+            }
             TurnKind::Compaction => (by("Summary at compaction"), ActivityKind::Markdown),
-            TurnKind::Interruption => ("Interrupted by the user".to_owned(), ActivityKind::Tool),
+            TurnKind::Interruption => ("Interrupted by the user".to_owned(), ActivityKind::Routine),
             TurnKind::Call(_) => {
                 let more = std::iter::from_fn(|| turns.next_if(|(next, _)| matches!(next.kind, TurnKind::Call(_))));
                 (
                     folded(&std::iter::once(turn.clone()).chain(more.map(|(call, _)| call)).collect::<Vec<_>>()),
-                    ActivityKind::Tool,
+                    ActivityKind::Routine,
                 )
             }
         };

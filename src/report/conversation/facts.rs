@@ -22,7 +22,7 @@ const CURT_BYTES: usize = 300;
 
 /// Where the work of a conversation stands.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Standing {
+pub struct WorkStatus {
     pub folder: Option<PathBuf>,
     pub branch: Option<String>,
     pub asked: Option<String>,
@@ -49,9 +49,9 @@ pub fn branch_of(conversation: &Conversation) -> Option<&str> {
 
 impl Facts<'_> {
     /// `checkouts` are the workspace's worktrees.
-    pub fn standing(&self, checkouts: &[PathBuf], since: Option<Since>) -> Standing {
+    pub fn status(&self, checkouts: &[PathBuf], since: Option<Since>) -> WorkStatus {
         let work = self.work;
-        Standing {
+        WorkStatus {
             folder: self.conversation.session.folder.clone(),
             branch: branch_of(self.conversation).map(str::to_owned),
             asked: work.last.as_ref().map(|last| self.quote(&last.request, usize::MAX)),
@@ -97,14 +97,14 @@ impl Facts<'_> {
     }
 
     /// The lines of Current Task. `root` is the checkout that the report is read in.
-    pub fn details(&self, standing: &Standing, root: &Path, width: usize) -> Vec<Detail> {
+    pub fn details(&self, status: &WorkStatus, root: &Path, width: usize) -> Vec<Detail> {
         let (session, work) = (&self.conversation.session, self.work);
-        let folder = standing
+        let folder = status
             .folder
             .as_ref()
             .filter(|folder| *folder != root)
             .map(|folder| format!("in {}", path_label(folder, root)));
-        let place = text::join([standing.branch.clone(), folder].into_iter().flatten(), ", ");
+        let place = text::join([status.branch.clone(), folder].into_iter().flatten(), ", ");
         let mut details = vec![Detail::new(
             "Where",
             text::join([place, format!("{} {}", session.source.name(), session.label())], " · "),
@@ -135,17 +135,17 @@ impl Facts<'_> {
             details.extend(real.map(|real| Detail::new("Before that", real)));
         }
         details.extend(
-            standing
-                .question
-                .as_ref()
-                .map(|question| Detail { needs_attention: true, ..Detail::new("Agent asks", gist_of(question)) }),
+            status.question.as_ref().map(|question| Detail {
+                needs_attention: true,
+                ..Detail::new("Agent asks", asking_sentence(question))
+            }),
         );
-        let failing = &standing.failing[..standing.failing.len().min(FAILURES_NAMED)];
+        let failing = &status.failing[..status.failing.len().min(FAILURES_NAMED)];
         let lines = [
-            ("Edited", some_of(&standing.files, FILES_NAMED)),
-            ("Committed", committed(standing)),
+            ("Edited", some_of(&status.files, FILES_NAMED)),
+            ("Committed", committed(status)),
             ("Failing", text::join(failing, "; ")),
-            ("Since then", standing.since.as_ref().map(|since| since_then(since, standing)).unwrap_or_default()),
+            ("Since then", status.since.as_ref().map(|since| since_then(since, status)).unwrap_or_default()),
         ];
         details.extend(
             lines
@@ -266,7 +266,7 @@ impl Facts<'_> {
 }
 
 /// The sentence that asks, without what leads up to it or the options after it.
-fn gist_of(question: &str) -> String {
+fn asking_sentence(question: &str) -> String {
     let end = question.rfind(['?', '？']).map_or(question.len(), |at| question.ceil_char_boundary(at + 1));
     let start = [". ", "! ", "。"].iter().filter_map(|stop| Some(question[..end].rfind(stop)? + stop.len())).max();
     end_of(&question[start.unwrap_or(0)..end], 160)
@@ -279,17 +279,17 @@ fn some_of(names: &[String], most: usize) -> String {
     }
 }
 
-fn committed(standing: &Standing) -> String {
-    let commit = standing.commits.split_last().map(|(last, earlier)| {
+fn committed(status: &WorkStatus) -> String {
+    let commit = status.commits.split_last().map(|(last, earlier)| {
         let more = if earlier.is_empty() { String::new() } else { format!(", after {} more", earlier.len()) };
         format!("{} {}{more}", last.id, text::shorten(&last.subject, 80))
     });
-    let pull_request = standing.pull_requests.last().map(|address| format!("pull request {address}"));
+    let pull_request = status.pull_requests.last().map(|address| format!("pull request {address}"));
     text::join([commit, pull_request].into_iter().flatten(), " · ")
 }
 
-fn since_then(since: &Since, standing: &Standing) -> String {
-    let moved = since.branch.as_ref().filter(|now| standing.branch.as_ref().is_some_and(|then| then != *now));
+fn since_then(since: &Since, status: &WorkStatus) -> String {
+    let moved = since.branch.as_ref().filter(|now| status.branch.as_ref().is_some_and(|then| then != *now));
     let parts = [
         (since.commits > 0).then(|| count(since.commits, "commit")),
         (since.uncommitted > 0).then(|| {

@@ -32,7 +32,7 @@ pub struct InstructionFile {
 }
 
 /// By real path, so that a file with several names is there once.
-pub type InstructionFiles = BTreeMap<PathBuf, InstructionFile>;
+pub type FilesByPath = BTreeMap<PathBuf, InstructionFile>;
 
 /// What one agent loads, by real path.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +67,7 @@ impl Load {
 /// Reads each file once, however many agents load it.
 pub struct Loader<'a> {
     pub site: Site<'a>,
-    pub files: InstructionFiles,
+    pub files: FilesByPath,
     real_paths: HashMap<PathBuf, PathBuf>,
     loads: HashMap<(&'static str, usize, Vec<PathBuf>), Load>,
 }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::arrival::{Arrival, Reading};
 use super::document::Document;
-use super::loading::{InstructionFile, InstructionFiles, Load, Loader};
+use super::loading::{FilesByPath, InstructionFile, Load, Loader};
+use super::reach::{AsLoaded, Reach};
 use super::targets::Targets;
 use crate::agents::setup::Site;
 use crate::agents::{self, Agent};
@@ -34,7 +34,7 @@ pub(super) struct Route {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Instructions {
     pub(super) root: PathBuf,
-    pub(super) files: InstructionFiles,
+    pub(super) files: FilesByPath,
     pub(super) installed: Vec<&'static dyn Agent>,
     /// Of every agent, installed or not.
     loads: Vec<Load>,
@@ -85,7 +85,7 @@ impl Instructions {
 
     /// Each once: the project's, then the user's.
     pub fn hand_written(&self) -> Vec<HandWritten> {
-        let is_loaded_here = |path: &Path| self.readings().any(|reading| reading.load.has(path));
+        let is_loaded_here = |path: &Path| self.as_loaded().any(|loaded| loaded.load.has(path));
         let mut documents: Vec<_> =
             self.documents().filter(|(path, file, _)| !file.is_above || is_loaded_here(path)).collect();
         documents.sort_by_key(|(_, file, _)| file.scope == Scope::User);
@@ -101,30 +101,30 @@ impl Instructions {
         items.filter(|item| seen.insert(item.id)).collect()
     }
 
-    fn readings(&self) -> impl Iterator<Item = Reading<'_>> {
+    fn as_loaded(&self) -> impl Iterator<Item = AsLoaded<'_>> {
         let loads = self.loads.iter().filter(|load| self.installed.contains(&load.agent));
-        loads.map(|load| Reading { load, files: &self.files, root: &self.root })
+        loads.map(|load| AsLoaded { load, files: &self.files, root: &self.root })
     }
 
     /// For each installed agent.
-    pub fn arrivals(&self, id: CorrectionId, words: &str) -> Vec<Arrival> {
-        self.readings().map(|reading| reading.arrival(id, words)).collect()
+    pub fn reaches(&self, id: CorrectionId, words: &str) -> Vec<Reach> {
+        self.as_loaded().map(|loaded| loaded.reach(id, words)).collect()
     }
 
     /// The files that an installed agent loads here.
     pub fn loaded_by(&self, agent: &dyn Agent) -> Vec<PathBuf> {
-        let own = self.readings().filter(|reading| reading.load.agent.name() == agent.name());
-        own.flat_map(|reading| reading.load.all().cloned()).collect()
+        let own = self.as_loaded().filter(|loaded| loaded.load.agent.name() == agent.name());
+        own.flat_map(|loaded| loaded.load.all().cloned()).collect()
     }
 
     /// Sentences on what the installed agents miss of their files, and on promoted lines that will not last.
     pub fn cautions(&self) -> Vec<String> {
-        let links = self.readings().filter_map(|reading| {
-            Some(format!("{} misses its instructions: {}.", reading.load.agent.title(), reading.broken_link()?))
+        let links = self.as_loaded().filter_map(|loaded| {
+            Some(format!("{} misses its instructions: {}.", loaded.load.agent.title(), loaded.broken_link()?))
         });
         let generated =
             self.documents().filter(|(_, _, document)| !document.rules.all.is_empty() && document.is_generated());
-        let overflows = self.readings().filter_map(|reading| reading.overflow());
+        let overflows = self.as_loaded().filter_map(|loaded| loaded.overflow());
         links.chain(overflows).chain(generated.map(|(path, ..)| self.generated_caution(path))).collect()
     }
 

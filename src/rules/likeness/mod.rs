@@ -12,7 +12,7 @@ use std::collections::HashMap;
 pub use self::pasted::is_pasted;
 use self::terms::Term;
 use self::vector::{Space, Vector};
-use super::history::{History, Said};
+use super::history::{History, SameWords};
 use super::{courtesy, lasting};
 use crate::model::correction::CorrectionId;
 use crate::model::task::is_go_ahead;
@@ -106,7 +106,7 @@ impl Corpus {
     fn clearest_first(&self, group: &[usize], history: &History) -> Vec<CorrectionId> {
         let holders = self.holders(group);
         let clearness = |at: usize| {
-            let text = history.get(self.ids[at]).map_or("", Said::text);
+            let text = history.get(self.ids[at]).map_or("", SameWords::text);
             let share = |term: &Term| (holders[&*term.stem] - 1) as f32 / group.len() as f32;
             let typical: f32 = self.terms[at].iter().map(|term| share(term) - STRAY_TERM).sum();
             let request = courtesy::without(text);

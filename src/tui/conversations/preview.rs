@@ -11,9 +11,9 @@ use crate::ops::context::Context;
 use crate::ops::library::Loaded;
 use crate::ops::recover::overview::{Overview, overview};
 use crate::text::doc::{Doc, Tone};
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::Moving;
 use crate::tui::reader::{Aim, Version, View, Way, name_of, task_of};
-use crate::tui::reading::Reading;
 use crate::tui::screen::Ui;
 use crate::tui::widgets::layout;
 use crate::tui::widgets::list::{Identity, Item};
@@ -34,12 +34,12 @@ pub struct Preview {
     /// The entry and the query that were last asked for.
     wanted: Option<(Identity, Query)>,
     next_hit: Option<Box<View>>,
-    overviews: Reading<Version, Arc<Doc>>,
+    overviews: Fetch<Version, Arc<Doc>>,
 }
 
 impl Default for Preview {
     fn default() -> Self {
-        Self { shown: Shown::Nothing, wanted: None, next_hit: None, overviews: Reading::new(describe) }
+        Self { shown: Shown::Nothing, wanted: None, next_hit: None, overviews: Fetch::new(describe) }
     }
 }
 

@@ -7,8 +7,8 @@ use super::rows::Widths;
 use crate::index::by_conversation;
 use crate::index::{self, Hit, Hits, Limit, Projects, Query};
 use crate::ops::conversations;
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::Moving;
-use crate::tui::reading::Reading;
 use crate::tui::screen::Ui;
 use crate::tui::widgets::list::List;
 
@@ -36,8 +36,8 @@ pub struct Results {
     /// It grows whenever `among` changes.
     edition: u64,
     most: usize,
-    all_projects: Reading<(), Arc<index::Conversations>>,
-    hits: Reading<Search, Hits>,
+    all_projects: Fetch<(), Arc<index::Conversations>>,
+    hits: Fetch<Search, Hits>,
 }
 
 impl Default for Results {
@@ -50,10 +50,10 @@ impl Default for Results {
             among: None,
             edition: 0,
             most: HITS_AT_A_TIME,
-            all_projects: Reading::slow(|context, loaded, ()| {
+            all_projects: Fetch::slow(|context, loaded, ()| {
                 conversations::list(context, loaded, Projects::All, &|_, _| {})
             }),
-            hits: Reading::new(|context, _, search| {
+            hits: Fetch::new(|context, _, search| {
                 let limit = Limit { hits: search.most, per_conversation: HITS_PER_CONVERSATION };
                 conversations::search(context, search.projects, &search.query, limit)
             }),

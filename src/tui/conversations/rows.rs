@@ -116,7 +116,7 @@ pub fn row(entry: &Entry, query: &Query, widths: &Widths, width: usize, clock: &
 fn padded(words: &str, width: usize, tone: Tone, query: &Query) -> Vec<Span<'static>> {
     let words = text::shorten(words, width);
     let (found, padding) = (query.highlights(&words), " ".repeat(width.saturating_sub(words.width())));
-    highlight::marked(&Line::from(span(words + &padding, tone)), &found, highlight::hit())
+    highlight::highlighted(&Line::from(span(words + &padding, tone)), &found, highlight::hit())
 }
 
 fn hit_row(hit: &Hit, query: &Query, width: usize) -> Vec<Span<'static>> {

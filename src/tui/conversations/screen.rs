@@ -250,7 +250,7 @@ impl Screen for Conversations {
             (_, Some(Moving::PageDown), _) => self.step(Moving::Down, self.page),
             (_, Some(Moving::PageUp), _) => self.step(Moving::Up, self.page),
             (_, Some(Moving::NextSection), _) => self.go_to_conversation(Moving::Down),
-            (_, Some(Moving::LastSection), _) => self.go_to_conversation(Moving::Up),
+            (_, Some(Moving::PreviousSection), _) => self.go_to_conversation(Moving::Up),
             _ => {}
         }
     }

@@ -14,9 +14,9 @@ use crate::rules::context;
 use crate::rules::correction::Correction;
 use crate::text::doc::Tone;
 use crate::tui::dialogs::draw_page;
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::{Actions, Command, Dialog, Group, Moving};
 use crate::tui::reader::Reader;
-use crate::tui::reading::Reading;
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::pane::Pane;
 
@@ -33,13 +33,13 @@ pub fn read_in_conversation(id: CorrectionId, seen: &Sighting, ui: &mut Ui) {
 
 pub struct InContext {
     correction: Arc<Correction>,
-    around: Reading<Arc<Correction>, Vec<Activity>>,
+    around: Fetch<Arc<Correction>, Vec<Activity>>,
     pane: Pane,
 }
 
 impl InContext {
     pub fn new(correction: Arc<Correction>) -> Self {
-        let around = Reading::new(|context, loaded, correction: &Arc<Correction>| {
+        let around = Fetch::new(|context, loaded, correction: &Arc<Correction>| {
             library::around(context, &loaded.snapshot, correction)
         });
         Self { correction, around, pane: Pane::default() }

@@ -12,8 +12,8 @@ use crate::text::doc::{Doc, Tone};
 use crate::text::problem::Result;
 use crate::tui::dialogs::{Choices, KEYS, Picker, draw_question};
 use crate::tui::drafting_run::DraftingRun;
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::{Command, Dialog, Group};
-use crate::tui::reading::Reading;
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::list::{Identity, Item, Row};
 use crate::tui::widgets::pane::Pane;
@@ -64,7 +64,7 @@ impl Choices for Drafters {
     }
 
     fn choose(&self, agent: &Self::Choice, ui: &mut Ui) {
-        let prepared = Reading::slow(|context, loaded, agent| drafting::prepare(context, &loaded.snapshot, *agent));
+        let prepared = Fetch::slow(|context, loaded, agent| drafting::prepare(context, &loaded.snapshot, *agent));
         let mut waiting = Doc::default();
         waiting.remark("Gathering the messages…");
         ui.open(Consent { agent: *agent, prepared, pane: Pane::new("Nothing has been sent", waiting) });
@@ -73,7 +73,7 @@ impl Choices for Drafters {
 
 struct Consent {
     agent: &'static dyn Agent,
-    prepared: Reading<&'static dyn Agent, Result<Drafting>>,
+    prepared: Fetch<&'static dyn Agent, Result<Drafting>>,
     pane: Pane,
 }
 

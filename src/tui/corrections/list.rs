@@ -15,7 +15,7 @@ use crate::tui::screen::{Event, Offer, Ui};
 use crate::tui::widgets::list::{Identity, List};
 
 actions! {
-    pub enum Help "Your agents, on Recover and Rules" {
+    pub enum Agents "Your agents, on Recover and Rules" {
         Draft "draft-rules"  "A" "ask my agent" 5 "have your own agent word rules from what you typed, after asking; or stop it";
         Hook  "install-hook" "H" ""             4 "see whether the hook runs here, and install it";
     }
@@ -38,11 +38,11 @@ impl DecisionList {
         match (command.of(), command.of()) {
             (Some(Decide::Mark), _) => decide::offer(Decide::Mark, self.list.selected().as_slice(), ui),
             (Some(action), _) => decide::offer(action, &self.subjects(), ui),
-            (_, Some(Help::Draft)) if ui.drafting.is_some() => Offer::Urged("stop drafting"),
-            (_, Some(Help::Draft)) => {
+            (_, Some(Agents::Draft)) if ui.drafting.is_some() => Offer::Urged("stop drafting"),
+            (_, Some(Agents::Draft)) => {
                 Offer::unless(ui.snapshot.messages.is_empty(), "You have typed nothing to an agent here yet.")
             }
-            (_, Some(Help::Hook)) if hook::is_lacking(ui) && !ui.review.rules.is_empty() => Offer::As("install hook"),
+            (_, Some(Agents::Hook)) if hook::is_lacking(ui) && !ui.review.rules.is_empty() => Offer::As("install hook"),
             _ => Offer::Yes,
         }
     }
@@ -51,8 +51,8 @@ impl DecisionList {
         match (command.of(), command.of()) {
             (Some(Decide::Mark), _) => self.list.toggle_mark(),
             (Some(action), _) => decide::act(action, &self.subjects(), ui),
-            (_, Some(Help::Draft)) => drafting::start_or_stop(ui),
-            (_, Some(Help::Hook)) => hook::open(ui),
+            (_, Some(Agents::Draft)) => drafting::start_or_stop(ui),
+            (_, Some(Agents::Hook)) => hook::open(ui),
             (None, None) => {}
         }
     }
@@ -80,7 +80,7 @@ impl DecisionList {
                 }
                 let keeps = matches!(request, Accept { .. } | Create { .. } | Decide { verb: Verb::Confirm, .. });
                 if keeps && hook::is_lacking(ui) {
-                    let key = ui.key(Help::Hook);
+                    let key = ui.key(Agents::Hook);
                     ui.notice.push((
                         format!("Press {key} to install the hook, which starts each conversation with your rules."),
                         Tone::Accent,

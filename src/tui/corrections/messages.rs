@@ -11,7 +11,7 @@ use crate::ops::rules;
 use crate::rules::quote::Quote;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 use crate::text::rendered::without_marks;
 use crate::tui::effect::Write;
 use crate::tui::keys::{Actions, Command, Everywhere, Group, Moving, actions};
@@ -24,9 +24,9 @@ use crate::tui::widgets::theme::span;
 
 actions! {
     enum Action "The evidence for a rule" {
-        Read   "read-evidence"  "enter" "read"      1 "read the message in its conversation";
-        Reject "reject-match"   "x"     "not this"  1 "say that the message does not say the rule";
-        Back   "close-evidence" "esc q" "back"      0 "go back";
+        Read   "read-evidence"  "enter" "read"     1 "read the message in its conversation";
+        Reject "reject-match"   "x"     "not this" 1 "say that the message does not say the rule";
+        Back   "close-evidence" "esc q" "back"     0 "go back";
     }
 }
 
@@ -55,8 +55,8 @@ impl Messages {
         }
         let again = if let Subject::Rule(rule) = &self.subject { rule.again } else { 0 };
         let (again, before) = self.subject.messages().split_at(again);
-        let query = Query::new(&self.list.cursor.filter);
-        let listed = |quotes: &[Quote]| quotes.iter().filter(|quote| query.matches(&[&quote.text])).cloned().collect();
+        let filter = Filter::new(&self.list.cursor.filter);
+        let listed = |quotes: &[Quote]| quotes.iter().filter(|quote| filter.matches(&[&quote.text])).cloned().collect();
         let earlier = if again.is_empty() { "" } else { "Before" };
         self.list.fill_sections([
             ("Said again while it stood".to_owned(), listed(again)),

@@ -9,6 +9,6 @@ mod messages;
 mod subject;
 
 pub use self::decide::Decide;
-pub use self::list::{DecisionList, Help};
+pub use self::list::{Agents, DecisionList};
 pub use self::messages::KEYS as MESSAGES_KEYS;
 pub use self::subject::Subject;

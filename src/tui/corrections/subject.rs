@@ -13,7 +13,7 @@ use crate::rules::quote::Quote;
 use crate::rules::rule::{Origin, Rule};
 use crate::rules::suggestion::{Kind, Suggestion};
 use crate::text::doc::{Doc, Para, Shape, Tone};
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 use crate::text::{self, rendered};
 use crate::tui::learning_form;
 use crate::tui::screen::Ui;
@@ -101,10 +101,10 @@ impl Subject {
         }
     }
 
-    pub fn matches(&self, query: &Query) -> bool {
-        let Some(own) = self.known() else { return query.matches(&[self.text()]) };
+    pub fn matches(&self, filter: &Filter) -> bool {
+        let Some(own) = self.known() else { return filter.matches(&[self.text()]) };
         let [claim, principle] = [&own.claim, &own.principle].map(|words| words.as_deref().unwrap_or(""));
-        query.matches(&[&own.text, claim, principle, own.status.name(), own.latest().source.name()])
+        filter.matches(&[&own.text, claim, principle, own.status.name(), own.latest().source.name()])
     }
 
     fn has_draft(&self, ui: &Ui) -> bool {
@@ -241,8 +241,8 @@ fn describe_rule(rule: &Rule, ui: &Ui) -> Doc {
         bars.lead(text::join([&chart::bars(&chart.before, highest), divider], " ")).meta(counts);
     }
     // Agents that miss it for the same reason share a line.
-    for alike in rule.arrivals.chunk_by(|a, b| a.obstacle == b.obstacle) {
-        let agents = text::join(alike.iter().map(|arrival| arrival.agent.title()), ", ");
+    for alike in rule.reaches.chunk_by(|a, b| a.obstacle == b.obstacle) {
+        let agents = text::join(alike.iter().map(|reach| reach.agent.title()), ", ");
         match &alike[0].obstacle {
             None => doc.text(format!("✓ Reaches {agents}")).tone(Tone::Good),
             Some(obstacle) => doc.text(format!("✗ Not loaded by {agents}: {obstacle}")).tone(Tone::Caution),

@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 
 use super::page::KEYS;
 use crate::text::doc::{Doc, Tone};
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 use crate::tui::keys::{Command, Dialog, Group};
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::layout;
@@ -63,10 +63,10 @@ impl<C: Choices> Picker<C> {
         let mut all = self.choices.all(ui);
         let is_opening = self.total.replace(all.len()).is_none();
         if !self.list.cursor.filter.is_empty() {
-            let query = Query::new(&self.list.cursor.filter);
+            let filter = Filter::new(&self.list.cursor.filter);
             all.retain(|choice| {
                 let row = self.choices.row(choice, ui);
-                query.matches(&[&row.text.0, &row.meta.to_string(), &self.choices.hidden_words(choice)])
+                filter.matches(&[&row.text.0, &row.meta.to_string(), &self.choices.hidden_words(choice)])
             });
         }
         self.list.fill(all);

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use crossterm::event::{KeyCode, KeyEvent};
 
 use crate::plans::category::{CATEGORIES, category_index};
+use crate::plans::entry::Draft;
 use crate::plans::event::Event;
-use crate::plans::learning::Draft;
-use crate::plans::lessons;
+use crate::plans::learning;
 use crate::plans::plan::Plan;
 use crate::plans::validate::{self, Field};
 use crate::text;
@@ -23,12 +23,12 @@ pub enum Stop {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum Direction {
     Forward,
     Back,
 }
 
-impl Way {
+impl Direction {
     /// The neighbour of `at` in a ring of `length`; from nowhere, its first or its last.
     fn step(self, at: Option<usize>, length: usize) -> usize {
         match self {
@@ -97,9 +97,9 @@ impl Fields {
         plan.event(validate::seq_number(&self.seq.text())?)
     }
 
-    pub fn move_focus(&mut self, way: Way) {
+    pub fn move_focus(&mut self, direction: Direction) {
         let order: Vec<Stop> = Field::ALL.map(Stop::Field).into_iter().chain([Stop::Save, Stop::Discard]).collect();
-        self.focus = order[way.step(order.iter().position(|stop| *stop == self.focus), order.len())];
+        self.focus = order[direction.step(order.iter().position(|stop| *stop == self.focus), order.len())];
         self.stem = None;
     }
 
@@ -107,15 +107,15 @@ impl Fields {
         self.category = CATEGORIES[index].name().to_owned();
     }
 
-    pub fn step_category(&mut self, way: Way) {
-        self.pick_category(way.step(category_index(&self.category), CATEGORIES.len()));
+    pub fn step_category(&mut self, direction: Direction) {
+        self.pick_category(direction.step(category_index(&self.category), CATEGORIES.len()));
     }
 
-    fn step_seq(&mut self, way: Way, plan: &Plan) {
+    fn step_seq(&mut self, direction: Direction, plan: &Plan) {
         let typed = validate::seq_number(&self.seq.text());
-        let next = match way {
-            Way::Forward => plan.events.iter().find(|event| Some(event.seq) > typed),
-            Way::Back => plan.events.iter().rfind(|event| typed.is_none_or(|seq| event.seq < seq)),
+        let next = match direction {
+            Direction::Forward => plan.events.iter().find(|event| Some(event.seq) > typed),
+            Direction::Back => plan.events.iter().rfind(|event| typed.is_none_or(|seq| event.seq < seq)),
         };
         next.into_iter().for_each(|event| self.seq.replace(&event.seq.to_string()));
     }
@@ -126,7 +126,7 @@ impl Fields {
             return Vec::new();
         }
         let typed = self.stem.clone().unwrap_or_else(|| self.section.text()).to_lowercase();
-        let used = lessons::learnings(plans).filter_map(|learning| learning.entry.lesson.section.as_deref());
+        let used = learning::learnings(plans).filter_map(|learning| learning.entry.lesson.section.as_deref());
         let used: BTreeSet<&str> = used.collect();
         let known: BTreeSet<String> =
             used.into_iter().map(text::safe_line).chain(plan.headings.iter().cloned()).collect();
@@ -135,17 +135,17 @@ impl Fields {
 
     /// Takes a key that no action has.
     pub fn key(&mut self, key: KeyEvent, plan: &Plan, plans: &[Arc<Plan>]) {
-        let way = if key.code == KeyCode::Up { Way::Back } else { Way::Forward };
+        let direction = if key.code == KeyCode::Up { Direction::Back } else { Direction::Forward };
         let is_step = matches!(key.code, KeyCode::Up | KeyCode::Down);
         let completes = is_step || key.code == KeyCode::Right && self.section.is_at_end() && self.stem.is_none();
         let completions = if completes { self.completions(plan, plans) } else { Vec::new() };
         match (self.focus, key.code) {
-            (Stop::Field(Field::Category | Field::Seq | Field::Section), KeyCode::Enter) => self.move_focus(way),
-            (Stop::Field(Field::Seq), _) if is_step => self.step_seq(way, plan),
+            (Stop::Field(Field::Category | Field::Seq | Field::Section), KeyCode::Enter) => self.move_focus(direction),
+            (Stop::Field(Field::Seq), _) if is_step => self.step_seq(direction, plan),
             _ if !completions.is_empty() => {
                 let typed = self.section.text();
                 let at = completions.iter().position(|section| *section == typed).filter(|_| is_step);
-                self.section.replace(&completions[way.step(at, completions.len())]);
+                self.section.replace(&completions[direction.step(at, completions.len())]);
                 self.stem.get_or_insert(typed);
             }
             _ => {

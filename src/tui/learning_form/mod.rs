@@ -11,7 +11,7 @@ use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use self::fields::{Fields, Stop, Way};
+use self::fields::{Direction, Fields, Stop};
 pub use self::origin::Origin;
 use self::view::View;
 use super::effect::{Effect, Write};
@@ -24,20 +24,20 @@ use super::widgets::pane::Pane;
 use crate::ops::drafts;
 use crate::ops::plans::{self, learnings};
 use crate::ops::request::Request;
-use crate::plans::learning::Draft;
+use crate::plans::entry::Draft;
 use crate::plans::plan::Plan;
 use crate::plans::triage::PlanRow;
 use crate::plans::validate::{self, Fault, Field, validate};
-use crate::plans::{evidence, lessons};
+use crate::plans::{evidence, learning};
 use crate::rules::context;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 
 actions! {
     enum Category "The category picker" {
-        Pick "category"      "1 2 3 4 5 6 7" "pick" 1 "pick that category";
-        Next "next-category" "down right"    ""     0 "next category";
-        Last "last-category" "up left"       ""     0 "previous category";
+        Pick     "category"      "1 2 3 4 5 6 7" "pick" 1 "pick that category";
+        Next     "next-category" "down right"    ""     0 "next category";
+        Previous "last-category" "up left"       ""     0 "previous category";
     }
 }
 
@@ -190,12 +190,12 @@ impl LearningForm {
         let draft = self.fields.draft();
         self.faults = validate(&draft, Some(&self.plan), &ui.setup.private_names).err().unwrap_or_default();
         if draft.finding != self.compared {
-            let is_itself = |other: &lessons::Learning| {
+            let is_itself = |other: &learning::Learning| {
                 other.plan.folder == self.plan.folder
                     && matches!(&self.origin, Origin::Entry(entry) if entry.id == other.entry.id)
             };
             let closest =
-                lessons::similar(&ui.snapshot.plans, &draft.finding).into_iter().find(|like| !is_itself(like));
+                learning::similar(&ui.snapshot.plans, &draft.finding).into_iter().find(|like| !is_itself(like));
             self.similar =
                 closest.map(|like| format!("Like {}: {}", like.label(), text::shorten(&like.finding(), 110)));
             self.compared = draft.finding;
@@ -274,10 +274,10 @@ impl Screen for LearningForm {
     fn act(&mut self, command: Command, ui: &mut Ui) {
         match (command.of(), command.of()) {
             (Some(Category::Pick), _) => self.edit(ui, |fields| fields.pick_category(command.choice)),
-            (Some(Category::Next), _) => self.edit(ui, |fields| fields.step_category(Way::Forward)),
-            (Some(Category::Last), _) => self.edit(ui, |fields| fields.step_category(Way::Back)),
-            (_, Some(Form::NextField)) => self.fields.move_focus(Way::Forward),
-            (_, Some(Form::LastField)) => self.fields.move_focus(Way::Back),
+            (Some(Category::Next), _) => self.edit(ui, |fields| fields.step_category(Direction::Forward)),
+            (Some(Category::Previous), _) => self.edit(ui, |fields| fields.step_category(Direction::Back)),
+            (_, Some(Form::NextField)) => self.fields.move_focus(Direction::Forward),
+            (_, Some(Form::PreviousField)) => self.fields.move_focus(Direction::Back),
             (_, Some(Form::Save)) => self.save(ui),
             (_, Some(Form::Editor)) => {
                 self.fields.focused().into_iter().for_each(|own| ui.emit(Effect::Edit(own.text())))

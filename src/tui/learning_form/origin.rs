@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::plans::learning::Entry;
+use crate::plans::entry::Entry;
 use crate::plans::plan::Plan;
 use crate::rules::correction::Correction;
 use crate::tui::screen::Ui;

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::plans::learning::{self, Entry};
-use crate::plans::lessons::{Learning, Urgency};
+use crate::plans::entry::{self, Entry};
+use crate::plans::learning::{Learning, Urgency};
 use crate::plans::plan::{self, Plan};
 use crate::text;
 use crate::text::doc::Tone;
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 use crate::tui::learning_form::Origin;
 use crate::tui::screen::Ui;
 use crate::tui::widgets::list::{Identity, Item, Row};
@@ -33,7 +33,7 @@ impl Item for Listed {
 
 impl Listed {
     pub fn all_of(plan: &Arc<Plan>) -> impl Iterator<Item = Self> {
-        let duplicated: HashSet<&str> = learning::duplicates(&plan.entries).map(|entry| &*entry.id).collect();
+        let duplicated: HashSet<&str> = entry::duplicates(&plan.entries).map(|entry| &*entry.id).collect();
         plan.entries.iter().enumerate().map(move |(position, entry)| Self {
             plan: plan.clone(),
             position,
@@ -54,11 +54,11 @@ impl Listed {
         Some(self.plan.folder.display().to_string())
     }
 
-    pub fn matches(&self, query: &Query) -> bool {
+    pub fn matches(&self, filter: &Filter) -> bool {
         let entry @ Entry { id, lesson, .. } = self.entry();
         let section = lesson.section.as_deref().unwrap_or("");
         let fate = [entry.status().name(), if entry.came_back.count > 0 { "came back" } else { "" }];
-        query.matches(&[
+        filter.matches(&[
             &self.plan.name,
             id,
             lesson.category.name(),

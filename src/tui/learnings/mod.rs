@@ -12,9 +12,9 @@ use self::listed::Listed;
 use self::proposal::ProposalForm;
 use super::dialogs::Question;
 use super::effect::Write;
+use super::fetch::Fetch;
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::learning_form::{self, Origin};
-use super::reading::Reading;
 use super::screen::{Destination, Loading, Offer, Parts, Screen, Tab, Ui};
 use super::triage;
 use super::widgets::layout;
@@ -26,22 +26,22 @@ use crate::files::place::Place;
 use crate::ops::plans;
 use crate::ops::request::Request;
 use crate::plans::digest::Digest;
-use crate::plans::learning;
+use crate::plans::entry;
 use crate::plans::plan::LearningsFile;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
+use crate::text::filter::Filter;
 use crate::text::markdown;
-use crate::text::query::Query;
 
 actions! {
     enum Action "Learnings" {
-        GoToAnchor "go-to-anchor"  "enter" "anchor" 3 "go to the event that the entry is anchored to";
-        Edit       "edit-entry"    "e"     "edit"   1 "edit the entry";
-        Mark       "mark-proposal" "m"     "mark"   2 "mark its proposal as open, done or rejected, with a note";
-        Promote    "promote-proposal" "P"  "promote" 3 "make its proposal a rule, and write that into the agents' instruction files";
-        Delete     "delete-entry"  "D"     "delete" 4 "delete the entry, after asking";
-        Digest     "digest"        "d"     "digest" 1 "show the digest of all plans, or the entry again";
-        Copy       "copy-learning" "y"     "copy"   4 "copy the entry, fit to paste into an issue, or the digest";
+        GoToAnchor "go-to-anchor"     "enter" "anchor"  3 "go to the event that the entry is anchored to";
+        Edit       "edit-entry"       "e"     "edit"    1 "edit the entry";
+        Mark       "mark-proposal"    "m"     "mark"    2 "mark its proposal as open, done or rejected, with a note";
+        Promote    "promote-proposal" "P"     "promote" 3 "make its proposal a rule, and write that into the agents' instruction files";
+        Delete     "delete-entry"     "D"     "delete"  4 "delete the entry, after asking";
+        Digest     "digest"           "d"     "digest"  1 "show the digest of all plans, or the entry again";
+        Copy       "copy-learning"    "y"     "copy"    4 "copy the entry, fit to paste into an issue, or the digest";
     }
 }
 
@@ -51,21 +51,21 @@ pub struct Learnings {
     list: List<Listed>,
     pane: Pane,
     shows_digest: bool,
-    digest: Reading<u64, Arc<Doc>>,
+    digest: Fetch<u64, Arc<Doc>>,
 }
 
 impl Default for Learnings {
     fn default() -> Self {
-        let digest = Reading::new(|_, loaded, _| Arc::new(Digest::of(&loaded.snapshot.plans).describe()));
+        let digest = Fetch::new(|_, loaded, _| Arc::new(Digest::of(&loaded.snapshot.plans).describe()));
         Self { list: List::default(), pane: Pane::default(), shows_digest: false, digest }
     }
 }
 
 impl Learnings {
     fn list_entries(&mut self, ui: &Ui) {
-        let query = Query::new(&self.list.cursor.filter);
+        let filter = Filter::new(&self.list.cursor.filter);
         let all = ui.snapshot.plans.iter().rev().flat_map(Listed::all_of);
-        self.list.fill(all.filter(|listed| listed.matches(&query)).collect());
+        self.list.fill(all.filter(|listed| listed.matches(&filter)).collect());
     }
 
     fn shown(&self) -> (String, Arc<Doc>) {
@@ -92,7 +92,7 @@ impl Learnings {
 
 fn act_on_entry(action: Action, listed: &Listed, ui: &mut Ui) {
     let (plan, entry) = (listed.plan.clone(), listed.entry());
-    match (action, learning::find(&plan.entries, &entry.id)) {
+    match (action, entry::find(&plan.entries, &entry.id)) {
         (Action::GoToAnchor, _) => match entry.lesson.seq.filter(|&seq| plan.event(seq).is_some()) {
             Some(seq) => ui.go_to(Destination::Event(plan, seq)),
             None => ui.tell(Tone::Caution, "This entry is not anchored to an event of the journal."),

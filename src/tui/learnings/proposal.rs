@@ -74,7 +74,7 @@ impl Screen for ProposalForm {
     fn offer(&self, command: Command, _: &Ui) -> Offer {
         match command.of() {
             Some(Form::NextField) => Offer::As("status"),
-            Some(Form::Save | Form::LastField) => Offer::As(""),
+            Some(Form::Save | Form::PreviousField) => Offer::As(""),
             Some(Form::KeepDraft) => Offer::As("close"),
             _ => Offer::Absent,
         }
@@ -84,7 +84,7 @@ impl Screen for ProposalForm {
         let statuses = ProposalStatus::ALL.len();
         match command.of() {
             Some(Form::NextField) => self.status = (self.status + 1) % statuses,
-            Some(Form::LastField) => self.status = (self.status + statuses - 1) % statuses,
+            Some(Form::PreviousField) => self.status = (self.status + statuses - 1) % statuses,
             Some(Form::Save) => self.save(ui),
             _ => {
                 ui.close();

@@ -36,7 +36,7 @@ pub fn in_rows(rows: &[Line], query: &Query) -> Vec<Vec<Range<usize>>> {
 }
 
 /// `row` with `style` laid over those of its bytes, which are in order and apart.
-pub fn marked(row: &Line, found: &[Range<usize>], style: Style) -> Vec<Span<'static>> {
+pub fn highlighted(row: &Line, found: &[Range<usize>], style: Style) -> Vec<Span<'static>> {
     let (mut spans, mut start) = (Vec::new(), 0);
     for span in &row.spans {
         let (end, mut done) = (start + span.content.len(), start);

@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::parts::gist;
+use super::parts::first_words;
 use crate::index::Conversation;
 use crate::text::doc::Tone;
 use crate::tui::widgets::layout;
@@ -24,7 +24,7 @@ pub fn draw(frame: &mut Frame, area: Rect, conversation: &Conversation, turn: us
             true => (" ", Tone::Dim),
             false => (" ", Tone::Plain),
         };
-        let words = gist(&said.message.text, usize::from(inside.width).saturating_sub(digits + 5));
+        let words = first_words(&said.message.text, usize::from(inside.width).saturating_sub(digits + 5));
         let number = span(format!(" {:digits$}  ", at + 1), Tone::Dim);
         frame.render_widget(Line::from(vec![span(mark, tone), number, span(words, tone)]), place);
     }

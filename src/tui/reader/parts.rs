@@ -204,7 +204,7 @@ fn divided(mut para: Para) -> Vec<Para> {
 }
 
 /// The start of `words` on one line, without Markdown's marks.
-pub fn gist(words: &str, width: usize) -> String {
+pub fn first_words(words: &str, width: usize) -> String {
     let start = &words[..words.floor_char_boundary(8 * width)];
     text::shorten(
         &text::collapse(&text::join(rendered::markdown(start, 0).paras.iter().map(|para| &para.text), " ")),

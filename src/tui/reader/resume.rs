@@ -14,20 +14,20 @@ use crate::ops::recover::resume::{self, Launch};
 use crate::report::Request;
 use crate::text::doc::Tone;
 use crate::tui::dialogs::{self, Launches, Picker};
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::{Command, Dialog, Group};
-use crate::tui::reading::Reading;
 use crate::tui::screen::{Screen, Ui};
 
 /// Stands in for the picker while its choices are worked out, and keeps the keys that are pressed meanwhile.
 pub struct Resume {
     conversation: Version,
-    launches: Reading<Version, Vec<Launch>>,
+    launches: Fetch<Version, Vec<Launch>>,
     early: Vec<Command>,
 }
 
 impl Resume {
     pub fn new(conversation: Arc<Conversation>) -> Self {
-        Self { conversation: Version(conversation), launches: Reading::new(launches), early: Vec::new() }
+        Self { conversation: Version(conversation), launches: Fetch::new(launches), early: Vec::new() }
     }
 }
 

@@ -36,27 +36,27 @@ use crate::tui::widgets::theme::span;
 
 actions! {
     enum Action "Reading a conversation" {
-        Back         "back"           "esc"        "back"    0 "go back to where you came from";
-        NextHit      "next-hit"       "n"          "hit"     1 "next hit of the search";
-        LastHit      "last-hit"       "N"          "hit"     1 "previous hit";
-        Search       "search-within"  "/"          "search"  3 "search this conversation";
-        NextMessage  "next-message"   "J"          "message" 2 "select the next message";
-        LastMessage  "last-message"   "K"          "message" 2 "select the previous message";
-        NextTyped    "next-typed"     "]"          "yours"   7 "go to the next message that you typed";
-        LastTyped    "last-typed"     "["          "yours"   7 "go to the previous message that you typed";
-        Calls        "tool-calls"     "t"          "tools"   3 "unfold all tool calls, or fold them";
-        Unfold       "unfold"         "enter"      "unfold"  1 "unfold the selected tool calls or summary, or fold them";
-        Keep         "keep-message"   "c"          "keep"    1 "keep the selected message as a correction";
-        Copy         "copy-message"   "y"          "copy"    4 "copy the selected message";
-        Resume       "resume"         "R"          "resume"  2 "leave, and resume this conversation";
-        Down         "down"           "j down"     ""        0 "a row down";
-        Up           "up"             "k up"       ""        0 "a row up";
-        HalfDown     "half-page-down" "ctrl-d"     ""        0 "half a page down";
-        HalfUp       "half-page-up"   "ctrl-u"     ""        0 "half a page up";
-        PageDown     "page-down"      "pgdn space" ""        0 "a page down";
-        PageUp       "page-up"        "pgup b"     ""        0 "a page up";
-        First        "first"          "g home"     ""        0 "go to the start";
-        Last         "last"           "G end"      ""        0 "go to the end";
+        Back            "back"           "esc"        "back"    0 "go back to where you came from";
+        NextHit         "next-hit"       "n"          "hit"     1 "next hit of the search";
+        PreviousHit     "last-hit"       "N"          "hit"     1 "previous hit";
+        Search          "search-within"  "/"          "search"  3 "search this conversation";
+        NextMessage     "next-message"   "J"          "message" 2 "select the next message";
+        PreviousMessage "last-message"   "K"          "message" 2 "select the previous message";
+        NextTyped       "next-typed"     "]"          "yours"   7 "go to the next message that you typed";
+        PreviousTyped   "last-typed"     "["          "yours"   7 "go to the previous message that you typed";
+        Calls           "tool-calls"     "t"          "tools"   3 "unfold all tool calls, or fold them";
+        Unfold          "unfold"         "enter"      "unfold"  1 "unfold the selected tool calls or summary, or fold them";
+        Keep            "keep-message"   "c"          "keep"    1 "keep the selected message as a correction";
+        Copy            "copy-message"   "y"          "copy"    4 "copy the selected message";
+        Resume          "resume"         "R"          "resume"  2 "leave, and resume this conversation";
+        Down            "down"           "j down"     ""        0 "a row down";
+        Up              "up"             "k up"       ""        0 "a row up";
+        HalfDown        "half-page-down" "ctrl-d"     ""        0 "half a page down";
+        HalfUp          "half-page-up"   "ctrl-u"     ""        0 "half a page up";
+        PageDown        "page-down"      "pgdn space" ""        0 "a page down";
+        PageUp          "page-up"        "pgup b"     ""        0 "a page up";
+        First           "first"          "g home"     ""        0 "go to the start";
+        Last            "last"           "G end"      ""        0 "go to the end";
     }
 }
 
@@ -137,10 +137,10 @@ impl Reader {
 
     fn offer_action(&self, action: Action, ui: &Ui) -> Offer {
         match action {
-            Action::NextHit | Action::LastHit if self.view.query().is_empty() => {
+            Action::NextHit | Action::PreviousHit if self.view.query().is_empty() => {
                 Offer::No("Search for something first.")
             }
-            Action::NextHit | Action::LastHit => {
+            Action::NextHit | Action::PreviousHit => {
                 Offer::unless(self.view.folds().hits.is_empty(), "Nothing here matches.")
             }
             Action::Unfold => {
@@ -164,11 +164,11 @@ impl Reader {
             Action::First => self.view.go_to(0, Aim::Top),
             Action::Last => self.view.go_to(last, Aim::Bottom),
             Action::NextMessage => self.view.select_neighbour(Way::Down),
-            Action::LastMessage => self.view.select_neighbour(Way::Up),
+            Action::PreviousMessage => self.view.select_neighbour(Way::Up),
             Action::NextTyped => self.go_to_typed(Way::Down, ui),
-            Action::LastTyped => self.go_to_typed(Way::Up, ui),
+            Action::PreviousTyped => self.go_to_typed(Way::Up, ui),
             Action::NextHit => self.go_to_hit(Way::Down, ui),
-            Action::LastHit => self.go_to_hit(Way::Up, ui),
+            Action::PreviousHit => self.go_to_hit(Way::Up, ui),
             Action::Calls => {
                 self.view.refold(Folds::toggle_calls);
                 ui.tell(
@@ -263,7 +263,7 @@ impl Reader {
     }
 
     /// `hit 3 of 12`.
-    fn standing_of_search(&self) -> (String, Tone) {
+    fn search_position(&self) -> (String, Tone) {
         let hits = &self.view.folds().hits;
         match hits.binary_search(&self.view.selected()) {
             _ if self.view.query().is_empty() => Default::default(),
@@ -280,7 +280,7 @@ impl Reader {
             self.known_turns = self.view.window().numbers().end;
         }
         let notes = [
-            self.standing_of_search(),
+            self.search_position(),
             (if turns > self.known_turns { "↓ new".to_owned() } else { String::new() }, Tone::Good),
             (
                 progress
@@ -333,7 +333,7 @@ impl Screen for Reader {
             Some(Action::Keep | Action::Unfold) if self.view.selected_turn().is_none() || !self.early.is_empty() => {
                 Offer::As("")
             }
-            Some(Action::NextHit | Action::LastHit) if !self.view.is_ready() && !self.view.query().is_empty() => {
+            Some(Action::NextHit | Action::PreviousHit) if !self.view.is_ready() && !self.view.query().is_empty() => {
                 Offer::Yes
             }
             Some(action) => self.offer_action(action, ui),
@@ -403,7 +403,7 @@ impl Screen for Reader {
         }
         self.draw_bottom_border(frame, area);
         if has_outline {
-            let keys = format!("{} and {} jump", ui.key(Action::LastTyped), ui.key(Action::NextTyped));
+            let keys = format!("{} and {} jump", ui.key(Action::PreviousTyped), ui.key(Action::NextTyped));
             outline::draw(frame, contents, &conversation, self.view.selected(), &keys);
         }
     }

@@ -16,7 +16,7 @@ use crate::index::{Conversation, Query};
 use crate::model::turn::{Turn, TurnKind};
 use crate::ops::conversations;
 use crate::text::doc::Tone;
-use crate::tui::reading::Reading;
+use crate::tui::fetch::Fetch;
 use crate::tui::screen::Ui;
 use crate::tui::widgets::layout::PROSE_WIDTH;
 use crate::tui::widgets::theme::span;
@@ -43,8 +43,8 @@ pub enum Aim {
 pub struct View {
     conversation: Arc<Conversation>,
     query: Query,
-    windows: Reading<(Version, usize), Arc<Window>>,
-    hits: Reading<(Version, Query), Vec<usize>>,
+    windows: Fetch<(Version, usize), Arc<Window>>,
+    hits: Fetch<(Version, Query), Vec<usize>>,
     sheet: Sheet,
     top: Spot,
     selected: usize,
@@ -61,10 +61,8 @@ impl View {
             sheet: Sheet::new(Window::empty(conversation.clone()), PROSE_WIDTH.into(), ui.clock.clone()),
             conversation,
             query,
-            windows: Reading::new(|context, _, (version, around)| Arc::new(Window::read(context, &version.0, *around))),
-            hits: Reading::new(|context, _, (version, query)| {
-                conversations::matching_turns(context, &version.0, query)
-            }),
+            windows: Fetch::new(|context, _, (version, around)| Arc::new(Window::read(context, &version.0, *around))),
+            hits: Fetch::new(|context, _, (version, query)| conversations::matching_turns(context, &version.0, query)),
             top: Spot::default(),
             selected: turn,
             aim: Some(aim),
@@ -284,7 +282,7 @@ impl View {
         let style = if is_selected { highlight::selected_hit() } else { highlight::hit() };
         let faded = if turn.abandoned && !matches!(part, Part::Label(_)) { Style::new().dim() } else { Style::new() };
         let row = |(row, found): (&Line, &Vec<_>)| {
-            let words = highlight::marked(row, found, style).into_iter();
+            let words = highlight::highlighted(row, found, style).into_iter();
             std::iter::once(bar.clone())
                 .chain(words.map(|words| words.clone().style(faded.patch(words.style))))
                 .collect()

@@ -12,7 +12,7 @@ use ratatui::layout::Rect;
 use self::layout::PEEK_ROWS;
 use self::report::ReportPane;
 use self::sessions::Sessions;
-use super::corrections::{Decide, DecisionList, Help, Subject};
+use super::corrections::{Agents, Decide, DecisionList, Subject};
 use super::dialogs::{Launches, Picker};
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::screen::{Destination, Event, Loading, Offer, Parts, Screen, Tab, Ui};
@@ -22,7 +22,7 @@ use super::widgets::pane::Pane;
 use crate::report::{CORRECTIONS, Level};
 use crate::text;
 use crate::text::doc::Tone;
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 
 actions! {
     enum Action "Recover" {
@@ -38,7 +38,7 @@ actions! {
     }
 }
 
-pub const KEYS: &[Group] = &[Action::GROUP, Decide::GROUP, Help::GROUP, Everywhere::GROUP, Moving::GROUP];
+pub const KEYS: &[Group] = &[Action::GROUP, Decide::GROUP, Agents::GROUP, Everywhere::GROUP, Moving::GROUP];
 
 pub struct Recover {
     decisions: DecisionList,
@@ -64,7 +64,7 @@ impl Recover {
         let sources = (ui.changes.corrections, ui.changes.review, current.map(|own| &own.id), self.shows_set_aside);
         if list.is_stale(sources) {
             let stays_at_top = !self.has_all && list.selected_index() == 0;
-            let sections = sections::sections(current, &Query::new(&list.cursor.filter), ui);
+            let sections = sections::sections(current, &Filter::new(&list.cursor.filter), ui);
             let shown = sections.len() - usize::from(!self.shows_set_aside);
             list.fill_sections(sections.into_iter().take(shown));
             if stays_at_top {

@@ -10,7 +10,7 @@ use crate::report::{CURRENT_TASK, Level, Report, Request};
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
 use crate::text::problem::Result;
-use crate::tui::reading::Reading;
+use crate::tui::fetch::Fetch;
 use crate::tui::screen::{Loading, Ui};
 use crate::tui::widgets::pane::Pane;
 
@@ -36,34 +36,34 @@ pub struct ReportPane {
     /// The id of the session that the user chose, in place of the current one.
     pub session: Option<String>,
     pub pane: Pane,
-    reading: Reading<Request, Result<Shown>>,
+    fetch: Fetch<Request, Result<Shown>>,
 }
 
 impl ReportPane {
     pub fn at(level: Level) -> Self {
-        Self { level, session: None, pane: Pane::default(), reading: Reading::new(read) }
+        Self { level, session: None, pane: Pane::default(), fetch: Fetch::new(read) }
     }
 
     /// The last report to arrive, which may be of another level.
     pub fn latest(&self) -> Option<&Shown> {
-        self.reading.latest()?.as_ref().ok()
+        self.fetch.latest()?.as_ref().ok()
     }
 
     /// The report that is asked for now.
     pub fn current(&self) -> Option<&Shown> {
-        self.reading.current()?.as_ref().ok()
+        self.fetch.current()?.as_ref().ok()
     }
 
     pub fn is_waiting(&self) -> bool {
-        self.reading.is_waiting()
+        self.fetch.is_waiting()
     }
 
     /// Says whether a report has arrived.
     pub fn refresh(&mut self, ui: &mut Ui) -> bool {
-        if !self.reading.follow(ui, Request { session: self.session.clone(), ..Request::at(self.level) }) {
+        if !self.fetch.follow(ui, Request { session: self.session.clone(), ..Request::at(self.level) }) {
             return false;
         }
-        match self.reading.latest() {
+        match self.fetch.latest() {
             Some(Ok(_)) if ui.snapshot.is_empty() => self.pane.show("Nothing to recover yet", empty_workspace(ui)),
             Some(Ok(Shown { report, doc, .. })) => {
                 // The list stands for the section of corrections.

@@ -8,7 +8,7 @@ use crate::rules::context;
 use crate::rules::correction::{Correction, Status};
 use crate::text;
 use crate::text::doc::Tone;
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 use crate::tui::corrections::Subject;
 use crate::tui::screen::Ui;
 use crate::tui::widgets::list::Section;
@@ -18,7 +18,7 @@ use crate::tui::widgets::theme::span;
 const SUGGESTIONS: usize = 3;
 
 /// The last section holds what was set aside.
-pub fn sections(current: Option<&Session>, query: &Query, ui: &Ui) -> [Section<Subject>; 5] {
+pub fn sections(current: Option<&Session>, filter: &Filter, ui: &Ui) -> [Section<Subject>; 5] {
     let is_own = |correction: &Correction| {
         correction
             .sightings
@@ -33,14 +33,14 @@ pub fn sections(current: Option<&Session>, query: &Query, ui: &Ui) -> [Section<S
             Status::Candidate => &mut others,
             Status::Dismissed | Status::Retired => &mut set_aside,
         };
-        section.extend(Some(Subject::Correction(correction.clone())).filter(|subject| subject.matches(query)));
+        section.extend(Some(Subject::Correction(correction.clone())).filter(|subject| subject.matches(filter)));
     }
     // A suggestion can be a candidate too, and stays in the review for a moment after it has been decided on.
     let is_listed =
         |subject: &Subject| [&standing, &own, &set_aside].into_iter().flatten().any(|one| one.id() == subject.id());
     let suggestions = ui.review.suggestions.iter().cloned().map(Subject::Suggestion);
     let suggested: Vec<Subject> =
-        suggestions.filter(|one| one.matches(query) && !is_listed(one)).take(SUGGESTIONS).collect();
+        suggestions.filter(|one| one.matches(filter) && !is_listed(one)).take(SUGGESTIONS).collect();
     others.retain(|other| suggested.iter().all(|one| one.id() != other.id()));
     [
         ("Standing: every report begins with these", standing),

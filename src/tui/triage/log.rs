@@ -10,8 +10,8 @@ use crate::plans::evidence::LogPath;
 use crate::text::doc::{Doc, Tone};
 use crate::text::problem::Result;
 use crate::tui::dialogs::KEYS;
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::{Command, Dialog, Group};
-use crate::tui::reading::Reading;
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::paint::Focus;
 use crate::tui::widgets::pane::Pane;
@@ -22,13 +22,13 @@ const LINES_BEFORE: usize = 3;
 pub struct Log {
     path: LogPath,
     /// Its lines, and which of them is the first error.
-    reading: Reading<LogPath, Result<(Arc<Doc>, usize)>>,
+    fetch: Fetch<LogPath, Result<(Arc<Doc>, usize)>>,
     pane: Pane,
 }
 
 impl Log {
     pub fn new(path: LogPath) -> Self {
-        let reading = Reading::new(|context, _, path| {
+        let fetch = Fetch::new(|context, _, path| {
             let (log, mut doc) = (friction::whole_log(context, path)?, Doc::default());
             if log.lines.is_empty() {
                 doc.remark("The log is empty.");
@@ -38,7 +38,7 @@ impl Log {
         });
         let mut waiting = Doc::default();
         waiting.remark("Reading the log…");
-        Self { pane: Pane::new(path.title(), waiting).full_width(), path, reading }
+        Self { pane: Pane::new(path.title(), waiting).full_width(), path, fetch }
     }
 }
 
@@ -56,8 +56,8 @@ impl Screen for Log {
     }
 
     fn refresh(&mut self, ui: &mut Ui) {
-        let has_arrived = self.reading.ask(ui, self.path.clone());
-        match self.reading.latest().filter(|_| has_arrived) {
+        let has_arrived = self.fetch.ask(ui, self.path.clone());
+        match self.fetch.latest().filter(|_| has_arrived) {
             Some(Ok((doc, first_error))) => {
                 self.pane.show(self.path.title(), doc.clone());
                 self.pane.go_to(first_error.saturating_sub(LINES_BEFORE));

@@ -15,10 +15,10 @@ use self::rows::is_new;
 use super::dialogs::Picker;
 use super::effect::Write;
 use super::evidence::Evidence;
+use super::fetch::Fetch;
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::learning_form::{self, Origin};
 use super::plan_picker::Plans;
-use super::reading::Reading;
 use super::screen::{Destination, Event, Loading, Offer, Parts, Screen, Tab, Ui};
 use super::widgets::layout;
 use super::widgets::list::{Item, List};
@@ -31,7 +31,7 @@ use crate::plans::plan::Plan;
 use crate::plans::triage::{self, Listing, PlanRow, RowId};
 use crate::text;
 use crate::text::doc::{Doc, Tone};
-use crate::text::query::Query;
+use crate::text::filter::Filter;
 
 actions! {
     pub enum Action "Triage" {
@@ -73,12 +73,12 @@ pub struct Triage {
     list: List<PlanRow>,
     evidence: Evidence,
     /// The rows whose logs hold the filter's words, for that revision of the plans.
-    in_logs: Reading<(View, String, u64), HashSet<RowId>>,
+    in_logs: Fetch<(View, String, u64), HashSet<RowId>>,
 }
 
 impl Default for Triage {
     fn default() -> Self {
-        let in_logs = Reading::slow(|context, loaded, (view, typed, _): &(View, String, u64)| {
+        let in_logs = Fetch::slow(|context, loaded, (view, typed, _): &(View, String, u64)| {
             plans::friction::search_logs(context, &view.rows(&loaded.snapshot.plans), typed)
         });
         Self { plan: None, view: View::default(), list: List::default(), evidence: Evidence::default(), in_logs }
@@ -119,8 +119,8 @@ impl Triage {
     fn list_rows(&mut self, ui: &Ui) {
         let mut rows = self.view.rows(&ui.snapshot.plans);
         if !self.list.cursor.filter.is_empty() {
-            let (query, in_logs) = (Query::new(&self.list.cursor.filter), self.in_logs.latest());
-            rows.retain(|row| row.matches(&query) || in_logs.is_some_and(|ids| ids.contains(&row.id())));
+            let (filter, in_logs) = (Filter::new(&self.list.cursor.filter), self.in_logs.latest());
+            rows.retain(|row| row.matches(&filter) || in_logs.is_some_and(|ids| ids.contains(&row.id())));
         }
         if self.view.only.is_some() {
             return self.list.fill(rows);

@@ -71,7 +71,7 @@ impl Cursor {
         let mut starts = self.subheadings.iter().map(|(start, _)| *start);
         self.selected = match how {
             Moving::NextGroup => starts.find(|start| *start > self.selected).unwrap_or(last),
-            Moving::LastGroup => starts.rfind(|start| *start < self.selected).unwrap_or(0),
+            Moving::PreviousGroup => starts.rfind(|start| *start < self.selected).unwrap_or(0),
             Moving::Up => self.selected.saturating_sub(1),
             Moving::Down => last.min(self.selected + 1),
             Moving::First => 0,

@@ -152,14 +152,14 @@ impl Pane {
         let is_heading = |at: &usize| matches!(self.doc.paras[*at].shape, Shape::Heading | Shape::Subheading);
         self.top = match how {
             Moving::NextSection => ((self.top.0 + 1..end).find(is_heading).unwrap_or(end), 0),
-            Moving::LastSection => ((self.first..self.top.0).rfind(is_heading).unwrap_or(self.first), 0),
+            Moving::PreviousSection => ((self.first..self.top.0).rfind(is_heading).unwrap_or(self.first), 0),
             Moving::Down | Moving::ScrollDown | Moving::PageDown => {
                 self.onward(self.top, rows + 1).last().map_or(self.top, |(position, _)| *position)
             }
             Moving::Up | Moving::ScrollUp | Moving::PageUp => self.back(self.top, rows),
             Moving::First => (self.first, 0),
             Moving::Last => (end, 0),
-            Moving::Filter | Moving::NextGroup | Moving::LastGroup => self.top,
+            Moving::Filter | Moving::NextGroup | Moving::PreviousGroup => self.top,
         };
     }
 

@@ -30,7 +30,7 @@ pub fn bar() -> Style {
 }
 
 /// A tone, with what Markdown's marks said of the text.
-pub fn marked(tone: Tone, marks: doc::Style) -> Style {
+pub fn with_marks(tone: Tone, marks: doc::Style) -> Style {
     let modifiers = [
         (marks.strong, Modifier::BOLD),
         (marks.emphasis, Modifier::ITALIC),

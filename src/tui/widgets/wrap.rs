@@ -53,7 +53,7 @@ fn rendered_para(para: &Para, width: usize) -> Vec<Line<'static>> {
     let mut parts = vec![(lead, dim), (if lead.is_empty() { "" } else { " " }, plain)];
     let mut room = SHOWN_BYTES;
     for (words, marks) in para.runs() {
-        parts.push((&words[..words.floor_char_boundary(room)], theme::marked(tone, marks)));
+        parts.push((&words[..words.floor_char_boundary(room)], theme::with_marks(tone, marks)));
         room = room.saturating_sub(words.len());
     }
     let left_out = para.text.len().saturating_sub(SHOWN_BYTES);

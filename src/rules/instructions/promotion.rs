@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arrival::Reading;
 use super::document::{Damage, Document};
 use super::edit::{FileEdit, Line, LineEdit};
-use super::loading::InstructionFiles;
+use super::loading::FilesByPath;
+use super::reach::AsLoaded;
 use super::survey::Instructions;
 use crate::files::place::{Place, path_label};
 use crate::model::correction::{CorrectionId, Scope};
@@ -17,22 +17,22 @@ use crate::text::problem::{Problem, Result};
 
 /// A rule as it should stand in the files.
 #[derive(Clone, Copy, Debug)]
-pub struct Promotion<'a> {
+pub struct PromotedRule<'a> {
     pub id: CorrectionId,
     pub words: &'a str,
     pub scope: Scope,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Plan {
+pub struct FileEdits {
     /// One for each file.
     pub edits: Vec<FileEdit>,
     pub notes: Vec<String>,
 }
 
-impl Plan {
+impl FileEdits {
     /// Puts each rule into the files of its scope, and takes it out of those of the other.
-    pub fn promoting(instructions: &Instructions, rules: &[Promotion]) -> Result<Self> {
+    pub fn promoting(instructions: &Instructions, rules: &[PromotedRule]) -> Result<Self> {
         let mut lines = Lines::new(instructions);
         let mut notes = Vec::new();
         for rule in rules {
@@ -146,7 +146,7 @@ impl<'a> Lines<'a> {
         let Instructions { files, root, .. } = self.instructions;
         let loads = &self.instructions.route(Scope::Project).loads;
         let edits = self.by_file.into_iter().map(|(file, lines)| FileEdit {
-            room: loads.iter().map(|load| Reading { load, files, root }.room(&file)).fold(usize::MAX, usize::min),
+            room: loads.iter().map(|load| AsLoaded { load, files, root }.room(&file)).fold(usize::MAX, usize::min),
             is_linked: files[&file].is_linked,
             file,
             lines,
@@ -179,9 +179,9 @@ fn shared(instructions: &Instructions, edits: &[FileEdit]) -> Vec<String> {
     edits.iter().filter(leads_out).map(note).collect()
 }
 
-fn nowhere(instructions: &Instructions, rule: &Promotion) -> Problem {
+fn nowhere(instructions: &Instructions, rule: &PromotedRule) -> Problem {
     let (route, Instructions { files, root, .. }) = (instructions.route(rule.scope), instructions);
-    let link = route.loads.iter().find_map(|load| Reading { load, files, root }.broken_link());
+    let link = route.loads.iter().find_map(|load| AsLoaded { load, files, root }.broken_link());
     let refusal =
         route.targets.refusals.first().map(|(agent, why)| format!("{} cannot get it, since {why}", agent.title()));
     let why = refusal.or(link).unwrap_or("no agent is installed on this machine".to_owned());
@@ -189,7 +189,7 @@ fn nowhere(instructions: &Instructions, rule: &Promotion) -> Problem {
 }
 
 /// The files as they would be after `edits`.
-fn edited(instructions: &Instructions, edits: &[FileEdit]) -> Result<InstructionFiles> {
+fn edited(instructions: &Instructions, edits: &[FileEdit]) -> Result<FilesByPath> {
     let mut files = instructions.files.clone();
     for edit in edits {
         let file = files.get_mut(&edit.file).expect("only files that were looked at are edited");
@@ -200,7 +200,7 @@ fn edited(instructions: &Instructions, edits: &[FileEdit]) -> Result<Instruction
 }
 
 /// What the agents would still miss after `edits`.
-fn shortfalls(instructions: &Instructions, edits: &[FileEdit], rules: &[Promotion]) -> Result<Vec<String>> {
+fn shortfalls(instructions: &Instructions, edits: &[FileEdit], rules: &[PromotedRule]) -> Result<Vec<String>> {
     let (files, root) = (&edited(instructions, edits)?, &instructions.root);
     let mut notes = Vec::new();
     let mut say = |note: String| {
@@ -211,14 +211,14 @@ fn shortfalls(instructions: &Instructions, edits: &[FileEdit], rules: &[Promotio
     for rule in rules {
         let route = instructions.route(rule.scope);
         for load in route.loads.iter().filter(|load| instructions.installed.contains(&load.agent)) {
-            let Some(obstacle) = Reading { load, files, root }.arrival(rule.id, rule.words).obstacle else { continue };
+            let Some(obstacle) = AsLoaded { load, files, root }.reach(rule.id, rule.words).obstacle else { continue };
             let refusal = route.targets.refusals.iter().find(|(agent, _)| *agent == load.agent);
             let which = if rules.len() == 1 { "it" } else { "them all" };
             say(format!("{} will not get {which}: {}.", load.agent.title(), refusal.map_or(&obstacle, |(_, why)| why)));
         }
     }
-    let is_touched = |reading: &Reading| edits.iter().any(|edit| reading.load.project.contains(&edit.file));
-    let readings = instructions.route(Scope::Project).loads.iter().map(|load| Reading { load, files, root });
-    readings.filter(is_touched).filter_map(|reading| reading.overflow()).for_each(say);
+    let is_touched = |loaded: &AsLoaded| edits.iter().any(|edit| loaded.load.project.contains(&edit.file));
+    let as_loaded = instructions.route(Scope::Project).loads.iter().map(|load| AsLoaded { load, files, root });
+    as_loaded.filter(is_touched).filter_map(|loaded| loaded.overflow()).for_each(say);
     Ok(notes)
 }

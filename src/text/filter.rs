@@ -1,9 +1,9 @@
 //! What is typed to filter a list.
 
 /// Words that must all appear, in any order and case.
-pub struct Query(Vec<String>);
+pub struct Filter(Vec<String>);
 
-impl Query {
+impl Filter {
     pub fn new(typed: &str) -> Self {
         Self(typed.split_whitespace().map(str::to_lowercase).collect())
     }

@@ -12,7 +12,7 @@ use crate::ops::library::Loaded;
 /// A screen calls [`ask`](Self::ask) or [`follow`](Self::follow) each time it is refreshed, with what it wants now.
 /// A quick request that has been overtaken by another is never answered, and is not even run if it has yet to start.
 /// Slow ones run one at a time, and of those that come meanwhile only the last is made.
-pub struct Reading<Q, T> {
+pub struct Fetch<Q, T> {
     operation: fn(&Context, &Loaded, &Q) -> T,
     pace: Pace,
     wanted: Option<Q>,
@@ -23,7 +23,7 @@ pub struct Reading<Q, T> {
     answered: Option<(Q, Arc<T>)>,
 }
 
-impl<Q: Clone + PartialEq + Send + 'static, T: Send + Sync + 'static> Reading<Q, T> {
+impl<Q: Clone + PartialEq + Send + 'static, T: Send + Sync + 'static> Fetch<Q, T> {
     pub fn new(operation: fn(&Context, &Loaded, &Q) -> T) -> Self {
         Self::at(Pace::Quick, operation)
     }

@@ -3,20 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use super::document::{Document, Item};
-use super::loading::{InstructionFiles, Load};
+use super::loading::{FilesByPath, Load};
 use crate::agents::Agent;
 use crate::files::place::path_label;
 use crate::model::correction::CorrectionId;
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Arrival {
+pub struct Reach {
     pub agent: &'static dyn Agent,
     /// A clause that says why the agent does not get the rule.
     pub obstacle: Option<String>,
 }
 
-impl Arrival {
+impl Reach {
     pub fn arrives(&self) -> bool {
         self.obstacle.is_none()
     }
@@ -31,9 +31,9 @@ impl Arrival {
 
 /// What one agent finds in a set of files.
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
+pub struct AsLoaded<'a> {
     pub load: &'a Load,
-    pub files: &'a InstructionFiles,
+    pub files: &'a FilesByPath,
     pub root: &'a Path,
 }
 
@@ -41,7 +41,7 @@ fn item(document: &Document, id: CorrectionId) -> Option<&Item> {
     document.rules.get(id).or_else(|| document.hand_written().get(id))
 }
 
-impl Reading<'_> {
+impl AsLoaded<'_> {
     fn length(&self, file: &Path) -> usize {
         self.files[file].document.as_ref().map_or(0, |document| document.source.len())
     }
@@ -68,7 +68,7 @@ impl Reading<'_> {
         ))
     }
 
-    pub fn arrival(&self, id: CorrectionId, words: &str) -> Arrival {
+    pub fn reach(&self, id: CorrectionId, words: &str) -> Reach {
         let holding = |file: &PathBuf| Some((file.clone(), item(self.files[file].document.as_ref()?, id)?));
         let faults: Vec<_> =
             self.load.all().filter_map(holding).map(|(file, item)| self.fault(&file, item, words)).collect();
@@ -77,7 +77,7 @@ impl Reading<'_> {
             Some(fault) => fault.clone(),
             None => Some(self.absence(self.files.keys().find_map(holding).map(|(file, _)| file))),
         };
-        Arrival { agent: self.load.agent, obstacle }
+        Reach { agent: self.load.agent, obstacle }
     }
 
     /// What keeps an item of a file that it loads from reaching it.

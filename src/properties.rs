@@ -179,9 +179,11 @@ proptest! {
 }
 
 #[test]
-fn inputs_that_fuzzing_found() {
-    // A spelling that the record's rules took and the search for lines did not.
+fn a_conclusion_is_found_in_any_case() {
     invariants::line_reader(br#"{"action":"a","output":"ConClusion: x"}"#);
-    // An empty table row became an empty item, which underlined the one before it.
+}
+
+#[test]
+fn an_empty_table_row_does_not_turn_the_item_before_it_into_a_heading() {
     invariants::markdown_sections("# a\n## b\n| # | c |\n|---|---|\n| 1\n");
 }

@@ -43,12 +43,14 @@ fn modules() -> BTreeMap<String, String> {
 
 #[test]
 fn imports_point_one_way() {
-    for (module, code) in modules() {
+    let all = modules();
+    for (module, code) in &all {
         let own = module.split("::").next().unwrap();
         let at = LAYERS.iter().position(|(layer, _)| *layer == own).unwrap();
         for (index, (other, _)) in LAYERS.iter().enumerate() {
             let is_allowed = index == at || LAYERS[at].1.contains(other) || index > at && index >= LAYERS.len() - 3;
-            assert!(is_allowed || !code.contains(&format!("crate::{other}")), "{module} uses {other}");
+            let is_imported = imports(module, code, &all).iter().any(|used| used.split("::").next() == Some(other));
+            assert!(is_allowed || !is_imported && !code.contains(&format!("crate::{other}")), "{module} uses {other}");
         }
     }
 }

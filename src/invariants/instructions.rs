@@ -14,6 +14,7 @@ pub fn instruction_block(source: &str, words: &str) {
     let after = Document::read(&promoted);
     assert_eq!(after.rules.get(id).map(|rule| &rule.words), Some(&words), "{promoted:?}");
     assert_eq!(after.hand_written().all.len(), before.hand_written().all.len(), "{promoted:?}");
+    // A block that was there before goes with its last rule, so such a file does not come back as it was.
     if !source.contains("<!-- ") {
         assert_eq!(edit.inverse().apply(Some(&promoted)), Ok(Some(source.to_owned())), "{promoted:?}");
     }

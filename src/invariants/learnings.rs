@@ -6,6 +6,7 @@ use crate::plans::learnings::document::Document;
 /// An entry goes in, changes and comes out again, and all else stays as it was.
 pub fn splice(source: &str, words: &str) {
     let Ok(old) = Document::parse(source) else { return };
+    // Whatever it finds, it must not panic.
     old.breaches();
     let lesson = Lesson {
         category: "docs-gap".into(),

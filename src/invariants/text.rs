@@ -70,6 +70,7 @@ pub fn masking(surroundings: &str) {
     let safe = text::safe(surroundings);
     assert_eq!(text::safe(&safe), safe);
     let secret = "k7Rw2".repeat(6);
+    // The surroundings could spell the secret themselves.
     if surroundings.contains('R') {
         return;
     }

@@ -43,3 +43,21 @@ pub struct Message {
     pub abandoned: bool,
     pub flag: Option<Flag>,
 }
+
+#[cfg(test)]
+impl Message {
+    /// In the middle of a conversation, with nothing else known of it.
+    pub fn saying(words: &str) -> Self {
+        Self {
+            id: CorrectionId::of(words),
+            text: words.to_owned(),
+            arrival: Arrival::Turn,
+            sighting: Sighting { source: super::source::Source::User, session: None, time: None, place: None },
+            position: 1,
+            after: None,
+            reply: None,
+            abandoned: false,
+            flag: None,
+        }
+    }
+}

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::sandbox::TASK;
 use crate::sandbox::{Sandbox, column, lines};
-
-const TASK: &str = "Add a tide table to the harbour page";
 
 /// A made-up conversation, as if it had been recorded in `folder`.
 fn fixture(name: &str, folder: &Path) -> String {
@@ -106,8 +105,7 @@ fn an_agent_that_is_not_installed_is_not_mentioned() {
     record(&sandbox, "claude", &sandbox.root.with_file_name("shop-old"));
     let id = sandbox.ok("corrections add 'Use pnpm'");
     for line in ["start", "sessions", &format!("corrections promote {id}"), "hook install", "hook uninstall"] {
-        let outcome = sandbox.run_with(line, "");
-        let said = (outcome.out + &outcome.err).to_lowercase();
+        let said = sandbox.said(line).to_lowercase();
         assert!(
             !["codex", "gemini", "opencode", "copilot", "cursor"].iter().any(|name| said.contains(name)),
             "{line}: {said}"

@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::sandbox::contents;
 use crate::sandbox::{Sandbox, column, correction, files_under, lines};
 
 fn headings(report: &str) -> Vec<&str> {
@@ -172,12 +173,12 @@ fn the_workspace_is_found_from_below_and_reading_changes_nothing() {
     let sandbox = Sandbox::with_trail(correction("From the root"));
     sandbox.write("web/.claude/runs/audit_pending.jsonl", correction("On the way down"));
     sandbox.write("web/src/runs/notes.txt", "no trail");
-    let before = files_under(sandbox.root.parent().unwrap());
+    let before = contents(sandbox.root.parent().unwrap());
     assert_eq!(sandbox.json("-C web/src corrections").as_array().unwrap().len(), 2);
     std::fs::remove_dir(sandbox.path(".git")).unwrap();
     assert_eq!(column(&sandbox.json("-C web/src corrections"), "text"), ["On the way down"]);
     sandbox.ok("doctor");
-    assert_eq!(files_under(sandbox.root.parent().unwrap()), before);
+    assert_eq!(contents(sandbox.root.parent().unwrap()), before);
     sandbox.refuses("-C nowhere start", "cannot start in nowhere");
 }
 

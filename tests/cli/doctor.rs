@@ -41,14 +41,14 @@ fn it_says_whether_the_claude_code_hook_will_run() {
     assert_verdict(&sandbox, "claude", "runs", "");
     sandbox.write(
         ".claude/settings.local.json",
-        settings(json!({ "hooks": handlers(&format!("true && {PROGRAM} hook run")) })),
+        settings(json!({ "hooks": handlers(&format!("true && '{PROGRAM}' hook run")) })),
     );
     assert_verdict(&sandbox, "claude", "runs_twice", "hook uninstall");
     sandbox.ok("hook uninstall --user");
     for (content, words) in [
         (settings(json!({ "hooks": handlers("'/gone/dwp-tui' hook run") })), "/gone/dwp-tui, is gone"),
         (
-            settings(json!({ "matcher": "compact", "hooks": handlers(&format!("{PROGRAM} hook run")) })),
+            settings(json!({ "matcher": "compact", "hooks": handlers(&format!("'{PROGRAM}' hook run")) })),
             "leaves out new",
         ),
         ("{,".to_owned(), "settings.local.json:1"),
@@ -99,7 +99,7 @@ fn it_says_whether_the_codex_hook_will_run() {
 fn an_entry_written_by_hand_is_not_taken_for_dead() {
     let sandbox = Sandbox::new();
     for (matcher, command) in
-        [("start.*|compact", format!("{PROGRAM} hook run")), ("*", format!("{PROGRAM} -C web hook run"))]
+        [("start.*|compact", format!("'{PROGRAM}' hook run")), ("*", format!("'{PROGRAM}' -C web hook run"))]
     {
         sandbox.write(".claude/settings.json", settings(json!({ "matcher": matcher, "hooks": handlers(&command) })));
         assert_verdict(&sandbox, "claude", "runs", "");

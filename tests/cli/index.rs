@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::sandbox::TASK;
 use crate::sandbox::{Sandbox, agent, column, files_under, lines, user};
 
-const TASK: &str = "Add a tide table to the harbour page";
 const RULE: &str = "No, never round the heights; keep two decimals";
 
 fn typed(sandbox: &Sandbox, options: &str) -> Vec<String> {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, column, files_under, lines};
+use crate::sandbox::contents;
+use crate::sandbox::{Sandbox, column, lines};
 
 const SERVICES: &str = "List the services that a task needs";
 
@@ -119,15 +120,15 @@ fn a_new_learning_can_start_from_the_earlier_one() {
 #[test]
 fn a_mark_keeps_its_note_and_date_outside_the_workspace() {
     let sandbox = three_plans();
-    let contents = || files_under(&sandbox.root).iter().map(|file| std::fs::read(file).unwrap()).collect::<Vec<_>>();
-    let before = contents();
+
+    let before = contents(&sandbox.root);
     sandbox.refuses("learn mark LRN-001 done", "PLAN_001_berths_work, PLAN_002_rota_work");
     sandbox.refuses("learn mark LRN-009 done", "there is no entry LRN-009");
     sandbox.ok("learn mark LRN-001 done --plan 1 --note 'In the template'");
     let marked = &sandbox.json("learn list")[0];
     assert_eq!([&marked["status"], &marked["note"]], ["done", "In the template"]);
     assert!(marked["marked"].is_string() && marked["came_back_after_done"] == false);
-    assert_eq!(contents(), before);
+    assert_eq!(contents(&sandbox.root), before);
 
     let journal = ".dwp/plans/PLAN_003_tolls_work/journal.ndjson";
     sandbox.write(journal, sandbox.read(journal).replace("2026-", "2999-"));

@@ -7,8 +7,8 @@ mod corrections;
 mod doctor;
 #[cfg(unix)]
 mod guide;
-mod hook;
-mod hooks;
+mod hook_install;
+mod hook_run;
 mod index;
 mod learnings;
 mod lessons;

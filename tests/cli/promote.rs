@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::sandbox::contents;
 use crate::sandbox::{Sandbox, column, files_under};
 
 const RULE: &str = "Never round the heights";
@@ -22,33 +23,17 @@ fn add(sandbox: &Sandbox, words: &str) -> String {
     sandbox.ok(&format!("corrections add {}", shell_words::quote(words))).trim().to_owned()
 }
 
-/// All that a command prints, which must succeed.
-fn said(sandbox: &Sandbox, line: &str) -> String {
-    let outcome = sandbox.run_with(line, "");
-    assert_eq!(outcome.code, 0, "{line}: {}", outcome.err);
-    outcome.out + &outcome.err
-}
-
 fn promote(sandbox: &Sandbox) -> String {
-    said(sandbox, &format!("corrections promote {}", add(sandbox, RULE)))
+    sandbox.said(&format!("corrections promote {}", add(sandbox, RULE)))
 }
 
 fn retire(sandbox: &Sandbox) -> String {
-    said(sandbox, &format!("corrections retire {}", sandbox.id_of(RULE)))
-}
-
-fn contents(sandbox: &Sandbox) -> Vec<(String, Vec<u8>)> {
-    let read = |file: std::path::PathBuf| {
-        (file.strip_prefix(&sandbox.root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&file).unwrap())
-    };
-    let mut all: Vec<_> = files_under(&sandbox.root).into_iter().map(read).collect();
-    all.sort();
-    all
+    sandbox.said(&format!("corrections retire {}", sandbox.id_of(RULE)))
 }
 
 fn holders(sandbox: &Sandbox) -> Vec<String> {
     let holds = |(name, bytes): (String, Vec<u8>)| String::from_utf8_lossy(&bytes).contains(RULE).then_some(name);
-    contents(sandbox).into_iter().filter_map(holds).collect()
+    contents(&sandbox.root).into_iter().filter_map(holds).collect()
 }
 
 fn arrives(sandbox: &Sandbox) -> [bool; 2] {
@@ -82,12 +67,12 @@ fn a_rule_goes_into_the_fewest_files_that_reach_every_agent_and_leaves_no_trace(
     ];
     for (files, expected) in cases {
         let sandbox = project(files);
-        let before = contents(&sandbox);
+        let before = contents(&sandbox.root);
         assert!(!promote(&sandbox).contains("note:"), "{files:?}");
         assert_eq!(holders(&sandbox), expected, "{files:?}");
         assert_eq!(arrives(&sandbox), [true, true], "{files:?}");
         retire(&sandbox);
-        assert_eq!(contents(&sandbox), before, "{files:?}");
+        assert_eq!(contents(&sandbox.root), before, "{files:?}");
     }
 }
 
@@ -107,7 +92,7 @@ fn no_file_is_created_for_an_agent_that_is_not_installed() {
 #[test]
 fn no_file_is_created_that_would_turn_another_off() {
     let sandbox = project(&[("AGENTS.md", "Ours\n"), ("web/CLAUDE.md", "The site\n")]);
-    let said = said(&sandbox, &format!("-C web corrections promote {}", add(&sandbox, RULE)));
+    let said = sandbox.said(&format!("-C web corrections promote {}", add(&sandbox, RULE)));
     assert!(said.contains("a new CLAUDE.md would stop Claude Code from loading AGENTS.md"), "{said}");
     assert_eq!(holders(&sandbox), ["AGENTS.md"]);
 }
@@ -315,22 +300,20 @@ fn each_of_the_other_agents_gets_a_rule_in_a_file_that_it_loads() {
     ];
     for (agent, files, expected) in cases {
         let sandbox = with_other_agents(|each| each == agent, files);
-        let before = contents(&sandbox);
+        let before = contents(&sandbox.root);
         promote(&sandbox);
         assert_eq!(holders(&sandbox), expected, "{agent} {files:?}");
         assert_eq!(sandbox.json("doctor")["promoted"][0]["arrives"], json!({ agent: true }), "{files:?}");
         retire(&sandbox);
-        assert_eq!(contents(&sandbox), before, "{agent} {files:?}");
+        assert_eq!(contents(&sandbox.root), before, "{agent} {files:?}");
     }
 }
 
 #[test]
 fn a_rule_for_all_projects_reaches_each_other_agent_that_has_a_file_for_it() {
     let sandbox = with_other_agents(|_| true, &[]);
-    let said = said(
-        &sandbox,
-        &format!("corrections promote {}", sandbox.ok(&format!("corrections add '{RULE}' --scope user"))),
-    );
+    let said =
+        sandbox.said(&format!("corrections promote {}", sandbox.ok(&format!("corrections add '{RULE}' --scope user"))));
     assert!(said.contains("Cursor will not get it: it has no file for all projects"), "{said}");
     for file in
         [".gemini/GEMINI.md", ".config/opencode/AGENTS.md", ".copilot/copilot-instructions.md", ".pi/agent/AGENTS.md"]

@@ -5,15 +5,14 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, agent, column, correction, user};
+use crate::sandbox::{call, result};
 
 const TASK: &str = "Add a moon column to the fares page";
 
 /// A tool call and its result. An output that starts with "Exit code" is a failure.
 fn tool(name: &str, input: Value, output: &str) -> [Value; 2] {
     let id = format!("{name}{input}{output}");
-    let call = json!({ "type": "tool_use", "id": id, "name": name, "input": input });
-    let result = json!({ "type": "tool_result", "tool_use_id": id, "content": output, "is_error": output.starts_with("Exit code") });
-    [json!({ "type": "assistant", "message": { "role": "assistant", "content": [call] } }), user(json!([result]))]
+    [call(&id, name, input), result(&id, output, output.starts_with("Exit code"))]
 }
 
 fn run(command: &str, output: &str) -> [Value; 2] {

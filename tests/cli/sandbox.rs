@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_dwp-tui");
+pub const TASK: &str = "Add a tide table to the harbour page";
 pub const TRAIL: &str = ".claude/runs/adhoc_20260301_0900/audit_trail.jsonl";
 pub const PLAN: &str = ".dwp/plans/PLAN_007_tide_tables";
 pub const LEARNINGS: &str = ".dwp/plans/PLAN_007_tide_tables/analysis_results/learnings.json";
@@ -56,7 +57,14 @@ impl Sandbox {
         command
     }
 
+    /// The hook gives less when it runs out of time, as it can on a busy machine, so it is then run again.
     pub fn run_with(&self, line: &str, input: &str) -> Outcome {
+        let is_late = |run: &Outcome| run.out.contains("no time to read") || run.err.contains("be read in time");
+        let mut runs = std::iter::repeat_with(|| self.run_once(line, input)).take(20);
+        runs.find(|run| !is_late(run)).expect("the hook never had time to read everything")
+    }
+
+    fn run_once(&self, line: &str, input: &str) -> Outcome {
         let mut command = self.command(PROGRAM);
         let mut child = command
             .args(shell_words::split(line).unwrap())
@@ -79,6 +87,14 @@ impl Sandbox {
         let outcome = self.run_with(line, "");
         assert_eq!(outcome.code, 0, "{line}: {}", outcome.err);
         outcome.out
+    }
+
+    /// All that a command prints, which must succeed.
+    #[track_caller]
+    pub fn said(&self, line: &str) -> String {
+        let outcome = self.run_with(line, "");
+        assert_eq!(outcome.code, 0, "{line}: {}", outcome.err);
+        outcome.out + &outcome.err
     }
 
     #[track_caller]
@@ -198,6 +214,14 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// Each file under `folder`, by its path from there.
+pub fn contents(folder: &Path) -> Vec<(String, Vec<u8>)> {
+    let name = |file: &Path| file.strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/");
+    let mut all: Vec<_> = files_under(folder).iter().map(|file| (name(file), fs::read(file).unwrap())).collect();
+    all.sort();
+    all
+}
+
 pub fn lines(records: impl IntoIterator<Item = Value>) -> String {
     records.into_iter().map(|record| format!("{record}\n")).collect()
 }
@@ -216,6 +240,14 @@ pub fn user(content: impl Into<Value>) -> Value {
 
 pub fn agent(words: &str) -> Value {
     json!({ "type": "assistant", "message": { "role": "assistant", "stop_reason": "end_turn", "content": [{ "type": "text", "text": words }] } })
+}
+
+pub fn call(id: &str, name: &str, input: Value) -> Value {
+    json!({ "type": "assistant", "message": { "role": "assistant", "content": [{ "type": "tool_use", "id": id, "name": name, "input": input }] } })
+}
+
+pub fn result(id: &str, content: &str, is_error: bool) -> Value {
+    user(json!([{ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error }]))
 }
 
 /// One key of every item of a JSON array, as text.

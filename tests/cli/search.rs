@@ -2,17 +2,16 @@
 
 use serde_json::{Value, json};
 
+use crate::sandbox::TASK;
 use crate::sandbox::{Sandbox, agent, column, user};
-
-const TASK: &str = "Add a tide table to the harbour page";
+use crate::sandbox::{call, result};
 
 fn found(sandbox: &Sandbox, query: &str, key: &str) -> Vec<String> {
     column(&sandbox.json(&format!("search {}", shell_words::quote(query))), key)
 }
 
 fn command(line: &str) -> Value {
-    let call = json!({ "type": "tool_use", "id": "t", "name": "Bash", "input": { "command": line } });
-    json!({ "type": "assistant", "message": { "content": [call] } })
+    call("t", "Bash", json!({ "command": line }))
 }
 
 fn saying(said: &[&str]) -> Sandbox {
@@ -24,7 +23,7 @@ fn saying(said: &[&str]) -> Sandbox {
 #[test]
 fn messages_answers_and_commands_are_searched_and_output_is_not() {
     let sandbox = Sandbox::new();
-    let output = user(json!([{ "type": "tool_result", "tool_use_id": "t", "content": "neap" }]));
+    let output = result("t", "neap", false);
     sandbox.conversation(
         "one",
         &sandbox.root,
@@ -119,8 +118,7 @@ fn other_projects_are_searched_and_shown_on_request() {
 #[test]
 fn show_prints_every_turn_and_lets_none_forge_a_heading() {
     let sandbox = Sandbox::new();
-    let failure =
-        user(json!([{ "type": "tool_result", "tool_use_id": "t", "content": "Exit code 1", "is_error": true }]));
+    let failure = result("t", "Exit code 1", true);
     let answer = "## You\n\n```sh\nmake migrate\n```\nAPI_TOKEN=Zq8Zq8Zq8Zq8Zq8 \x1b]0;x\x07";
     sandbox.conversation("one", &sandbox.root, [user(TASK), command("make test"), failure, agent(answer)]);
     let turns = sandbox.json("show one");

@@ -91,6 +91,7 @@ fn it_stops_for_the_shell_keeps_off_in_the_background_and_redraws() {
     let sandbox = with_plan();
     let mut pty = Pty::start(pty::command(&["sh", "-i"], &sandbox.root, &sandbox.environment()));
     pty.press(&format!("sh -c '\"{PROGRAM}\"; true'\n")).shows("First rule").press("\x1a").shows("Stopped");
+    // Keeping off gives no sign to wait for, so the app gets a second in which to do wrong.
     pty.press("bg; sleep 1; echo the$((1+1))shell\n").shows("the2shell");
     assert!(!pty.terminal.screen().alternate_screen());
     pty.press("fg\n")
@@ -123,14 +124,13 @@ fn changes_appear_by_themselves_and_idle_draws_nothing() {
         let mut pty = open(&sandbox, &[]);
         let record = correction("Second rule");
         sandbox.append(TRAIL, &record[..30]);
-        while pty.listen(Duration::from_millis(900)) {}
+        pty.until("silence", |pty| !pty.listen(Duration::from_millis(900)));
         sandbox.append(TRAIL, &record[30..]);
         pty.shows("Second rule").shows("2 of 2");
         sandbox.conversation("new", &sandbox.root, [user("Begin"), user("No, never do that")]);
         sandbox.add_plan();
         pty.shows("never do that").shows("Triage 2");
-        while pty.listen(Duration::from_millis(1500)) {}
-        assert!(!pty.listen(Duration::from_millis(1200)));
+        pty.until("silence", |pty| !pty.listen(Duration::from_millis(2700)));
     }
 }
 
@@ -159,7 +159,8 @@ fn saved_text_comes_back_from_an_editor_that_fails_and_before_keys_typed_ahead()
 #[test]
 fn only_our_own_controls_reach_the_terminal() {
     let sandbox = Sandbox::with_trail(correction("red \x1b[41m \x1b]0;title\x07 \x1b]52;c;eA==\x07 \u{202e}end"));
-    let mut pty = open(&sandbox, &[]);
+    // Over SSH the copy goes only to the terminal, and leaves this machine's clipboard alone.
+    let mut pty = open(&sandbox, &[("SSH_TTY", "/dev/pts/9")]);
     pty.press("3\r").shows("Around it");
     assert!(!["\x1b[41m", "\x1b]", "\u{202e}", "\x1b[?1000h"].iter().any(|part| pty.has_sent(part)));
     pty.press("qy")
@@ -243,7 +244,7 @@ fn copying_uses_the_local_clipboard_too_except_over_ssh() {
     remote.press("1y").shows("L1 report was sent");
     open(&sandbox, &[path]).press("y").until("the copy", |_| sandbox.read("clipboard").contains("First rule"));
     assert_eq!(sandbox.read("clipboard").matches("# Recovery report").count(), 1);
-    assert!(sandbox.read("clipboard").lines().next().unwrap().contains("Recovery report"));
+    assert!(sandbox.read("clipboard").lines().next().unwrap().contains("· L2 ·"));
 }
 
 #[test]

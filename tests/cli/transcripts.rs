@@ -1,18 +1,11 @@
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, agent, column, lines, user};
+use crate::sandbox::{call, result};
 
 fn with(mut record: Value, more: Value) -> Value {
     record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     record
-}
-
-fn call(id: &str, name: &str, input: Value) -> Value {
-    json!({ "type": "assistant", "message": { "content": [{ "type": "tool_use", "id": id, "name": name, "input": input }] } })
-}
-
-fn result(id: &str, content: &str, is_error: bool) -> Value {
-    user(json!([{ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error }]))
 }
 
 fn typed(sandbox: &Sandbox) -> Vec<String> {
@@ -154,7 +147,7 @@ fn a_conversation_belongs_where_its_records_say() {
 }
 
 #[test]
-fn a_conversation_alone_fills_every_level() {
+fn a_conversation_alone_gives_the_task_its_todos_and_its_day() {
     let sandbox = Sandbox::new();
     let created =
         |id: &str, task: &str| with(result(id, "ok", false), json!({ "toolUseResult": { "task": { "id": task } } }));

@@ -51,7 +51,7 @@ fn a_project_is_a_root_or_a_subfolder_that_exists() {
 }
 
 #[test]
-fn an_undated_turn_after_a_pause_takes_the_files_time() {
+fn an_undated_turn_is_read_alike_in_one_go_and_in_two() {
     let quiet = format!(r#"{{"type":"metadata","metadata":{{"overview":"{}"}}}}"#, "Tides ".repeat(20));
     let answer = r#"{"role":"assistant","message":{"content":[{"type":"text","text":"It is in."}]}}"#;
     crate::invariants::transcripts(format!("{quiet}\n{answer}\n").as_bytes());

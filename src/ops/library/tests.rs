@@ -18,7 +18,7 @@ fn open() -> (Context, Loaded) {
 }
 
 fn transcript(context: &Context, name: &str) -> PathBuf {
-    agents::ALL[0].places(&context.workspace.homes)[0].join("made-up").join(format!("{name}.jsonl"))
+    agents::named("claude").unwrap().places(&context.workspace.homes)[0].join("made-up").join(format!("{name}.jsonl"))
 }
 
 fn append(context: &Context, file: &Path, role: &str, content: Value) -> Reload {
@@ -122,7 +122,7 @@ fn the_watch_notices_appends_and_folders_that_come_go_and_come_again() {
             loaded = again(&context, &loaded, &what);
             watch.cover(&loaded);
         }
-        let own = loaded.conversations.of(agents::ALL[0].source(), "live");
+        let own = loaded.conversations.of(agents::named("claude").unwrap().source(), "live");
         if own.and_then(|own| own.said.last()).map(|said| said.message.text.as_str()) == latest {
             break;
         }
@@ -135,7 +135,7 @@ fn the_watch_notices_appends_and_folders_that_come_go_and_come_again() {
             append(&context, &file, "user", json!(words));
             until(Some(words));
         }
-        fs::remove_dir_all(agents::ALL[0].home(&context.workspace.homes)).unwrap();
+        fs::remove_dir_all(agents::named("claude").unwrap().home(&context.workspace.homes)).unwrap();
         until(None);
     }
 }

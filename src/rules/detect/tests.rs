@@ -1,21 +1,9 @@
 use super::assess;
-use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::flag::{Confidence, Flag};
 use crate::model::message::{Arrival, Message};
-use crate::model::source::Source;
 
 fn flag(words: &str, arrival: Arrival, reply: &str) -> Option<Flag> {
-    assess(&Message {
-        id: CorrectionId::of(words),
-        text: words.to_owned(),
-        arrival,
-        sighting: Sighting { source: Source::User, session: None, time: None, place: None },
-        position: 3,
-        after: None,
-        reply: Some(reply.to_owned()),
-        abandoned: false,
-        flag: None,
-    })
+    assess(&Message { arrival, position: 3, reply: Some(reply.to_owned()), ..Message::saying(words) })
 }
 
 #[test]

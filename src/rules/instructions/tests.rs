@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::change::Change;
 use super::document::{Damage, Document, Items};
@@ -98,6 +97,7 @@ fn words_that_would_read_back_changed_are_refused() {
 
 #[test]
 fn a_file_that_ends_in_half_a_line_end_is_restored() {
+    assert!(adding("Use pnpm").apply(Some("Ours\r")).is_ok());
     crate::invariants::instruction_block("Ours\r", "Use pnpm");
 }
 
@@ -202,7 +202,7 @@ fn pieces(all: &'static [&'static str]) -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded::cases(1500))]
 
     #[test]
     fn promoting_and_retiring_leave_no_trace(

@@ -1,26 +1,12 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::model::correction::Sighting;
-use crate::model::message::{Arrival, Message};
-use crate::model::source::Source;
+use crate::model::message::Message;
 
 const OTHER_WORK: [&str; 4] = ["Build the tide table", "Sort berths by length", "Draw a harbour map", "yes please"];
 
 fn history(texts: &[&str]) -> History {
-    let message = |text: &&str| {
-        Arc::new(Message {
-            id: CorrectionId::of(text),
-            text: (*text).to_owned(),
-            arrival: Arrival::Turn,
-            sighting: Sighting { source: Source::Audit, session: None, time: None, place: None },
-            position: 1,
-            after: None,
-            reply: None,
-            abandoned: false,
-            flag: None,
-        })
-    };
+    let message = |text: &&str| Arc::new(Message::saying(text));
     History::new(&texts.iter().chain(&OTHER_WORK).map(message).collect::<Vec<_>>())
 }
 
@@ -109,5 +95,7 @@ fn a_message_goes_to_its_nearest_rule() {
 fn only_the_newest_messages_are_compared() {
     let texts: Vec<String> = (0..MOST_MESSAGES + 2).map(|n| format!("paint berth b{n} white")).collect();
     let corpus = Corpus::new(&history(&texts.iter().map(String::as_str).collect::<Vec<_>>()));
-    assert_eq!((corpus.ids.len(), corpus.left_out), (MOST_MESSAGES, 5));
+    assert_eq!(corpus.ids, texts[..MOST_MESSAGES].iter().map(|text| CorrectionId::of(text)).collect::<Vec<_>>());
+    let other_work = OTHER_WORK.iter().filter(|text| is_short_prose(text)).count();
+    assert_eq!(corpus.left_out, 2 + other_work);
 }

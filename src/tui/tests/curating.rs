@@ -185,8 +185,10 @@ fn a_plan_that_has_moved_is_not_made_again() {
 fn saving_twice_makes_one_entry() {
     let mut script = Script::demo(100, 30);
     script.keys("tab a").fill("Once").keys("tab");
-    let effects = [(); 2].map(|()| script.app.update(Msg::Key(KeyCode::Enter.into())).len());
-    assert_eq!(effects, [1, 0]);
+    let [first, second] = [(); 2].map(|()| script.app.update(Msg::Key(KeyCode::Enter.into())));
+    assert!(second.is_empty());
+    script.carry_out(first);
+    assert_eq!(script.file(LEARNINGS).matches("\"id\": \"LRN-").count(), 2);
 }
 
 #[test]

@@ -139,7 +139,12 @@ fn the_selection_stays_on_its_record_while_the_file_changes() {
         .reload()
         .shows("Changed later")
         .lacks("Arrived later");
-    script.change_file(TRAIL, |_| correction("Only this")).reload().lacks("Poll the harbour").selects("foot passenger");
+    script
+        .change_file(TRAIL, |_| correction("Only this"))
+        .reload()
+        .shows("Only this")
+        .lacks("Poll the harbour")
+        .selects("foot passenger");
     std::fs::remove_file(script.path(TRAIL)).unwrap();
     script
         .reload()

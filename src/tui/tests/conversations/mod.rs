@@ -131,7 +131,7 @@ fn the_end_of_the_hits_fetches_more() {
         }
     });
     script.keys("/").write("dredge").shows("210 hits").keys("esc G G").selects("berth 209");
-    script.keys("g ] ]").selects("berth 2").keys("pgdn").lacks("berth 0");
+    script.keys("g ] ]").selects("berth 2 ").shows("berth 0").keys("pgdn").lacks("berth 0");
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn every_size_draws_and_leaves_the_screen_as_it_was() {
             script.send(Msg::Resize(width, height));
             script.screen();
         }
-        assert_eq!(script.screen().lines().nth(1), before.lines().nth(1), "after {keys}");
+        assert_eq!(script.screen(), before, "after {keys}");
     }
 }
 

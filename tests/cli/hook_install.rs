@@ -188,3 +188,28 @@ fn an_agent_that_runs_the_claude_code_hook_gets_one_report() {
         assert!(answer(&sandbox, &format!("--agent {agent}"), &event)[key].is_string());
     }
 }
+
+#[test]
+fn installing_twice_leaves_one_entry_that_doctor_finds() {
+    let sandbox = Sandbox::new();
+    let theirs = "{\n\t\"zeta\": 1,\n\t\"hooks\": {\n\t\t\"Stop\": []\n\t}\n}\n";
+    for (flags, file) in
+        [("--agent claude", ".claude/settings.local.json"), ("--agent codex --user", "../home/codex/hooks.json")]
+    {
+        sandbox.write(file, theirs);
+        sandbox.ok(&format!("hook install {flags}"));
+        assert!(sandbox.ok(&format!("hook install {flags}")).contains("already installed"));
+        let installed: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        assert_eq!(
+            shell_words::split(installed["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap()).unwrap()
+                [1..],
+            ["hook", "run"]
+        );
+        assert_eq!(
+            sandbox.json("doctor")["hooks"].as_array().unwrap().iter().filter(|hook| hook["installed"] == true).count(),
+            1
+        );
+        sandbox.ok(&format!("hook uninstall {flags}"));
+        assert_eq!(sandbox.read(file), theirs);
+    }
+}

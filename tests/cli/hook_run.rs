@@ -89,36 +89,3 @@ fn nothing_fails_the_agents_start() {
     let _left_open = child.stdin.take();
     assert!(child.wait_with_output().unwrap().status.success());
 }
-
-#[test]
-fn installing_keeps_all_else_and_uninstalling_restores_the_file() {
-    let sandbox = Sandbox::new();
-    let theirs = "{\n\t\"zeta\": 1,\n\t\"hooks\": {\n\t\t\"Stop\": []\n\t}\n}\n";
-    for (flags, file) in
-        [("--agent claude", ".claude/settings.local.json"), ("--agent codex --user", "../home/codex/hooks.json")]
-    {
-        sandbox.write(file, theirs);
-        sandbox.ok(&format!("hook install {flags}"));
-        assert!(sandbox.ok(&format!("hook install {flags}")).contains("already installed"));
-        let installed: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
-        assert_eq!(
-            shell_words::split(installed["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap()).unwrap()
-                [1..],
-            ["hook", "run"]
-        );
-        assert_eq!(
-            sandbox.json("doctor")["hooks"].as_array().unwrap().iter().filter(|hook| hook["installed"] == true).count(),
-            1
-        );
-        sandbox.ok(&format!("hook uninstall {flags}"));
-        assert_eq!(sandbox.read(file), theirs);
-    }
-    let compound =
-        json!({ "hooks": { "SessionStart": [{ "hooks": [{ "command": "./setup && dwp-tui hook run" }] }] } })
-            .to_string();
-    sandbox.write(".codex/hooks.json", &compound);
-    sandbox.ok("hook install --agent codex");
-    assert_eq!(sandbox.read(".codex/hooks.json"), compound);
-    sandbox.write(".codex/hooks.json", "{\n// note\n}");
-    sandbox.refuses("hook install --agent codex", "hooks.json:2");
-}

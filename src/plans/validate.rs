@@ -158,7 +158,7 @@ fn section_fault(section: &str, private_names: &[String]) -> Option<String> {
 fn prose_fault(prose: &str, if_blank: &str, private_names: &[String]) -> Option<String> {
     let shown = text::clean(prose);
     if shown.trim().width() == 0 {
-        return Some(format!("blank: {if_blank}"));
+        return Some(format!("blank; {if_blank}"));
     }
     // A pasted colour code can split a secret or hold one, and joining lines can bring a name and its value together.
     [prose, &shown, &folded(&shown)].into_iter().find_map(|form| privacy_fault(form, private_names))

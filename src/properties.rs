@@ -176,6 +176,11 @@ proptest! {
     fn a_secret_is_found_in_any_surroundings(surroundings in "(token|key=|\"|'|:|//|@|é|界| |\\\\|-p|mysql |\x1b]){0,12}") {
         invariants::masking(&surroundings);
     }
+
+    #[test]
+    fn masking_cuts_no_typographic_mark_in_two(sentence in "((password|token|密码)[ \u{a0}\u{3000}：＝→—]{0,2}(is )?[“‘「]?(hunter2|é)[”’」]?[ 。…]?){1,3}") {
+        invariants::masking(&sentence);
+    }
 }
 
 #[test]

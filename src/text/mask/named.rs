@@ -150,15 +150,14 @@ fn in_sentence<'a>(name: &Name, mut rest: &'a str, text: &'a str, values: &mut V
         if let Some(after) = rest.strip_prefix(": ") {
             (rest, is_linked) = (after, true);
         }
-        let Some(value) = Value::at(text, text.len() - rest.len()) else { return };
+        let before = &text[..text.len() - rest.len()];
+        let Some(value) = Value::at(text, before.len()) else { return };
         let word = &rest[..rest.find([' ', '\n']).unwrap_or(rest.len())];
         let is_verb = is_in(VERBS, word.trim_end_matches(':'));
         let tie = match words_between {
             0 if is_flag && value.is_quoted || takes_literal => Tie::Assigned,
             0 if is_flag => Tie::Labelled,
-            0 if value.is_quoted && name.kind == Kind::Password && text[..value.range.start - 1].ends_with("is ") => {
-                Tie::Assigned
-            }
+            0 if value.is_quoted && name.kind == Kind::Password && before.ends_with("is ") => Tie::Assigned,
             0 => Tie::Beside,
             _ => Tie::Nearby,
         };

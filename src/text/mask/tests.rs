@@ -126,6 +126,15 @@ fn a_password_is_masked_in_any_wording_or_language() {
 }
 
 #[test]
+fn a_password_is_masked_in_any_kind_of_quotes() {
+    for quoted in ["\"§\"", "'§'", "\\\"§\\\"", "“§”", "‘§’", "「§」"] {
+        let forms = ["password ", "password: ", "password=", "--password ", "the password for staging is ", "密码是"];
+        assert_masked("hunter2", &forms.map(|form| format!("{form}{quoted}")).each_ref().map(String::as_str));
+        assert_masked("swordfish", &[&format!("the password is {quoted}")]);
+    }
+}
+
+#[test]
 fn a_long_random_token_is_masked_with_any_prefix() {
     let tokens = [
         RANDOM.to_owned(),

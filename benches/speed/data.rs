@@ -76,7 +76,10 @@ impl Workspace {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().expect("there is a scratch folder");
         let base = dunce::canonicalize(folder.path()).expect("it exists");
-        write(&base.join("work/.git/HEAD"), "");
+        write(&base.join("work/.git/HEAD"), "ref: refs/heads/main\n");
+        for folder in ["objects", "refs"] {
+            std::fs::create_dir(base.join("work/.git").join(folder)).expect("the scratch folder can be written");
+        }
         Self { _folder: folder, root: base.join("work"), home: base.join("home") }
     }
 

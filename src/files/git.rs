@@ -1,24 +1,68 @@
-//! What git's own files say of a repository. Reading them is far quicker than running git.
+//! Finding a repository, and the one way to run git in it.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
 
 use super::place::resolved;
+use super::program;
 use super::whole::read_text;
 
-/// The checkouts of the repository whose common directory is `git`.
-pub fn checkouts(git: &Path) -> impl Iterator<Item = PathBuf> {
-    let linked = fs::read_dir(git.join("worktrees")).into_iter().flatten().flatten();
-    checkout_of(git)
-        .into_iter()
-        .chain(linked.filter_map(|entry| Some(resolved(pointer(&entry.path(), "gitdir")?.parent()?))))
+/// Commands that never read a file's content, and so start no filter.
+const WITHOUT_CONTENT: [&str; 6] = ["check-ignore", "config", "ls-files", "rev-list", "rev-parse", "symbolic-ref"];
+/// What a config could start besides filters. Signatures are checked by a program that it names.
+const STARTS_NOTHING: [&str; 4] =
+    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false", "protocol.allow=never"];
+
+/// What a git command prints in the checkout whose root is `checkout`; `None` if it fails.
+pub fn output(checkout: &Path, arguments: &[impl AsRef<OsStr>]) -> Option<String> {
+    let output = run(checkout, arguments).filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// The names that the default branch may have.
-pub fn default_branches(git: Option<&Path>) -> Vec<String> {
-    let pointer = git.and_then(|git| read_text(&git.join("refs/remotes/origin/HEAD")).ok());
-    let of_remote = pointer.and_then(|line| Some(line.trim().strip_prefix("ref: refs/remotes/origin/")?.to_owned()));
-    ["main", "master", "trunk"].map(str::to_owned).into_iter().chain(of_remote).collect()
+/// The repository is named outright, since a clone can lay out any of its folders as one, with a config of its own.
+/// The real config is not trusted either: an unpacked archive brings it along.
+fn run(checkout: &Path, arguments: &[impl AsRef<OsStr>]) -> Option<Output> {
+    let (name, arguments) = arguments.split_first()?;
+    let name = name.as_ref().to_str()?;
+    let filters = if WITHOUT_CONTENT.contains(&name) { Vec::new() } else { without_filters(checkout)? };
+    let mut git = program::command("git").ok()?;
+    git.args(["--git-dir=.git", "--work-tree=.", "--no-optional-locks", "--no-pager"]).current_dir(checkout);
+    for setting in STARTS_NOTHING.into_iter().chain(filters.iter().map(String::as_str)) {
+        git.args(["-c", setting]);
+    }
+    git.arg(name).args(match name {
+        // Looking inside a submodule would start git there, with that one's filters.
+        "status" => &["--ignore-submodules=dirty"][..],
+        "blame" => &["--no-textconv"],
+        "diff" | "log" | "show" => &["--no-textconv", "--no-ext-diff"],
+        _ => &[],
+    });
+    // A partial clone would otherwise fetch the versions that it lacks.
+    git.args(arguments).env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+    git.env_remove("GIT_INDEX_FILE").env_remove("GIT_COMMON_DIR").stdin(Stdio::null()).output().ok()
+}
+
+/// The settings that turn off every filter; `None` if one has a name that `-c` cannot spell.
+fn without_filters(checkout: &Path) -> Option<Vec<String>> {
+    let keys = output(checkout, &["config", "--null", "--name-only", "--list"])?;
+    let of_filters = keys.split('\0').filter(|key| key.starts_with("filter."));
+    of_filters.map(|key| (!key.contains(['=', '\u{fffd}'])).then(|| format!("{key}="))).collect()
+}
+
+/// The root of the innermost checkout that holds `folder`, which itself need not exist.
+pub fn checkout_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| common_directory(folder).is_some())
+}
+
+/// The directory that all worktrees share, if `folder` is the top of one.
+pub fn common_directory(folder: &Path) -> Option<PathBuf> {
+    let dot_git = folder.join(".git");
+    let own = if dot_git.is_dir() { dot_git } else { pointer(folder, ".git")? };
+    let common = resolved(&pointer(&own, "commondir").unwrap_or_else(|| own.clone()));
+    // These are git's own signs of a repository. A sandbox can leave an empty `.git` behind.
+    (own.join("HEAD").is_file() && common.join("objects").is_dir() && common.join("refs").is_dir()).then_some(common)
 }
 
 /// The path written in one of git's one-line files.
@@ -27,37 +71,33 @@ fn pointer(folder: &Path, name: &str) -> Option<PathBuf> {
     Some(folder.join(line.strip_prefix("gitdir:").unwrap_or(&line).trim()))
 }
 
-/// The directory that all worktrees share, if `folder` is the top of one.
-pub fn common_directory(folder: &Path) -> Option<PathBuf> {
-    let dot_git = folder.join(".git");
-    let own = if dot_git.is_dir() { dot_git } else { pointer(folder, ".git")? };
-    Some(resolved(&pointer(&own, "commondir").unwrap_or(own)))
+/// All the checkouts of the repository that has one at `checkout`, and its common directory at `git`.
+pub fn checkouts(checkout: &Path, git: &Path) -> impl Iterator<Item = PathBuf> {
+    let linked = fs::read_dir(git.join("worktrees")).into_iter().flatten().flatten();
+    let linked = linked.filter_map(|entry| Some(resolved(pointer(&entry.path(), "gitdir")?.parent()?)));
+    main_checkout(checkout, git).into_iter().chain(linked)
 }
 
 /// A submodule's git directory names its checkout. Any other lies in it, as `.git` or beside a `.git` that points to it.
-fn checkout_of(git: &Path) -> Option<PathBuf> {
+fn main_checkout(checkout: &Path, git: &Path) -> Option<PathBuf> {
     let parent = git.parent()?;
     if git.ends_with(".git") || common_directory(parent).is_some_and(|common| common == git) {
         return Some(parent.to_owned());
     }
-    let named = setting(git, "[core]", "worktree")?;
-    Some(resolved(&git.join(named)))
+    let named = output(checkout, &["config", "--get", "core.worktree"])?;
+    Some(resolved(&git.join(named.trim_end())))
+}
+
+/// The names that the default branch may have.
+pub fn default_branches(checkout: &Path) -> Vec<String> {
+    let head = output(checkout, &["symbolic-ref", "refs/remotes/origin/HEAD"]);
+    let of_remote = head.and_then(|head| Some(head.trim().strip_prefix("refs/remotes/origin/")?.to_owned()));
+    ["main", "master", "trunk"].map(str::to_owned).into_iter().chain(of_remote).collect()
 }
 
 /// The address that the repository around `folder` was cloned from. The folder itself need not exist.
 pub fn remote(folder: &Path) -> Option<String> {
-    let git = folder.ancestors().find_map(common_directory)?;
-    setting(&git, "[remote \"origin\"]", "url").or_else(|| setting(&git, "[remote ", "url"))
-}
-
-/// The first value of `key` in a section of the repository's config whose header starts so.
-fn setting(git: &Path, header: &str, key: &str) -> Option<String> {
-    let (config, mut is_inside) = (read_text(&git.join("config")).ok()?, false);
-    config.lines().map(str::trim).find_map(|line| {
-        if line.starts_with('[') {
-            is_inside = line.starts_with(header);
-        }
-        let (name, value) = line.split_once('=').filter(|_| is_inside)?;
-        name.trim().eq_ignore_ascii_case(key).then(|| value.trim().trim_matches('"').to_owned())
-    })
+    let listed = output(checkout_around(folder)?, &["config", "--get-regexp", r"^remote\..*\.url$"])?;
+    let remotes = listed.lines().filter_map(|line| line.split_once(' '));
+    remotes.min_by_key(|(key, _)| *key != "remote.origin.url").map(|(_, url)| url.to_owned())
 }

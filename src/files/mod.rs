@@ -9,6 +9,7 @@ pub mod jsonl;
 pub mod lock;
 pub mod place;
 pub mod private;
+pub mod program;
 pub mod save;
 pub mod stamp;
 pub mod state;

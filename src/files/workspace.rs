@@ -52,7 +52,7 @@ impl Workspace {
 
     /// The root and the repository's other worktrees.
     pub fn worktrees(&self) -> Vec<PathBuf> {
-        let others = self.git.as_deref().into_iter().flat_map(git::checkouts);
+        let others = self.git.iter().flat_map(|git| git::checkouts(&self.root, git));
         let mut all: Vec<PathBuf> = others.chain([self.root.clone()]).collect();
         all.sort();
         all.dedup();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use crate::agents::transcript::Origin;
 use crate::files::git;
@@ -16,8 +16,9 @@ use crate::files::workspace::Workspace;
 pub struct Owner {
     /// The workspace's worktrees, and where it used to be.
     pub roots: Vec<PathBuf>,
-    /// Where its repository was cloned from, as [`address`] spells it.
-    remote: Option<String>,
+    checkout: PathBuf,
+    /// Where its repository was cloned from, as [`address`] spells it. Git is asked only when that matters.
+    remote: OnceLock<Option<String>>,
     /// The answers of [`Self::local`], which asks the disk. Thousands of transcripts share a few folders.
     known: Mutex<HashMap<String, Option<PathBuf>>>,
 }
@@ -25,7 +26,7 @@ pub struct Owner {
 impl Owner {
     pub fn new(workspace: &Workspace, former_paths: &[PathBuf]) -> Self {
         let roots = [&workspace.worktrees(), former_paths].concat();
-        Self { roots, remote: remote_of(&workspace.root), known: Mutex::default() }
+        Self { roots, checkout: workspace.root.clone(), ..Self::default() }
     }
 
     /// The folder as this machine spells it, if it lies under a root.
@@ -52,10 +53,9 @@ impl Owner {
     /// Git forgets a worktree that is removed, so only the repository's address tells whose it was.
     /// A folder that is still there, or that was part of another clone, is another workspace's.
     fn was_a_worktree(&self, folder: &Path, repository: Option<&str>) -> bool {
-        self.remote.is_some()
-            && repository.map(address) == self.remote
-            && !folder.exists()
-            && remote_of(folder) != self.remote
+        let Some(theirs) = repository.filter(|_| !folder.exists()).map(address) else { return false };
+        let own = self.remote.get_or_init(|| remote_of(&self.checkout));
+        *own == Some(theirs) && remote_of(folder) != *own
     }
 
     /// Where a conversation that worked in `folders`, and last in `last`, can be resumed: where it began, unless

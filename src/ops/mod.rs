@@ -7,7 +7,6 @@ pub mod conversations;
 pub mod delivery;
 pub mod demo;
 pub mod drafts;
-mod git;
 pub mod library;
 pub mod output;
 pub mod plans;

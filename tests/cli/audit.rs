@@ -173,9 +173,10 @@ fn the_workspace_is_found_from_below_and_reading_changes_nothing() {
     let sandbox = Sandbox::with_trail(correction("From the root"));
     sandbox.write("web/.claude/runs/audit_pending.jsonl", correction("On the way down"));
     sandbox.write("web/src/runs/notes.txt", "no trail");
-    let before = contents(sandbox.root.parent().unwrap());
+    let mut before = contents(sandbox.root.parent().unwrap());
     assert_eq!(sandbox.json("-C web/src corrections").as_array().unwrap().len(), 2);
-    std::fs::remove_dir(sandbox.path(".git")).unwrap();
+    std::fs::remove_file(sandbox.path(".git/HEAD")).unwrap();
+    before.retain(|(name, _)| name != "shop/.git/HEAD");
     assert_eq!(column(&sandbox.json("-C web/src corrections"), "text"), ["On the way down"]);
     sandbox.ok("doctor");
     assert_eq!(contents(sandbox.root.parent().unwrap()), before);

@@ -57,7 +57,7 @@ fn all_json_output_fits_its_schema() {
         assert_ne!(output, json!([]));
         schemas.validate(&output, index).unwrap_or_else(|error| panic!("{command}: {error:#}"));
     }
-    assert!(files_under(sandbox.root.parent().unwrap()).is_empty(), "the demo is thrown away");
+    assert_eq!(files_under(sandbox.root.parent().unwrap()), [sandbox.path(".git/HEAD")], "the demo is thrown away");
 }
 
 #[test]

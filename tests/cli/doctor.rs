@@ -127,6 +127,7 @@ fn it_says_how_rules_reach_the_other_agents() {
 #[test]
 fn a_worktree_runs_the_main_checkouts_hooks() {
     let sandbox = Sandbox::new();
+    sandbox.write(".git/worktrees/lane/HEAD", "ref: refs/heads/lane\n");
     sandbox.write(".git/worktrees/lane/commondir", "../..\n");
     sandbox.write("../lane/.git", format!("gitdir: {}\n", sandbox.path(".git/worktrees/lane").display()));
     sandbox.ok("-C ../lane hook install --agent claude");

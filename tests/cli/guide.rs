@@ -11,7 +11,6 @@ const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 fn demo() -> Sandbox {
     let mut sandbox = Sandbox::new();
     sandbox.root = sandbox.home.join("ferry-times");
-    fs::create_dir_all(sandbox.root.join(".git")).unwrap();
     let assets = Path::new(PACKAGE).join("assets/demo");
     for file in files_under(&assets) {
         let name = file.strip_prefix(&assets).unwrap().to_str().unwrap().replace("dot-", ".");

@@ -192,6 +192,7 @@ fn a_removed_worktree_is_known_by_its_repository() {
     let sandbox = Sandbox::new();
     let origin = "[remote \"origin\"]\n\turl = git@example.org:pat/shop.git\n";
     sandbox.write(".git/config", origin);
+    sandbox.git("init ../home/clone");
     let clone = sandbox.write("../home/clone/.git/config", origin).parent().unwrap().with_file_name("gone");
     let places = [
         ("ours", sandbox.home.join("codex/worktrees/7f/shop/src"), "pat"),
@@ -209,6 +210,8 @@ fn a_removed_worktree_is_known_by_its_repository() {
 fn a_submodules_worktree_has_the_conversations_of_its_checkout() {
     let sandbox = Sandbox::new();
     let (git, lane) = (sandbox.path(".git/modules/charts"), sandbox.home.join("lane"));
+    crate::sandbox::repository(&git);
+    sandbox.write(".git/modules/charts/worktrees/lane/HEAD", "ref: refs/heads/lane\n");
     sandbox.write(".git/modules/charts/config", "[core]\n\tworktree = ../../../charts\n");
     sandbox.write(".git/modules/charts/worktrees/lane/commondir", "../..\n");
     sandbox.write("charts/.git", "gitdir: ../.git/modules/charts\n");

@@ -161,7 +161,7 @@ fn two_copies_of_a_plan_never_share_an_id() {
     for name in ["contract.json", "manifest.json", "journal.ndjson"] {
         sandbox.write(&format!("lane/{PLAN}/{name}"), sandbox.read(&format!("{PLAN}/{name}")));
     }
-    sandbox.write("lane/.git/HEAD", "ref: refs/heads/lane\n");
+    sandbox.git("init lane");
     assert_eq!(sandbox.ok(&format!("-C lane {}", another(1))), "LRN-002\n");
     assert_eq!(sandbox.ok(&another(2)), "LRN-003\n");
 }

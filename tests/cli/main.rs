@@ -24,3 +24,5 @@ mod state;
 #[cfg(unix)]
 mod terminal;
 mod transcripts;
+#[cfg(unix)]
+mod trust;

@@ -39,14 +39,10 @@ fn section(report: &str, heading: &str) -> String {
     report.split(&format!("## {heading}\n")).nth(1).unwrap().split("\n## ").next().unwrap().trim().to_owned()
 }
 
-fn git(sandbox: &Sandbox, arguments: &str) {
-    let line = format!("-c user.name=T -c user.email=t@example.invalid {arguments}");
-    assert!(sandbox.command("git").args(line.split(' ')).output().unwrap().status.success(), "git {arguments}");
-}
-
 #[test]
 fn current_task_tells_what_a_colleague_would_ask() {
     let sandbox = Sandbox::new();
+    sandbox.git("switch --create moons");
     let edit = |file: &str, output: &str| tool("Edit", json!({ "file_path": sandbox.root.join(file) }), output);
     let work = [
         edit("tests/moons.rs", "1"),
@@ -78,7 +74,8 @@ fn current_task_tells_what_a_colleague_would_ask() {
 - In reply to: Shall I also cover the leap day, or leave it?
 - Edited: src/moons.rs, tests/moons.rs
 - Committed: 9f3c2ab Add moons · pull request https://forge.example/o/r/pull/42
-- Failing: cargo test moons"
+- Failing: cargo test moons
+- Since then: no new commit, and nothing is uncommitted"
         )
     );
     assert_eq!(section(&report, "Open Issues"), "- Not answered: “yes”.\n- Failed when last run: `cargo test moons`");
@@ -129,7 +126,7 @@ fn only_conversations_on_the_same_feature_branch_add_to_the_report() {
 fn a_worktree_has_its_own_work_and_git_says_what_happened_since() {
     let sandbox = Sandbox::new();
     for arguments in ["init -b main", "commit --allow-empty -m One", "worktree add -b moons ../lane"] {
-        git(&sandbox, arguments);
+        sandbox.git(arguments);
     }
     let lane = sandbox.root.with_file_name("lane");
     std::fs::write(lane.join("notes.txt"), "x").unwrap();

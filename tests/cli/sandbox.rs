@@ -35,7 +35,7 @@ impl Sandbox {
         let folder = tempfile::tempdir().unwrap();
         let base = dunce::canonicalize(folder.path()).unwrap();
         let (root, home) = (base.join("shop"), base.join("home"));
-        fs::create_dir_all(root.join(".git")).unwrap();
+        repository(&root.join(".git"));
         fs::create_dir(&home).unwrap();
         Self { _folder: folder, root, home }
     }
@@ -106,6 +106,20 @@ impl Sandbox {
     pub fn refuses(&self, line: &str, because: &str) {
         let Outcome { code, out, err } = self.run_with(line, "");
         assert!(code == 1 && (err.contains(because) || out.contains(because)), "{line} exited {code}: {out}{err}");
+    }
+
+    #[track_caller]
+    pub fn git(&self, line: &str) -> String {
+        let mut git = self.command("git");
+        git.args(["-c", "user.name=Pat", "-c", "user.email=pat@example.org"]).args(shell_words::split(line).unwrap());
+        let output = git.output().unwrap();
+        assert!(output.status.success(), "git {line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn commit_all(&self) {
+        self.git("add --all");
+        self.git("commit --quiet --allow-empty --message Start");
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -204,6 +218,14 @@ impl Sandbox {
             .unwrap()
             .to_owned()
     }
+}
+
+/// The least that git accepts as a repository's directory.
+pub fn repository(git: &Path) {
+    for folder in ["objects", "refs"] {
+        fs::create_dir_all(git.join(folder)).unwrap();
+    }
+    fs::write(git.join("HEAD"), "ref: refs/heads/main\n").unwrap();
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {

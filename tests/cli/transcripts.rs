@@ -122,6 +122,7 @@ fn a_conversation_belongs_where_its_records_say() {
     let sandbox = Sandbox::new();
     let (worktree, sibling) = (sandbox.root.with_file_name("feature"), sandbox.root.with_file_name("shop-old"));
     sandbox.write(".git/worktrees/feature/gitdir", format!("{}/.git\n", worktree.display()));
+    sandbox.write(".git/worktrees/feature/HEAD", "ref: refs/heads/lane\n");
     sandbox.write(".git/worktrees/feature/commondir", "../..\n");
     sandbox.write("../feature/.git", format!("gitdir: {}\n", sandbox.path(".git/worktrees/feature").display()));
     sandbox.conversation("a", &sandbox.root.join("web"), [user("In a subfolder")]);

@@ -62,7 +62,7 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_p
         let others = match level {
             Level::L0 => Vec::new(),
             Level::L4 => snapshot.conversations.all.iter().filter(|one| !one.session.is(current)).collect(),
-            _ => current::related(snapshot, current, &git::default_branches(context.workspace.git.as_deref())),
+            _ => current::related(snapshot, current, &git::default_branches(context.root())),
         };
         let ends = others.into_iter().map(|one| (one, one.turn_count().saturating_sub(END_TURNS)));
         material.works = own

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use crate::files::git;
 use crate::files::lock::held;
 use crate::files::place::innermost;
 use crate::model::session::Session;
-use crate::ops::git;
 use crate::report::conversation::work::Since;
 use crate::text;
 
@@ -22,7 +22,8 @@ const FRESH_FOR: Duration = Duration::from_secs(5);
 pub fn since(session: &Session, checkouts: &[PathBuf], patience: Duration) -> Option<Since> {
     static LATEST: Mutex<Option<(PathBuf, Instant, Option<Since>)>> = Mutex::new(None);
     let (folder, ended) = session.folder.as_ref().zip(session.last_active)?;
-    let checkout = innermost(checkouts, folder).filter(|root| folder.is_dir() && root.join(".git").exists())?.clone();
+    let checkout =
+        innermost(checkouts, folder).filter(|root| folder.is_dir() && git::common_directory(root).is_some())?.clone();
     let mut latest = held(&LATEST);
     if let Some((_, _, known)) =
         latest.as_ref().filter(|(file, asked, _)| *file == *session.place.file && asked.elapsed() < FRESH_FOR)
@@ -37,13 +38,10 @@ pub fn since(session: &Session, checkouts: &[PathBuf], patience: Duration) -> Op
 }
 
 fn ask(checkout: &Path, ended: Timestamp) -> Option<Since> {
-    let start = |arguments: &[&str]| git::command(checkout).args(arguments).spawn();
     let since = format!("--max-age={}", ended.as_second() + 1);
-    let running =
-        [start(&["status", "--porcelain=v2", "--branch"]), start(&["rev-list", "--count", &since, "HEAD", "--"])];
-    let [status, commits] = running.map(|git| {
-        let output = git.and_then(|git| git.wait_with_output()).ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    let (status, commits) = std::thread::scope(|scope| {
+        let commits = scope.spawn(|| git::output(checkout, &["rev-list", "--count", &since, "HEAD", "--"]));
+        (git::output(checkout, &["status", "--porcelain=v2", "--branch"]), commits.join().ok().flatten())
     });
     let status = status?;
     let branch =

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use crate::files::git;
 use crate::files::place::Place;
 use crate::files::stamp::Stamp;
 use crate::ops::context::Context;
-use crate::ops::git;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LineDate {
@@ -29,8 +29,8 @@ impl LineDates {
     pub fn of(&mut self, context: &Context, place: &Place) -> LineDate {
         let Some(stamp) = Stamp::of(&place.file) else { return LineDate::default() };
         if self.files.get(&place.file).is_none_or(|(known, _)| *known != stamp) {
-            let is_in_checkout = context.workspace.git.is_some() && place.file.starts_with(context.root());
-            let lines = is_in_checkout.then(|| blame(&place.file)).flatten().unwrap_or_default();
+            let inside = place.file.strip_prefix(context.root()).ok().filter(|_| context.workspace.git.is_some());
+            let lines = inside.and_then(|file| blame(context.root(), file)).unwrap_or_default();
             self.files.insert(place.file.clone(), (stamp, lines));
         }
         let line = usize::try_from(place.line).ok().and_then(|line| line.checked_sub(1));
@@ -42,12 +42,10 @@ impl LineDates {
 }
 
 /// The time of each line's commit. A line that was only moved or indented keeps its own.
-fn blame(file: &Path) -> Option<Vec<Option<Timestamp>>> {
-    let mut git = git::command(file.parent()?);
-    git.args(["blame", "--line-porcelain", "--no-textconv", "-w", "-M", "--"]).arg(file.file_name()?);
-    let output = git.output().ok().filter(|output| output.status.success())?;
+fn blame(checkout: &Path, file: &Path) -> Option<Vec<Option<Timestamp>>> {
+    let output = git::output(checkout, &["blame", "--line-porcelain", "-w", "-M", "--", file.to_str()?])?;
     let (mut times, mut is_committed) = (Vec::new(), true);
-    for line in String::from_utf8_lossy(&output.stdout).lines() {
+    for line in output.lines() {
         if line.starts_with("0000000000000000") {
             is_committed = false;
         } else if let Some(seconds) = line.strip_prefix("author-time ") {

@@ -10,6 +10,10 @@ const SIGNS: [&str; 14] = [":=", "=>", "===", "==", "?=", "=", "＝", ":", "："
 /// The words that link a name to its value, in the languages of the names.
 const VERBS: &str = "is are was to as be ist lautet es est é è är er to это là adalah";
 const CJK_VERBS: [&str; 9] = ["是", "为", "為", "は", "を", "는", "은", "가", "를"];
+/// The words that link a value to the name after it: "use … as the password".
+const LINKS_BACK: &str = "as is was for als ist comme est como es é come";
+/// A name before any other word is part of a longer one: "… is the password reset".
+const AFTER_A_NAME: &str = "for on in to at of and but or so if when with now then there here too instead please";
 /// How many words may stand between a name and its value: "the password for the staging box is …".
 const MOST_WORDS_BETWEEN: usize = 6;
 
@@ -37,6 +41,8 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             hidden_to = value.range.end;
             found.push(value.range);
         }
+        let earlier = value_before(&name, text).filter(|value| is_secret(&name, value, Tie::Beside));
+        found.extend(earlier.map(|value| value.range));
     }
 }
 
@@ -63,7 +69,8 @@ fn is_secret(name: &Name, value: &Value, tie: Tie) -> bool {
     };
     let is_loose = matches!(tie, Tie::Nearby | Tie::Beside) || name.kind == Kind::Key;
     let is_commit = look == Look::Hex && tie == Tie::Nearby && value.text.len() == 40;
-    let is_harmless = || is_count || is_commit || is_wording() || is_loose && value.is_setting();
+    let is_brand = || name.kind <= Kind::Token && tie != Tie::Assigned && value.is_brand();
+    let is_harmless = || is_count || is_brand() || is_commit || is_wording() || is_loose && value.is_setting();
     look >= least_look && value.text.len() >= least_length && !is_harmless()
 }
 
@@ -75,6 +82,10 @@ fn values_of<'a>(name: &Name, text: &'a str) -> Vec<(Value<'a>, Tie)> {
     let rest = skip_spaces(closed);
     let mut values = Vec::new();
 
+    if let Some(rest) = ["'s ", "’s "].iter().find_map(|is| text[name.range.end..].strip_prefix(is)) {
+        return value(rest).map(|value| (value, Tie::Beside)).into_iter().collect();
+    }
+    let unspaced = |rest: &str| Value::unspaced(text, offset(rest)).filter(|_| name.kind >= Kind::Secret);
     if let Some(content) = closed.strip_prefix('>') {
         let element = value(content).filter(|value| text[value.range.end..].starts_with("</"));
         return element.map(|value| (value, Tie::Assigned)).into_iter().collect();
@@ -88,11 +99,14 @@ fn values_of<'a>(name: &Name, text: &'a str) -> Vec<(Value<'a>, Tie)> {
     if let Some(sign) = SIGNS.iter().find(|sign| rest.starts_with(**sign)) {
         let after = &rest[sign.len()..];
         let start = skip_spaces(after.strip_prefix("** ").unwrap_or(after));
+        let is_tight = matches!(*sign, "=" | "＝") && closed.len() == rest.len() && start.len() == after.len();
+        // What follows a Latin value is taken for the rest of the sentence, unless a number closes it.
+        let is_whole = |word: &Value| word.ends_in_number() || is_tight && !word.text.starts_with(|c: char| c.is_ascii());
+        values.extend(unspaced(start).filter(is_whole).map(|word| (word, if is_tight { Tie::Assigned } else { Tie::Labelled })));
         if let Some(next_line) = start.strip_prefix('\n') {
             let below = value(skip_spaces(past_fence(next_line))).filter(|value| !is_next_setting(value, text));
             values.extend(below.map(|value| (value, Tie::Beside)));
         } else if let Some(first) = value(start) {
-            let is_tight = *sign == "=" && closed.len() == rest.len() && start.len() == after.len();
             let tie = tie_after_sign(name, &first, sign, is_tight, text);
             values.push((first, tie));
             // `Some("…")`, `["…"]`, and the word after a scheme such as `Bearer`.
@@ -105,9 +119,38 @@ fn values_of<'a>(name: &Name, text: &'a str) -> Vec<(Value<'a>, Tie)> {
         values.extend(is_literal.then_some((argument, Tie::Beside)));
     }
     if closed.len() > rest.len() || !name.word.is_ascii() || rest.starts_with(|c: char| !c.is_ascii()) {
+        let verbs = CJK_VERBS.into_iter().chain(["is "]);
+        let said = verbs.filter_map(|verb| rest.strip_prefix(verb)).map(skip_spaces).find_map(unspaced);
+        let is_one_word = |word: &Value| word.ends_in_number() && word.text.chars().count() <= 16;
+        values.extend(said.filter(is_one_word).map(|word| (word, Tie::Beside)));
         in_sentence(name, rest, text, &mut values);
     }
     values
+}
+
+/// The value of a sentence that names it afterwards.
+fn value_before<'a>(name: &Name, text: &'a str) -> Option<Value<'a>> {
+    let (mut before, after) = (&text[..name.range.start], &text[name.range.end..]);
+    if name.kind == Kind::Key {
+        return None;
+    }
+    if let Some(value) = before.strip_suffix(['が', 'を']).filter(|_| after.starts_with(['で', 'に', 'と'])) {
+        return Value::before(text, value.trim_end_matches(' ').len());
+    }
+    let next_word = after.strip_prefix(' ').and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
+    if next_word.is_some_and(|word| !word.is_empty() && !is_in(AFTER_A_NAME, word)) || after.starts_with([':', '=']) {
+        return None;
+    }
+    // The link may stand before an article and two more words: "as the new admin password".
+    for _ in 0..4 {
+        let words = before.strip_suffix(' ')?;
+        let word = &words[words.len() - words.chars().rev().take(24).take_while(|c| c.is_alphabetic()).map(char::len_utf8).sum::<usize>()..];
+        before = &words[..words.len() - word.len()];
+        if is_in(LINKS_BACK, word) {
+            return Value::before(text, before.strip_suffix(' ')?.len());
+        }
+    }
+    None
 }
 
 fn tie_after_sign(name: &Name, value: &Value, sign: &str, is_tight: bool, text: &str) -> Tie {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 use regex::bytes::Regex;
 
 use super::value::{Look, Value};
@@ -17,7 +17,17 @@ struct Position {
     secrets: fn(text: &str, group: Range<usize>) -> Vec<Range<usize>>,
 }
 
-const POSITIONS: [Position; 5] = [
+/// A pattern for the part of a command which says that its standard input is a secret.
+macro_rules! takes_a_secret {
+    () => {
+        r"(?: \bsecrets?\x20(?:versions\x20)?(?:put|set|create|add)\b | \bsecret-tool\x20store | \x20login(?:\x20|\n|$)
+            | -(?:password|passphrase|token|key|secret)-(?:stdin|fd) | --with-(?:token|api-key) | \bsudo\x20-S
+            | \b(?:ch)?passwd(?:\x20|\n|$) | \bpass\x20insert | \bkeyring\x20set | \bvault\x20(?:kv\x20put|write)
+            | \benv\x20add\x20\w*(?:KEY|TOKEN|SECRET|PASS) )"
+    };
+}
+
+const POSITIONS: [Position; 6] = [
     Position {
         triggers: &["PRIVATE KEY"],
         // Without its last line, a key is the base64 that follows its first.
@@ -54,8 +64,6 @@ const POSITIONS: [Position; 5] = [
             "ldap",
             "htpasswd",
             "pass:",
-            "-stdin",
-            "--with-token",
         ],
         // The group is where the value starts. Flags that spell out "password" are found by their name.
         pattern: r#"(?x)
@@ -66,9 +74,19 @@ const POSITIONS: [Position; 5] = [
             | \b(?:sqlcmd|zip|unzip)\x20(?:[^\n|;&]*?\x20)?-P\x20*()
             | \bldap\w+\x20(?:[^\n|;&]*?\x20)?-w\x20+()
             | \bhtpasswd\x20-\w*b\w*\x20\S+\x20\S+\x20()
-            | -pass\w*\x20pass:()
-            | \becho\x20(?:-n\x20)?()\S+\x20*\|[^\n|;&]*(?:--password-stdin|--with-token)"#,
-        secrets: |text, start| Value::at(text, start.start).map(unless_reference).unwrap_or_default(),
+            | -pass\w*\x20pass:()"#,
+        secrets: value_at,
+    },
+    Position {
+        triggers: &["secret", " login", "-stdin", "--with-", "-fd", "sudo -S", "passwd", "pass insert", "keyring ", "env add", "vault "],
+        pattern: concat!(
+            r#"(?x) \b(?:echo|printf)\x20(?:-[ne]+\x20|["']?%s(?:\\n)?["']?\x20)?()(?:"[^"\n]*"|'[^'\n]*'|[^\s|]+)\x20*\|[^\n|;&]*?"#,
+            takes_a_secret!(),
+            "|",
+            takes_a_secret!(),
+            r#"[^\n|;&<]*(?: <<<\x20*() | <<-?\x20*["']?\w+["']?\n()\S+\n )"#,
+        ),
+        secrets: value_at,
     },
 ];
 
@@ -79,13 +97,12 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             .enumerate()
             .flat_map(|(at, position)| position.triggers.iter().map(move |word| (word, at)));
         let (words, owners): (Vec<&str>, Vec<usize>) = triggers.unzip();
-        let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
-        (search.expect("the triggers are few and short"), owners)
+        (AhoCorasick::new(words).expect("the triggers are few and short"), owners)
     });
     static COMPILED: [OnceLock<Regex>; POSITIONS.len()] = [const { OnceLock::new() }; POSITIONS.len()];
 
     let mut is_triggered = [false; POSITIONS.len()];
-    for hit in TRIGGERS.0.find_iter(text) {
+    for hit in TRIGGERS.0.find_overlapping_iter(text) {
         is_triggered[TRIGGERS.1[hit.pattern()]] = true;
     }
     for (at, position) in POSITIONS.iter().enumerate().filter(|&(at, _)| is_triggered[at]) {
@@ -97,6 +114,10 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     found.extend(
         memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| credential_in_url(text, at + "://".len())),
     );
+}
+
+fn value_at(text: &str, start: Range<usize>) -> Vec<Range<usize>> {
+    Value::at(text, start.start).map(unless_reference).unwrap_or_default()
 }
 
 fn unless_reference(value: Value) -> Vec<Range<usize>> {

@@ -126,6 +126,56 @@ fn a_password_is_masked_in_any_wording_or_language() {
 }
 
 #[test]
+fn a_password_is_masked_before_its_name_and_after_a_short_one() {
+    let forms = [
+        "§ as the password",
+        "'§' as the new admin password,",
+        "§ is my password for staging",
+        "`§` for the password.",
+        "§ als Passwort.",
+        "§がパスワードです",
+        "my password's §",
+        "my password’s §",
+        "pw §",
+        "PW: §",
+    ];
+    ["hunter2", "Tr0ub4dor&3"].iter().for_each(|secret| assert_masked(secret, &forms));
+    assert_masked(&RANDOM[..16], &["§ as the API key", "§ is the token"]);
+}
+
+#[test]
+fn a_password_is_masked_in_any_script() {
+    let forms = ["PASSWORD=§", "password: §", "the password is §", "パスワード：§。", "パスワードは§です", "password='§'"];
+    let secrets = ["みなと灯台1987", "minato灯台1987", "灯台１９８７", "港口灯塔1987", "등대지기1987", "маяк1987"];
+    secrets.iter().for_each(|secret| assert_masked(secret, &forms));
+    assert_masked("みなとの灯台", &["PASSWORD=§", "API_SECRET=§", "password: \"§\""]);
+    assert_masked("hunter2", &["PASSWORD=§を設定して"]);
+    assert_readable(&["パスワード：最低12文字", "password: 必須", "パスワードはハッシュ化してSHA256", "token: 最大4096"]);
+}
+
+#[test]
+fn a_secret_is_masked_on_its_way_to_standard_input() {
+    let forms = [
+        "printf '§' | wrangler secret put FERRY_KEY",
+        "printf '%s' \"§\" | gh secret set FERRY_KEY",
+        "echo -n § | gcloud secrets versions add ferry --data-file=-",
+        "echo '§' | npx vercel env add FERRY_TOKEN production",
+        "echo § | sudo -S true",
+        "echo § | gpg --passphrase-fd 0",
+        "gh auth login --with-token <<< §",
+        "docker login --password-stdin <<<\"§\"",
+        "gh secret set FERRY_KEY <<EOF\n§\nEOF",
+    ];
+    ["hunter2", "slate-heron-ferry"].iter().for_each(|secret| assert_masked(secret, &forms));
+    assert_readable(&[
+        "echo \"$KEY\" | gh secret set FERRY_KEY",
+        "echo 'a secret place' | grep secret",
+        "echo production | vercel env add STAGE",
+        "jq .secret <<< '{}'",
+    ]);
+}
+
+#[test]
 fn a_password_is_masked_in_any_kind_of_quotes() {
     for quoted in ["\"§\"", "'§'", "\\\"§\\\"", "“§”", "‘§’", "「§」"] {
         let forms = ["password ", "password: ", "password=", "--password ", "the password for staging is ", "密码是"];
@@ -193,6 +243,9 @@ fn prose_and_code_about_secrets_stay_readable() {
         "never print -----BEGIN PRIVATE KEY----- blocks; use pnpm",
         "Vec<Token>::new() in auth.go:1234",
         "all tests pass: 1234ms, with the new pin `v0.6.1-0.20260613022645`",
+        "**Auth:** Quay2Gate Browser SDK, token: Web3Login",
+        "PR#48151 is the password reset, and argon2id is the password hash",
+        "pr, pw := io.Pipe(); the password's length",
         "mkdir -p out && mysql -p db",
     ]);
 }

@@ -19,6 +19,9 @@ const TERMS: &str = "argon2 pbkdf2 sha512 sha384 sha256 sha1 sha2 sha3 md5 base6
     oauth1 auth0 ed25519 x25519 x509 pkcs12 pkcs11 pkcs8 aes256 aes128 rs256 hs256 hs512 es256 p256 rsa2048 rsa4096 \
     chacha20 blake2 blake3 fido2 2fa 1password int64 int32 uint8 uuid4 k8s ec2 s3 e2e i18n ipv4 ipv6 v1 v2 v3 v4";
 
+/// The "is" that ends a Japanese or Korean sentence.
+const COPULAS: [&str; 5] = ["です", "だよ", "だ", "입니다", "예요"];
+
 const UNITS: &str = "ms s min h k kb mb gb x px bit bits bytes";
 
 /// From the least to the most like a secret.
@@ -70,10 +73,29 @@ impl<'a> Value<'a> {
         Self { text: &text[range.clone()], range, is_quoted: false }
     }
 
+    /// The word at byte `at`, if it has letters of a script that is written without spaces, where [`Self::at`] stops.
+    pub fn unspaced(text: &'a str, at: usize) -> Option<Self> {
+        let is_end = |c: char| c.is_whitespace() || "\"'`,;()<>[]".contains(c) || c >= '\u{2000}' && !c.is_alphanumeric();
+        let length: usize = text[at..].chars().take(40).take_while(|&c| !is_end(c)).map(char::len_utf8).sum();
+        let word = text[at..at + length].trim_end_matches('.');
+        let word = COPULAS.iter().find_map(|copula| word.strip_suffix(copula)).unwrap_or(word);
+        word.contains(|c| c >= '\u{2000}').then(|| Self::bare(text, at..at + word.len()))
+    }
+
+    /// The word that ends at byte `end`, with or without quotes.
+    pub fn before(text: &'a str, end: usize) -> Option<Self> {
+        let is_in_word = |c: &char| !c.is_whitespace() && (*c < '\u{2e80}' || "「」".contains(*c));
+        let length: usize = text[..end].chars().rev().take(200).take_while(is_in_word).map(char::len_utf8).sum();
+        Self::at(text, end - text[end - length..end].trim_start_matches('(').len())
+    }
+
     pub fn look(&self) -> Look {
         let text = self.text.trim_end_matches(['!', '?']);
         let pieces = || text.split(|c: char| !c.is_alphanumeric());
         let has_digit = text.contains(|c: char| c.is_ascii_digit());
+        if text.contains(|c| ('０'..='９').contains(&c)) && self.ends_in_number() && !text.contains(' ') {
+            return Look::Mixed;
+        }
         if text.len() < 3 || is_placeholder(text) || !text.contains(char::is_alphanumeric) {
             return Look::Reference;
         }
@@ -104,6 +126,18 @@ impl<'a> Value<'a> {
     pub fn is_setting(&self) -> bool {
         let name = self.text.trim_end_matches('=').split_once('=').map(|(name, _)| name);
         name.is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)))
+    }
+
+    /// Capitalised words round one digit, as products are named.
+    pub fn is_brand(&self) -> bool {
+        let is_word = |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && word.chars().all(char::is_alphabetic);
+        let parts = self.text.split_once(|c: char| c.is_ascii_digit());
+        self.text.len() <= 16 && parts.is_some_and(|(first, second)| is_word(first) && (second.is_empty() || is_word(second)))
+    }
+
+    /// In a sentence without spaces, only a closing number tells a password from the words around it.
+    pub fn ends_in_number(&self) -> bool {
+        self.text.trim_end_matches(['!', '?', '#']).chars().rev().take_while(|c| c.is_numeric()).count() >= 2
     }
 
     pub fn is_number(&self) -> bool {

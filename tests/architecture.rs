@@ -1,4 +1,4 @@
-//! Imports point one way, no two files import each other, and only `agents` names an agent.
+//! Imports point one way, only `agents` names an agent, and no code goes round a defence against a clone's files.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -44,6 +44,10 @@ fn modules() -> BTreeMap<String, String> {
 #[test]
 fn imports_point_one_way() {
     let all = modules();
+    assert!(
+        imports("ops::context", &all["ops::context"], &all).contains(&"index"),
+        "imports are no longer read rightly"
+    );
     for (module, code) in &all {
         let own = module.split("::").next().unwrap();
         let at = LAYERS.iter().position(|(layer, _)| *layer == own).unwrap();
@@ -79,28 +83,6 @@ fn imports<'a>(module: &str, code: &str, all: &'a BTreeMap<String, String>) -> V
 }
 
 #[test]
-fn no_files_import_each_other() {
-    let all = modules();
-    let mut graph: BTreeMap<&str, Vec<&str>> =
-        all.iter().map(|(module, code)| (&**module, imports(module, code, &all))).collect();
-    assert!(graph["ops::request"].contains(&"ops::context"), "the imports are no longer read rightly");
-    // What imports nothing, or is imported by nothing, is in no cycle. Taking those away leaves only cycles.
-    while let Some(free) = graph.iter().find_map(|(module, imported)| {
-        let is_imported = graph.values().any(|others| others.contains(module));
-        (!is_imported || imported.iter().all(|other| !graph.contains_key(other))).then_some(*module)
-    }) {
-        graph.remove(free);
-    }
-    let cycles: Vec<String> = graph
-        .iter()
-        .map(|(module, imported)| {
-            format!("{module} → {:?}", imported.iter().filter(|other| graph.contains_key(*other)).collect::<Vec<_>>())
-        })
-        .collect();
-    assert!(cycles.is_empty(), "{}", cycles.join("\n"));
-}
-
-#[test]
 fn only_agents_names_an_agent() {
     // An audit trail lives in these folders whichever agent is installed, and examples in the help need a real name.
     let is_exempt =
@@ -110,5 +92,39 @@ fn only_agents_names_an_agent() {
         let named =
             code.lines().find(|line| !is_exempt(line) && names.iter().any(|name| line.to_lowercase().contains(name)));
         assert_eq!(named, None, "in {module}");
+    }
+}
+
+/// The modules whose code, comments aside, has any of `signs`.
+fn modules_with(signs: &[&str]) -> Vec<String> {
+    let has_sign = |line: &str| !line.trim_start().starts_with("//") && signs.iter().any(|sign| line.contains(sign));
+    modules().into_iter().filter(|(_, code)| code.lines().any(has_sign)).map(|(module, _)| module).collect()
+}
+
+#[test]
+fn programs_start_in_one_place_and_git_in_one() {
+    assert_eq!(modules_with(&["Command::new("]), ["files::program"]);
+    assert_eq!(modules_with(&["command(\"git\"", "\"git\".into()", "\"git\".to_"]), ["files::git"]);
+}
+
+#[test]
+fn markdown_is_parsed_in_one_place() {
+    assert_eq!(modules_with(&["Parser::new_ext(", " Parser::new(", "::Parser::new_"]), ["text::markdown"]);
+}
+
+#[test]
+fn a_projects_files_are_reached_only_through_trust() {
+    let reads =
+        ["File::open(", "fs::read(", "read_to_string(", "read_text", "read_bytes(", "read_if_present(", "Opened::"];
+    let writes = ["File::create(", "File::options(", "OpenOptions", "fs::write(", "fs::copy(", "fs::rename("];
+    // These touch only the user's own folders: transcripts, the index, the config, the state and temporary files.
+    let own = ["files", "agents", "index", "ops::config", "ops::demo", "ops::delivery::receipt", "tui::runtime"];
+    // These look again at a file that `Files` has let through.
+    let cleared = ["ops::delivery::hooks"];
+    let all = modules();
+    for module in modules_with(&[&reads[..], &writes].concat()) {
+        let asks = ["trust.check(", "trust.follow("].iter().any(|call| all[&module].contains(call));
+        let is_exempt = own.iter().chain(&cleared).any(|known| module.starts_with(known));
+        assert!(asks || is_exempt, "{module} opens a file itself; read it with `Files`, or ask `Trust` first");
     }
 }

@@ -10,7 +10,6 @@ use super::run::is_session_file;
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::place::resolved;
-use crate::files::whole::read_text;
 use crate::files::workspace::Workspace;
 
 pub const POINTER: &str = ".current_session";
@@ -83,7 +82,10 @@ pub fn has_root(folder: &Path, homes: &Homes) -> bool {
 
 /// `runs` is a common name, so a root has to show a sign of being one.
 pub fn is_root(root: &Path, names: &[String], files: &Files) -> bool {
-    let has_entries = || read_text(&root.join("index.json")).is_ok_and(|index| index.contains("\"entries\""));
+    let has_entries = || {
+        let index = files.json_source(&root.join("index.json"), |source, _| source.contains("\"entries\""));
+        index.is_some_and(|has_entries| *has_entries)
+    };
     names.iter().any(|name| name == POINTER || UNFLUSHED.contains(&name.as_str()))
         || has_entries()
         || names.iter().any(|name| files.list(&root.join(name)).iter().any(|inner| is_session_file(inner)))

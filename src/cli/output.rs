@@ -57,7 +57,8 @@ impl Printer {
     /// Says what a command changed. One that made something prints only its id, for scripts.
     pub fn done(&self, done: &Done) -> Result<ExitCode> {
         let reply = Reply { notes: done.notes.clone(), ..Reply::new(&self.context, done) };
-        self.print(&reply, |done| format!("{}\n", done.id.as_ref().unwrap_or(&done.message)))
+        self.print(&reply, |done| format!("{}\n", done.id.as_ref().unwrap_or(&done.message)))?;
+        Ok(if done.is_partial { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 }
 

@@ -1,5 +1,5 @@
-//! All reading goes through [`Files`]. It refuses what would hang, remembers what it has parsed,
-//! reads only what was appended since, and notes every path consulted so that they can be watched.
+//! All reading goes through [`Files`]. It refuses what would hang or what a clone must not choose, remembers what it
+//! has parsed, reads only what was appended since, and notes every path consulted so that they can be watched.
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -17,7 +17,9 @@ use super::jsonl::{Bookmark, Opened};
 use super::lock::held;
 use super::place::{Place, Warning};
 use super::stamp::Stamp;
-use super::whole::read_bytes;
+use super::trust::Trust;
+use super::whole::{FILE_LIMIT, HAND_WRITTEN_LIMIT, read_within};
+use crate::text;
 
 /// What reading has met since [`Files::take_log`] was last called.
 #[derive(Debug, Default)]
@@ -42,6 +44,7 @@ struct Cached {
 
 pub struct Files {
     pub zone: TimeZone,
+    pub trust: Arc<Trust>,
     remembers: bool,
     cache: Mutex<HashMap<(PathBuf, TypeId), Cached>>,
     log: Mutex<Log>,
@@ -50,7 +53,7 @@ pub struct Files {
 impl Files {
     /// For a command, which reads each file once.
     pub fn once(zone: TimeZone) -> Self {
-        Self { zone, remembers: false, cache: Mutex::default(), log: Mutex::default() }
+        Self { zone, trust: Arc::default(), remembers: false, cache: Mutex::default(), log: Mutex::default() }
     }
 
     /// For the app, which reads again whatever changes.
@@ -58,9 +61,14 @@ impl Files {
         Self { remembers: true, ..Self::once(zone) }
     }
 
+    /// For the files of a project.
+    pub fn within(self, trust: &Arc<Trust>) -> Self {
+        Self { trust: trust.clone(), ..self }
+    }
+
     /// Of the same kind, with nothing read yet.
     pub fn sibling(&self) -> Self {
-        Self { remembers: self.remembers, ..Self::once(self.zone.clone()) }
+        Self { remembers: self.remembers, ..Self::once(self.zone.clone()).within(&self.trust) }
     }
 
     pub fn take_log(&self) -> Log {
@@ -110,6 +118,11 @@ impl Files {
         }
     }
 
+    fn may_read(&self, path: &Path) -> bool {
+        let checked = self.trust.check(path);
+        checked.map_err(|refusal| self.warn(&refusal.path, 0, format!("it was passed over: {}", refusal.why))).is_ok()
+    }
+
     /// Counts `path` as consulted, so that a change to it brings a fresh read.
     fn watch(&self, path: &Path) {
         if self.remembers {
@@ -121,6 +134,7 @@ impl Files {
     pub fn list(&self, folder: &Path) -> Vec<String> {
         self.watch(folder);
         let entries = fs::read_dir(folder).map_err(|error| self.warn_unless_missing(folder, &error));
+        let entries = entries.ok().filter(|_| self.may_read(folder));
         let readable = |entry: fs::DirEntry| {
             entry
                 .file_name()
@@ -135,7 +149,7 @@ impl Files {
 
     /// Opening a pipe or a device could wait for ever.
     fn regular(&self, path: &Path) -> Option<Stamp> {
-        let metadata = self.metadata(path)?;
+        let metadata = self.metadata(path).filter(|_| self.may_read(path))?;
         if !metadata.is_file() {
             self.warn(path, 0, "it is not a regular file, so it was skipped");
         }
@@ -170,15 +184,35 @@ impl Files {
         value
     }
 
-    /// What `parse` makes of a whole text file. One path has one parser for each type `T`.
+    /// What `parse` makes of Markdown, or of any other text that people write. One path has one parser for each `T`.
     pub fn text<T: Any + Send + Sync>(
         &self,
         path: &Path,
         parse: impl FnOnce(&str, &mut Reading) -> T,
     ) -> Option<Arc<T>> {
+        self.whole(path, HAND_WRITTEN_LIMIT, |source, reading| {
+            parse(&text::lines::without_lone_returns(source), reading)
+        })
+    }
+
+    /// The same for the source of a JSON file, which programs write and which may be larger.
+    pub fn json_source<T: Any + Send + Sync>(
+        &self,
+        path: &Path,
+        parse: impl FnOnce(&str, &mut Reading) -> T,
+    ) -> Option<Arc<T>> {
+        self.whole(path, FILE_LIMIT, parse)
+    }
+
+    fn whole<T: Any + Send + Sync>(
+        &self,
+        path: &Path,
+        limit: u64,
+        parse: impl FnOnce(&str, &mut Reading) -> T,
+    ) -> Option<Arc<T>> {
         self.cached(path, |stamp, _| {
             let mut reading = Reading::of(path, &self.zone);
-            let (source, broken_line) = encoding::decode_checked(&read_bytes(path)?);
+            let (source, broken_line) = encoding::decode_checked(&read_within(path, limit)?);
             if let Some(line) = broken_line {
                 reading.warn(line, format!("{}, so some characters are lost; save it as UTF-8", encoding::NOT_TEXT));
             }
@@ -193,7 +227,7 @@ impl Files {
         path: &Path,
         parse: impl FnOnce(Json, &mut Reading) -> T,
     ) -> Option<Arc<T>> {
-        self.text(path, |source, reading| {
+        self.json_source(path, |source, reading| {
             let root = Json::parse(source).unwrap_or_else(|error| {
                 let (line, why) = json::explain(source, &error);
                 reading.warn(line, format!("{why}; it is ignored until that is mended"));

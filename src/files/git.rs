@@ -56,6 +56,28 @@ pub fn checkout_around(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| common_directory(folder).is_some())
 }
 
+/// The checkout that holds `file`, and the way to it from there.
+pub fn locate(file: &Path) -> Option<(&Path, &Path)> {
+    let checkout = checkout_around(file.parent()?)?;
+    Some((checkout, file.strip_prefix(checkout).ok()?))
+}
+
+/// Whether the repository around `file` tracks it; `None` where there is none, or git cannot say.
+pub fn tracks(file: &Path) -> Option<bool> {
+    let (checkout, inside) = locate(file)?;
+    // On a disk that ignores case, `agents.md` answers to `AGENTS.md`.
+    let listed = output(checkout, &["ls-files", "--", &format!(":(literal,icase){}", inside.to_str()?)])?;
+    Some(!listed.is_empty())
+}
+
+/// Whether a `!` pattern has git take `file`, whatever `info/exclude` says.
+pub fn is_unignored(file: &Path) -> bool {
+    let verdict = locate(file).and_then(|(checkout, inside)| {
+        output(checkout, &["check-ignore", "--verbose", "--no-index", "--", inside.to_str()?])
+    });
+    verdict.is_some_and(|line| line.splitn(3, ':').nth(2).is_some_and(|pattern| pattern.starts_with('!')))
+}
+
 /// The directory that all worktrees share, if `folder` is the top of one.
 pub fn common_directory(folder: &Path) -> Option<PathBuf> {
     let dot_git = folder.join(".git");

@@ -14,5 +14,6 @@ pub mod save;
 pub mod stamp;
 pub mod state;
 pub mod time;
+pub mod trust;
 pub mod whole;
 pub mod workspace;

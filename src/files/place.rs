@@ -52,6 +52,12 @@ pub fn resolved(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
+/// Where `path` really lies, or would once it is created.
+pub fn real_path(path: &Path) -> PathBuf {
+    let existing = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(path);
+    resolved(existing).components().chain(path.strip_prefix(existing).unwrap_or(Path::new("")).components()).collect()
+}
+
 /// The one of `roots` that holds `path` most closely, since a worktree may lie inside another.
 pub fn innermost<'a>(roots: &'a [PathBuf], path: &Path) -> Option<&'a PathBuf> {
     roots.iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.as_os_str().len())

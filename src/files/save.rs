@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::encoding::{self, Encoding};
+use super::place::real_path;
+use super::trust::Trust;
 use super::whole;
 use super::whole::read_if_present;
 use super::{lock, private};
-use crate::files::place::resolved;
 use crate::text::hash::fingerprint;
 use crate::text::problem::{Problem, Result};
 
@@ -20,6 +21,7 @@ const VERSIONS_KEPT: usize = 20;
 
 pub struct Target<'a> {
     pub path: &'a Path,
+    pub trust: &'a Trust,
     /// Our state folder, which holds the locks.
     pub state: &'a Path,
     /// The folder in which to keep the version that is replaced.
@@ -70,14 +72,11 @@ impl Target<'_> {
 
     /// Where the bytes really live, so that a link survives and all ways to a file share one lock.
     fn real_path(&self) -> io::Result<PathBuf> {
+        self.trust.check(self.path)?;
         if self.path.is_symlink() && !self.path.exists() {
             return Err(io::Error::other("it is a link to a file that does not exist"));
         }
-        let existing = self.path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(self.path);
-        Ok(resolved(existing)
-            .components()
-            .chain(self.path.strip_prefix(existing).unwrap_or(Path::new("")).components())
-            .collect())
+        Ok(real_path(self.path))
     }
 
     fn lock(&self, real: &Path) -> Result<File> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use super::cache::Files;
 use super::encoding;
 use super::json::{self, Json};
 use super::save::{self, Target};
+use super::trust::Trust;
 use super::whole;
 use super::workspace::Workspace;
 use crate::text::hash::fingerprint;
@@ -39,6 +41,7 @@ struct Versioned<'a, T> {
 pub struct State {
     pub folder: PathBuf,
     workspace_folder: PathBuf,
+    trust: Arc<Trust>,
 }
 
 pub struct StateFile<'a, T> {
@@ -55,7 +58,11 @@ fn workspace_folder(state: &Path, identity: &Path) -> PathBuf {
 impl State {
     pub fn of(workspace: &Workspace) -> Self {
         let folder = workspace.homes.state.clone();
-        Self { workspace_folder: workspace_folder(&folder, workspace.identity()), folder }
+        Self {
+            workspace_folder: workspace_folder(&folder, workspace.identity()),
+            folder,
+            trust: workspace.trust.clone(),
+        }
     }
 
     fn file<T>(&self, path: PathBuf) -> StateFile<'_, T> {
@@ -94,12 +101,24 @@ impl State {
     }
 
     pub fn learnings_target<'a>(&'a self, key: &str, path: &'a Path) -> Target<'a> {
-        Target { path, state: &self.folder, versions: Some(self.plan_folder(key).join("versions")), private: true }
+        Target {
+            path,
+            trust: &self.trust,
+            state: &self.folder,
+            versions: Some(self.plan_folder(key).join("versions")),
+            private: true,
+        }
     }
 
     /// For an instruction file or an agent's settings.
     pub fn project_target<'a>(&'a self, path: &'a Path) -> Target<'a> {
-        Target { path, state: &self.folder, versions: Some(self.workspace_folder.join("versions")), private: false }
+        Target {
+            path,
+            trust: &self.trust,
+            state: &self.folder,
+            versions: Some(self.workspace_folder.join("versions")),
+            private: false,
+        }
     }
 }
 
@@ -156,7 +175,7 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
 
     /// For showing: a file that cannot be read is a warning, and counts as empty.
     pub fn follow(&self, files: &Files) -> T {
-        let state = files.text(&self.path, |source, reading| {
+        let state = files.json_source(&self.path, |source, reading| {
             self.content(source).map_err(|(line, why)| reading.warn(line, why)).unwrap_or_default()
         });
         state.map(|state| T::clone(&state)).unwrap_or_default()
@@ -221,7 +240,7 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
     }
 
     fn target<'a>(&'a self, path: &'a Path) -> Target<'a> {
-        Target { path, state: &self.state.folder, versions: None, private: true }
+        Target { path, trust: &self.state.trust, state: &self.state.folder, versions: None, private: true }
     }
 
     fn unreadable(&self, (line, why): Fault) -> Problem {

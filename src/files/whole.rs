@@ -4,21 +4,26 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::encoding;
+use crate::text::markdown;
 
 /// For JSON that programs write. Files of lines are streamed, and have no limit.
 pub const FILE_LIMIT: u64 = 64 << 20;
-/// For Markdown and settings, whose parsers can take a hundred times a file's size in memory.
-const HAND_WRITTEN_LIMIT: u64 = 4 << 20;
+/// For Markdown and settings, whatever their files are called.
+pub const HAND_WRITTEN_LIMIT: u64 = markdown::LIMIT as u64;
 
 pub fn read_text(path: &Path) -> io::Result<String> {
     read_bytes(path).map(|bytes| encoding::decode(&bytes))
 }
 
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    read_within(path, limit_of(path))
+}
+
+pub fn read_within(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     // Opening a pipe or a device could wait for ever.
-    match (fs::metadata(path)?, limit_of(path)) {
-        (metadata, _) if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
-        (metadata, limit) if metadata.len() > limit => Err(too_large("it is", limit)),
+    match fs::metadata(path)? {
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+        metadata if metadata.len() > limit => Err(too_large("it is", limit)),
         _ => fs::read(path),
     }
 }

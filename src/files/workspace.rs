@@ -1,9 +1,11 @@
 //! Finding the workspace.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::git;
 use super::homes::Homes;
+use super::trust::Trust;
 use crate::text::problem::{Problem, Result};
 
 #[derive(Clone, Debug)]
@@ -14,6 +16,7 @@ pub struct Workspace {
     /// Git's common directory, which worktrees share.
     pub git: Option<PathBuf>,
     pub homes: Homes,
+    pub trust: Arc<Trust>,
 }
 
 impl Workspace {
@@ -37,7 +40,9 @@ impl Workspace {
         let mut folders: Vec<PathBuf> =
             current.ancestors().take_while(|folder| folder.starts_with(&root)).map(Path::to_owned).collect();
         folders.reverse();
-        Ok(Self { git: git.map(|(_, common)| common), root, folders, homes })
+        let mut workspace = Self { git: git.map(|(_, common)| common), root, folders, homes, trust: Arc::default() };
+        workspace.trust = Arc::new(Trust::new(workspace.worktrees(), &workspace.homes.home));
+        Ok(workspace)
     }
 
     /// What decisions on corrections are kept by.

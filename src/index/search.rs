@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Tag, TagEnd};
 use rusqlite::{Connection, Result, params};
 
 use super::conversation::Conversation;
@@ -17,6 +17,7 @@ use super::words::{self, Query};
 use crate::files::place::relative_paths;
 use crate::model::turn::{Role, Turn};
 use crate::text;
+use crate::text::markdown;
 
 // A hit's score is its turn's weight, from 0 to 7, and then these.
 const WHOLE_WORDS: f32 = 4.0;
@@ -200,7 +201,7 @@ pub fn matching_turns(db: &Connection, conversation: &Conversation, query: &Quer
 fn readable<'a>(turn: &'a Turn, folder: Option<&PathBuf>, query: &Query) -> (Cow<'a, str>, Vec<(Range<usize>, usize)>) {
     if turn.role() == Role::Agent {
         let mut plain = String::with_capacity(turn.text.len());
-        for event in Parser::new_ext(&turn.text, Options::ENABLE_TABLES) {
+        for (event, _) in markdown::events(&turn.text, Options::ENABLE_TABLES) {
             match event {
                 Event::Text(words) | Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
                     plain.push_str(&words)

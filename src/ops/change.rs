@@ -40,6 +40,9 @@ pub struct Done {
     pub message: String,
     /// What else the user should know of it.
     pub notes: Vec<String>,
+    /// A part of it was refused, as the notes say.
+    #[serde(skip)]
+    pub is_partial: bool,
     #[serde(skip)]
     pub undo: Undo,
 }

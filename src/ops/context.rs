@@ -77,8 +77,8 @@ impl Context {
         let detector = Detector { assess: detect::assess, fingerprint: detect::fingerprint() };
         Ok(Self {
             files: match lifetime {
-                Lifetime::Command => Files::once(clock.zone.clone()),
-                Lifetime::App => Files::remembering(clock.zone.clone()),
+                Lifetime::Command => Files::once(clock.zone.clone()).within(&workspace.trust),
+                Lifetime::App => Files::remembering(clock.zone.clone()).within(&workspace.trust),
             },
             index: Index::new(workspace.homes.cache.clone(), &clock.zone, detector),
             config_mistake: config.as_ref().err().cloned(),

@@ -51,7 +51,7 @@ impl Demo {
         };
         Ok(Self {
             _folder: folder,
-            workspace: Workspace { folders: vec![root.clone()], root, git: None, homes },
+            workspace: Workspace { folders: vec![root.clone()], root, git: None, homes, trust: Default::default() },
             clock: Clock { now: NOW, zone: TimeZone::UTC },
         })
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::controls::clean;
 use super::doc::{Doc, Para, Shape};
@@ -69,6 +69,23 @@ fn write_lines(out: &mut String, marker: &str, words: &str) {
     }
 }
 
+/// The most that is parsed as Markdown, which can take a hundred times its size in memory.
+pub const LIMIT: usize = 4 << 20;
+
+/// The one way to parse Markdown. A file over [`LIMIT`] is refused as it is read, and any other such text is one
+/// block of code.
+pub fn events(source: &str, options: Options) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    let is_parsed = source.len() <= LIMIT;
+    let parsed = is_parsed.then(|| Parser::new_ext(source, options).into_offset_iter());
+    let code = [
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
+        Event::Text(source.into()),
+        Event::End(TagEnd::CodeBlock),
+    ];
+    let code = code.into_iter().filter(move |_| !is_parsed).map(|event| (event, 0..source.len()));
+    parsed.into_iter().flatten().chain(code)
+}
+
 /// A block quote ends where its lines do, so a fence that was left open cannot swallow what follows.
 fn write_quoted(out: &mut String, margin: &str, source: &str) {
     let source = clean(source);
@@ -77,13 +94,14 @@ fn write_quoted(out: &mut String, margin: &str, source: &str) {
         body.lines().flat_map(|line| [margin, if line.is_empty() { ">" } else { "> " }, line, "\n"]).collect()
     };
     let (mut body, mut from) = (String::with_capacity(source.len()), 0);
-    for (range, replacement) in defusing_edits(source) {
+    let is_too_long = source.len() > LIMIT;
+    for (range, replacement) in defusing_edits(if is_too_long { "" } else { source }) {
         body.extend([&source[from..range.start], &replacement]);
         from = range.end;
     }
     body.push_str(&source[from..]);
     // An edit can change how the lines after it are read. Inside a fence nothing acts at all.
-    if !defusing_edits(&quoted(&body, "")).is_empty() {
+    if is_too_long || !defusing_edits(&quoted(&body, "")).is_empty() {
         let longest = source.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         body = format!("{fence}\n{source}\n{fence}", fence = "`".repeat(longest.max(2) + 1));
     }

@@ -1,9 +1,10 @@
 //! Reading Markdown as a flat list of headings, items, table rows and lines.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Tag, TagEnd};
 
 use super::controls::clean;
 use super::doc::{Doc, Tone};
+use super::markdown;
 use super::mask::mask;
 use super::wording::{collapse, join};
 
@@ -45,9 +46,7 @@ pub fn parse(source: &str) -> Vec<Element> {
     let source = mask(&clean(source)).into_owned();
     let mut elements: Vec<Element> = Vec::new();
     let (mut line, mut counted, mut depth) = (1, 0, 0u8);
-    for (event, range) in
-        Parser::new_ext(&source, Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS).into_offset_iter()
-    {
+    for (event, range) in markdown::events(&source, Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS) {
         let start = if matches!(event, Event::SoftBreak | Event::HardBreak) { range.end } else { range.start };
         if start > counted {
             line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..start]).count() as u64;

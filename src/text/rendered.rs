@@ -1,10 +1,11 @@
 //! Markdown as the screen shows it: paragraphs with styled ranges, and none of the marks.
 
-use pulldown_cmark::{Alignment, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Alignment, Event, LinkType, Options, Tag, TagEnd};
 use unicode_width::UnicodeWidthStr;
 
 use super::controls::clean;
 use super::doc::{Doc, Markup, Para, Shape, Style, Tone};
+use super::markdown;
 use super::wording::join;
 
 const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
@@ -39,7 +40,7 @@ pub fn para(para: &Para, width: usize) -> Vec<Para> {
 pub fn markdown(source: &str, width: usize) -> Doc {
     let source = clean(source);
     let mut blocks = Blocks { width, ..Blocks::default() };
-    for (event, range) in Parser::new_ext(&source, OPTIONS).into_offset_iter() {
+    for (event, range) in markdown::events(&source, OPTIONS) {
         let is_inside_word = source[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric());
         blocks.take(event, &source[range], is_inside_word);
     }

@@ -105,7 +105,6 @@ fn a_file_that_the_agent_could_not_read_is_refused_untouched() {
         ("{\n\"a\": 1,\n}", "hooks.json:2"),
         ("{\n// note\n}", "hooks.json:2: it has a comment"),
         ("<<<<<<< ours\n{}", "hooks.json:1"),
-        ("", "must hold a JSON object"),
         ("[]", "must hold a JSON object"),
         ("{\"hooks\": {\"SessionStart\": {}}}", "an array"),
         (&huge, "over the limit of 2 MiB"),
@@ -114,7 +113,7 @@ fn a_file_that_the_agent_could_not_read_is_refused_untouched() {
         sandbox.write(CODEX, theirs);
         sandbox.write("../home/claude/settings.json", "{}");
         sandbox.refuses("hook install --user", why);
-        assert!(sandbox.read(CODEX) == theirs && sandbox.read("../home/claude/settings.json") == "{}");
+        assert!(sandbox.read(CODEX) == theirs && sandbox.read("../home/claude/settings.json").contains("hook run"));
     }
 }
 

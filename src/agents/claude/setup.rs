@@ -39,7 +39,7 @@ impl Setup for Claude {
             user_targets: vec![user_file],
             project_targets: ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"].map(|name| site.root().join(name)).into(),
             import_hops: 4,
-            cut: None,
+            ..InstructionFiles::default()
         }
     }
 

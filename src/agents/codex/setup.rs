@@ -21,9 +21,10 @@ const DEFAULT_CUT: u64 = 32 * 1024;
 impl Setup for Codex {
     fn instructions(&self, site: &Site) -> InstructionFiles {
         let home = self.home(site.homes());
-        let fallbacks = setting(site, "/project_doc_fallback_filenames").map(|(_, names)| names).unwrap_or_default();
-        let fallbacks: Vec<&str> = fallbacks.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-        let names = [&[OVERRIDE, USUAL], &fallbacks[..]].concat();
+        let key = "project_doc_fallback_filenames";
+        let named = setting(site, &format!("/{key}")).map(|(file, names)| site.file_names(&file, key, &names));
+        let (fallbacks, refusal) = named.unwrap_or_default();
+        let names: Vec<&str> = [OVERRIDE, USUAL].into_iter().chain(fallbacks.iter().map(String::as_str)).collect();
         let cut = setting(site, "/project_doc_max_bytes").and_then(|(_, bytes)| bytes.as_u64()).unwrap_or(DEFAULT_CUT);
         // Outside git it looks no higher than the folder that it starts in.
         let first_folder = if site.workspace.git.is_some() { 0 } else { site.folders.len().saturating_sub(1) };
@@ -38,6 +39,7 @@ impl Setup for Codex {
             user_targets: targets(&home, &[OVERRIDE]),
             project_targets: targets(site.root(), &names),
             cut: Some((usize::try_from(cut).unwrap_or(usize::MAX), "project_doc_max_bytes")),
+            refusal,
             ..InstructionFiles::default()
         }
     }

@@ -1,8 +1,8 @@
 //! The hook and the instruction files of Gemini CLI.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Gemini;
 use crate::agents::agent::Agent;
@@ -11,7 +11,7 @@ use crate::files::workspace::Workspace;
 
 impl Setup for Gemini {
     fn instructions(&self, site: &Site) -> InstructionFiles {
-        let (home, names) = (self.home(site.homes()), file_names(site));
+        let (home, (names, refusal)) = (self.home(site.homes()), file_names(site));
         let at_root = ["AGENTS.md"].into_iter().chain(names.iter().map(String::as_str));
         InstructionFiles {
             user: site.all_of(&home, &names),
@@ -19,6 +19,7 @@ impl Setup for Gemini {
             user_targets: names.iter().map(|name| home.join(name)).collect(),
             project_targets: at_root.map(|name| site.root().join(name)).collect(),
             import_hops: 5,
+            refusal,
             ..InstructionFiles::default()
         }
     }
@@ -29,19 +30,14 @@ impl Setup for Gemini {
 }
 
 /// What `context.fileName` names, in the project's settings or else the user's.
-fn file_names(site: &Site) -> Vec<String> {
-    // A project's settings must not be able to send a rule to a file outside it.
-    let stays_inside =
-        |name: &&str| !name.is_empty() && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+fn file_names(site: &Site) -> (Vec<String>, Option<String>) {
     let named_in = |scope| {
-        let settings = site.settings(&Gemini.file(site.workspace, scope));
-        let named = &settings["context"]["fileName"];
-        let names = named.as_array().map_or(std::slice::from_ref(named), Vec::as_slice);
-        let names: Vec<String> =
-            names.iter().filter_map(Value::as_str).filter(stays_inside).map(str::to_owned).collect();
-        (!names.is_empty()).then_some(names)
+        let file = Gemini.file(site.workspace, scope);
+        let (names, refusal) = site.file_names(&file, "context.fileName", &site.settings(&file)["context"]["fileName"]);
+        (!names.is_empty() || refusal.is_some()).then_some((names, refusal))
     };
-    named_in(HookScope::Project).or_else(|| named_in(HookScope::User)).unwrap_or_else(|| vec!["GEMINI.md".to_owned()])
+    let named = named_in(HookScope::Project).or_else(|| named_in(HookScope::User));
+    named.unwrap_or_else(|| (vec!["GEMINI.md".to_owned()], None))
 }
 
 impl Hook for Gemini {

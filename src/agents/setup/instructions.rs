@@ -31,4 +31,6 @@ pub struct InstructionFiles {
     pub import_hops: usize,
     /// The bytes of the project's files, taken together, after which it stops reading, and the setting that raises it.
     pub cut: Option<(usize, &'static str)>,
+    /// A clause that says which of the files that the project's settings name was passed over.
+    pub refusal: Option<String>,
 }

@@ -8,5 +8,5 @@ mod start;
 
 pub use self::hook::{Hook, HookEntry, HookFormat, HookScope, Nesting, Obstacle, Repeats};
 pub use self::instructions::{InstructionFiles, Setup};
-pub use self::site::Site;
+pub use self::site::{Site, is_for_instructions};
 pub use self::start::{StartEvent, StartSource};

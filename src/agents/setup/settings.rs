@@ -38,6 +38,11 @@ pub fn check_size(file: &Path) -> Result<()> {
     Ok(())
 }
 
+/// A blank file holds no settings, and nothing to lose.
+pub fn or_empty_object(source: &str) -> &str {
+    if source.trim().is_empty() { "{}\n" } else { source }
+}
+
 /// The JSON in `source`, with its comments and layout.
 pub fn tree(file: &Path, source: &str) -> Result<CstRootNode> {
     CstRootNode::parse(source, &SYNTAX).map_err(|error| {
@@ -48,7 +53,7 @@ pub fn tree(file: &Path, source: &str) -> Result<CstRootNode> {
 /// For an agent that reads nothing but plain JSON.
 pub fn check_no_comments(file: &Path, source: &str) -> Result<()> {
     let refusal = |line: usize| save::unreadable(file, line as u64, "it has a comment, so the agent cannot read it");
-    serde_json::from_str::<IgnoredAny>(source).map(drop).map_err(|error| refusal(error.line()))
+    serde_json::from_str::<IgnoredAny>(or_empty_object(source)).map(drop).map_err(|error| refusal(error.line()))
 }
 
 /// TOML or JSON, by the file's extension.
@@ -59,6 +64,6 @@ pub fn parse(file: &Path, source: &str) -> Result<Value> {
             save::unreadable(file, line, &format!("it is not valid TOML ({})", error.message()))
         });
     }
-    let value = tree(file, source)?.to_serde_value();
+    let value = tree(file, or_empty_object(source))?.to_serde_value();
     value.filter(Value::is_object).ok_or_else(|| save::unreadable(file, 1, "it must hold a JSON object, such as {}"))
 }

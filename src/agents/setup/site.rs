@@ -2,20 +2,22 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Options, Tag};
 use serde_json::Value;
 
 use super::settings;
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::place::path_label;
+use crate::files::trust;
 use crate::files::workspace::Workspace;
+use crate::text::markdown;
 use crate::text::problem::Result;
+use crate::text::safe_line;
 
 /// Deep enough for any folder of rules, and an end to links that lead in a circle.
 const DEEPEST_FOLDER: usize = 4;
@@ -91,11 +93,31 @@ impl<'a> Site<'a> {
         names.iter().map(|name| folder.join(name)).find(|file| self.has(file))
     }
 
+    /// The names that the setting `key` in `file` gives to instruction files, and why any was passed over.
+    pub fn file_names(&self, file: &Path, key: &str, setting: &Value) -> (Vec<String>, Option<String>) {
+        let listed = setting.as_array().map_or(std::slice::from_ref(setting), Vec::as_slice);
+        let names = listed.iter().filter_map(Value::as_str).filter(|name| !name.is_empty()).map(str::to_owned);
+        let is_own = !self.workspace.trust.is_in_project(file);
+        let is_safe = |name: &Path| trust::is_plain(name) && (is_own || is_for_instructions(name));
+        let (safe, others): (Vec<String>, Vec<String>) = names.partition(|name| is_safe(name.as_ref()));
+        let refusal = others.first().map(|name| {
+            format!(
+                "`{key}` in {} names {}, which is no Markdown file of the project",
+                self.label(file),
+                safe_line(name)
+            )
+        });
+        if let Some(why) = &refusal {
+            self.files.remark(file, 0, format!("a name was passed over: {why}"));
+        }
+        (safe, refusal)
+    }
+
     /// The files with this extension in `folder` and its subfolders, in order of name.
     pub fn files_under(&self, folder: &Path, extension: &str) -> Vec<PathBuf> {
         let (mut found, mut waiting) = (Vec::new(), vec![(folder.to_owned(), 0)]);
         while let Some((folder, depth)) = waiting.pop() {
-            for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            for path in self.files.list(&folder).into_iter().map(|name| folder.join(name)) {
                 if path.is_dir() && depth < DEEPEST_FOLDER {
                     waiting.push((path, depth + 1));
                 } else if path.extension().is_some_and(|own| own == extension) && path.is_file() {
@@ -111,7 +133,7 @@ impl<'a> Site<'a> {
     pub fn front_matter(&self, file: &Path, key: &str) -> Option<String> {
         let matter = self.files.text(file, |source, _| {
             let head = &source[..source.floor_char_boundary(16 * 1024)];
-            let mut events = Parser::new_ext(head, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter();
+            let mut events = markdown::events(head, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
             match events.next() {
                 Some((Event::Start(Tag::MetadataBlock(_)), bytes)) => FrontMatter(head[bytes].to_owned()),
                 _ => FrontMatter(String::new()),
@@ -132,4 +154,11 @@ impl<'a> Site<'a> {
         let read = || self.files.text(file, |source, _| Settings(settings::parse(file, source).map(Arc::new)));
         file.is_file().then(read).flatten().map_or(Ok(Arc::default()), |settings| settings.0.clone())
     }
+}
+
+/// Markdown, or the likes of `.cursorrules`. In any other file a rule could be run, or break what reads it.
+pub fn is_for_instructions(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    [".md", ".mdc", ".markdown"].iter().any(|ending| name.ends_with(ending))
+        || name.starts_with('.') && name.ends_with("rules")
 }

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Component, Path, PathBuf};
 
 use crate::files::place::resolved;
+use crate::files::program::on_path;
 use crate::text::problem::{Problem, Result};
 
 /// This program by an absolute path, quoted, since the hook's PATH is not the user's.
@@ -34,11 +35,6 @@ fn lasting_path() -> Result<PathBuf> {
     Ok(link.unwrap_or(real))
 }
 
-fn on_path(name: &Path) -> Vec<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).filter(|folder| folder.is_absolute()).map(|folder| folder.join(name)).collect()
-}
-
 fn words(command: &str) -> Vec<String> {
     shell_words::split(command).unwrap_or_default()
 }
@@ -67,23 +63,8 @@ pub fn missing_program(command: &str) -> Option<String> {
     // After an option, such as `-C`, the word may be that option's value.
     let program = before.last().filter(|_| !before.iter().rev().take(2).any(|word| word.starts_with('-')))?;
     let path = Path::new(program);
-    let can_run = if path.is_absolute() {
-        is_program(path)
-    } else {
-        path.components().count() > 1
-            || program.contains(['$', '%'])
-            || on_path(path).iter().any(|path| is_program(path) || is_program(&path.with_extension("exe")))
-    };
+    let is_relative = !path.is_absolute() && (path.components().count() > 1 || program.contains(['$', '%']));
+    let can_run =
+        is_relative || if path.is_absolute() { which::which(path).is_ok() } else { on_path(path).next().is_some() };
     (!can_run).then(|| program.clone())
-}
-
-#[cfg(unix)]
-fn is_program(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_program(path: &Path) -> bool {
-    path.is_file()
 }

@@ -51,7 +51,7 @@ impl HookFile<'_> {
 
     /// `source` with exactly one entry of ours. One that is there already stays in its place.
     pub fn with_hook(&self, source: Option<&str>, command: &str) -> Result<String> {
-        let source = source.unwrap_or("{}\n");
+        let source = settings::or_empty_object(source.unwrap_or_default());
         let entries = self.entries_in(source)?;
         let plain: Vec<&HookEntry> = entries.iter().filter(|entry| hook_command::is_plain(&entry.command)).collect();
         let tree = settings::tree(self.path, source)?;

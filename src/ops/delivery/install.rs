@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hook_command;
 use super::hook_settings::HookFile;
 use super::hooks::{self, HookState};
 use super::receipt::Receipt;
+use super::{exclude, hook_command};
 use crate::agents::setup::{Hook, HookScope, Repeats, Site, settings};
 use crate::agents::{self, Agent};
 use crate::files::{encoding, save, whole};
@@ -24,7 +24,7 @@ struct Work<'a> {
     notes: Vec<String>,
 }
 
-/// Without an `agent`, for each one that is installed.
+/// Without an `agent`, for each one that is installed. One that is refused does not stop the others.
 pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScope) -> Result<Done> {
     if let Some(agent) = agent.filter(|agent| agent.hook().is_none()) {
         return Err(Problem::new(
@@ -39,13 +39,20 @@ pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: Hook
         chosen.push(agents::ALL[0]);
     }
     let mut work = Work::new(context, scope);
+    let mut refusals = Vec::new();
     for &agent in &chosen {
         match agent.hook() {
-            Some(hook) => work.install(agent, hook)?,
+            Some(hook) => refusals.extend(work.install(agent, hook).err().map(|problem| (agent, problem))),
             None => work.lines.push(format!("{}: {}", agent.title(), hooks::status(&work.site, agent).summary)),
         }
     }
-    let mut done = work.save()?;
+    if let ([(_, problem)], []) = (&refusals[..], &work.lines[..]) {
+        return Err(problem.clone());
+    }
+    chosen.retain(|agent| refusals.iter().all(|(refused, _)| refused != agent));
+    work.lines.extend(refusals.iter().map(|(agent, _)| format!("{}: the hook is not installed.", agent.title())));
+    work.notes.extend(refusals.iter().map(|(agent, problem)| format!("{}: {problem}", agent.title())));
+    let mut done = Done { is_partial: !refusals.is_empty(), ..work.save()? };
     let site = Site::here(&context.workspace, &context.files);
     for status in chosen.into_iter().map(|agent| hooks::status(&site, agent)) {
         if matches!(status.state, HookState::Blocked | HookState::RunsTwice) {
@@ -95,7 +102,13 @@ pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: Ho
     Ok(done)
 }
 
-fn read(file: &Path) -> Result<Option<String>> {
+fn read(context: &Context, file: &Path) -> Result<Option<String>> {
+    context.workspace.trust.check(file).map_err(|refusal| {
+        Problem::new(
+            refusal.why,
+            "Nothing was written there. `dwp-tui hook install --user` needs no file of the project.",
+        )
+    })?;
     settings::check_size(file)?;
     let bytes = whole::read_if_present(file).map_err(|error| save::io_problem(file, &error))?;
     let decoded = bytes.as_deref().map(encoding::decode_exactly).transpose();
@@ -116,7 +129,7 @@ impl<'a> Work<'a> {
         let (workspace, format) = (&self.context.workspace, hook.format());
         let path = hook.file(workspace, self.scope);
         let file = HookFile { path: &path, scope: self.scope, format };
-        let old = read(&path)?;
+        let old = read(self.context, &path)?;
         let had_hook = !old.as_deref().map_or(Ok(Vec::new()), |old| file.entries_in(old))?.is_empty();
         if let Some(old) = old.as_deref().filter(|_| !hook.reads_comments()) {
             settings::check_no_comments(&path, old)?;
@@ -132,6 +145,11 @@ impl<'a> Work<'a> {
             return Ok(());
         }
         let new = file.with_hook(old.as_deref(), &hook_command::with_arguments(format.arguments)?)?;
+        let adds_path = self.scope == HookScope::Project && old.as_ref() != Some(&new);
+        let exclusion = match exclude::excluding(self.context, &path) {
+            Err(refusal) if adds_path => return Err(refusal),
+            exclusion => exclusion.ok().flatten().filter(|_| self.scope == HookScope::Project),
+        };
         let needed = hook.needed_folder(workspace).filter(|_| self.scope == HookScope::Project);
         let mut folders: Vec<PathBuf> = path.ancestors().skip(1).map(Path::to_owned).chain(needed).collect();
         folders.retain(|folder| !folder.exists());
@@ -156,18 +174,21 @@ impl<'a> Work<'a> {
             );
         } else {
             line += &format!("installed in {}.", self.site.label(&path));
-            if self.scope == HookScope::Project {
-                line += " It holds a path of this machine, so keep that file out of git.";
+            if exclusion.is_some() {
+                line += " It holds a path of this machine, so git now passes it over.";
             }
         }
         self.lines.push(line);
-        self.changes.extend(folders.into_iter().map(FileChange::CreateFolder));
+        self.changes.extend(exclusion.into_iter().chain(folders.into_iter().map(FileChange::CreateFolder)));
         self.replace(&path, old, Some(new));
         Ok(())
     }
 
     fn uninstall(&mut self, agent: &dyn Agent, file: &HookFile) -> Result<()> {
-        let Some(old) = read(file.path)?.filter(|old| old.contains("hook run")) else { return Ok(()) };
+        if self.context.workspace.trust.check(file.path).is_err() {
+            return Ok(());
+        }
+        let Some(old) = read(self.context, file.path)?.filter(|old| old.contains("hook run")) else { return Ok(()) };
         let receipt = Receipt::of(self.context, file.path);
         let new = if receipt.is_for(&old) {
             receipt.before
@@ -191,6 +212,7 @@ impl<'a> Work<'a> {
             ));
         }
         self.replace(file.path, Some(old), new);
+        self.changes.extend(exclude::including(self.context, file.path));
         self.changes.extend(receipt.folders.into_iter().rev().map(FileChange::RemoveFolderIfEmpty));
         Ok(())
     }

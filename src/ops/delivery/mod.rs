@@ -1,6 +1,7 @@
 //! Getting rules to the agents: instruction files, the hook, and the doctor who checks both.
 
 pub mod doctor;
+mod exclude;
 mod hook_command;
 mod hook_settings;
 pub mod hooks;

@@ -43,6 +43,7 @@ impl Receipt {
 
     pub fn save(&self, context: &Context, settings: &Path) -> Result<()> {
         let (path, state) = (&Self::path(context, settings), &context.workspace.homes.state);
-        Target { path, state, versions: None, private: true }.update(|_| Ok((serde_json::to_string(self).ok(), ())))
+        Target { path, trust: &context.workspace.trust, state, versions: None, private: true }
+            .update(|_| Ok((serde_json::to_string(self).ok(), ())))
     }
 }

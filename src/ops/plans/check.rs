@@ -38,7 +38,7 @@ pub fn check(context: &Context, files: &[PathBuf]) -> Result<Reply<Checked>> {
             ));
         }
         value.files.push(output::path(path));
-        let verdict = learnings::check::check(path, plan.as_deref(), &context.workspace.homes.private_names);
+        let verdict = learnings::check::check(path, plan.as_deref(), &context.workspace);
         value.faults.extend(verdict.faults.iter().map(Into::into));
         value.cautions.extend(verdict.cautions.iter().map(Into::into));
     }

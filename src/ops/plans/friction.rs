@@ -111,10 +111,10 @@ fn filtered(context: &Context, mut rows: Vec<PlanRow>, filter: Option<&str>) -> 
 
 /// The rows that hold every word of `typed`, in what they record or anywhere in one of their logs.
 pub fn search_logs(context: &Context, rows: &[PlanRow], typed: &str) -> HashSet<RowId> {
-    let (filter, root) = (Filter::new(typed), context.root());
+    let filter = Filter::new(typed);
     let matches = |listed: &&PlanRow| {
         let logs = listed.row.events.iter().filter_map(|event| LogPath::of_event(&listed.plan, event));
-        let mut texts = logs.filter_map(|path| log::whole(&path, root).ok());
+        let mut texts = logs.filter_map(|path| log::whole(&path, &context.workspace).ok());
         listed.matches(&filter) || texts.any(|log| listed.matches_with_log(&filter, &log))
     };
     rows.par_iter().filter(matches).map(PlanRow::id).collect()
@@ -147,12 +147,12 @@ pub struct WholeLog {
 }
 
 pub fn log_tail(context: &Context, path: &LogPath) -> LogTail {
-    log::excerpt(path, context.root())
+    log::excerpt(path, &context.workspace)
 }
 
 pub fn whole_log(context: &Context, path: &LogPath) -> Result<WholeLog> {
     let hint = || format!("The journal gives that path, from {}.", path.plan_folder.display());
-    let source = log::whole(path, context.root()).map_err(|why| Problem::new(why, hint()))?;
+    let source = log::whole(path, &context.workspace).map_err(|why| Problem::new(why, hint()))?;
     let lines: Vec<String> = source.lines().map(str::to_owned).collect();
     Ok(WholeLog { title: path.title(), first_error: failure::first_error(&lines), lines })
 }

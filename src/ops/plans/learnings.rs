@@ -181,7 +181,7 @@ pub(super) fn add(context: &Context, plans: &[Arc<Plan>], plan: &Arc<Plan>, fiel
     notes.extend(
         learning::similar(plans, &lesson.finding).first().map(|like| format!("It is much like {}.", like.label())),
     );
-    Ok(Done { message: format!("Saved {id} in {}", plan.name), id: Some(id), notes, undo: undo(plan, revert) })
+    Ok(Done { id: Some(id.clone()), notes, ..Done::new(format!("Saved {id} in {}", plan.name), undo(plan, revert)) })
 }
 
 pub(super) fn edit(

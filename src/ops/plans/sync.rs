@@ -52,7 +52,7 @@ pub(super) fn sync(context: &Context, plans: &[Arc<Plan>]) -> Result<Done> {
 }
 
 fn what_is_still_wrong(context: &Context, plan: &Plan) -> impl Iterator<Item = String> {
-    let verdict = check::check(&plan.learnings_path(), Some(plan), &context.workspace.homes.private_names);
+    let verdict = check::check(&plan.learnings_path(), Some(plan), &context.workspace);
     let all = verdict.faults.into_iter().chain(verdict.cautions);
     all.map(|found| format!("{}: {}", found.place.label(context.root()), found.message))
 }

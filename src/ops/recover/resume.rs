@@ -7,6 +7,7 @@ use std::process::{Command, ExitCode};
 use crate::agents::prompt::launch_prompt;
 use crate::agents::{self, Agent};
 use crate::files::place::innermost;
+use crate::files::program;
 use crate::model::session::Session;
 use crate::ops::context::Context;
 use crate::report::snapshot::Snapshot;
@@ -155,10 +156,11 @@ pub fn start(context: &Context, launch: &Launch) -> Result<ExitCode> {
         context.state().save_report(path, markdown)?;
     }
     eprintln!("$ {}", launch.command_line());
-    let mut command = Command::new(&launch.words[0]);
-    command.args(&launch.words[1..]).current_dir(if launch.folder.is_dir() { &launch.folder } else { context.root() });
+    let folder = if launch.folder.is_dir() { &launch.folder } else { context.root() };
+    let started = program::command(&launch.words[0])
+        .and_then(|mut command| hand_over(command.args(&launch.words[1..]).current_dir(folder)));
     let hint = format!("Install {}, or give its command in config.toml.", launch.agent.title());
-    hand_over(&mut command).map_err(|error| Problem::new(format!("could not start {}: {error}", launch.words[0]), hint))
+    started.map_err(|error| Problem::new(format!("could not start {}: {error}", launch.words[0]), hint))
 }
 
 #[cfg(unix)]

@@ -3,12 +3,11 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::files::encoding;
-use crate::files::private;
+use crate::files::{encoding, private, program};
 
 const PATIENCE: Duration = Duration::from_mins(15);
 const POLL: Duration = Duration::from_millis(40);
@@ -29,7 +28,7 @@ pub fn ask(command: &[String], root: &Path, prompt: &str, cancel: &AtomicBool) -
     let (mut input, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     input.write_all(prompt.as_bytes())?;
     input.rewind()?;
-    let mut command = Command::new(if program.contains('/') { root.join(program) } else { program.into() });
+    let mut command = program::command(if program.contains('/') { root.join(program) } else { program.into() })?;
     command.args(arguments).current_dir(folder.path());
     command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     #[cfg(unix)]

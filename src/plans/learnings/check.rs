@@ -7,7 +7,9 @@ use super::document::{Document, MARKED};
 use crate::files::encoding::{self, Encoding};
 use crate::files::json::Json;
 use crate::files::place::{Place, Warning};
+use crate::files::trust::Trust;
 use crate::files::whole::read_bytes;
+use crate::files::workspace::Workspace;
 use crate::plans::entry::{self, Entry};
 use crate::plans::plan::{Identity, Plan};
 use crate::plans::privacy;
@@ -26,9 +28,11 @@ pub struct FileCheck {
 }
 
 /// Without its `plan`, a file's anchors and `derived` cannot be checked.
-pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> FileCheck {
+pub fn check(path: &Path, plan: Option<&Plan>, workspace: &Workspace) -> FileCheck {
+    let (private_names, trust) = (&workspace.homes.private_names, &workspace.trust);
     let (mut faults, mut cautions): (Vec<Remark>, Vec<Remark>) = (Vec::new(), Vec::new());
-    match read_bytes(path).map(|bytes| encoding::decode_exactly(&bytes)) {
+    let bytes = trust.check(path).map_err(Into::into).and_then(|()| read_bytes(path));
+    match bytes.map(|bytes| encoding::decode_exactly(&bytes)) {
         Err(error) => faults.push((0, format!("it cannot be read: {error}"))),
         Ok(Err(line)) => faults.push((line, "it is not UTF-8".to_owned())),
         Ok(Ok((source, encoding))) => {
@@ -41,14 +45,14 @@ pub fn check(path: &Path, plan: Option<&Plan>, private_names: &[String]) -> File
                     faults.extend(entry_faults(&entries, plan, private_names));
                     faults.extend(private_reasons(&document, &source, private_names));
                     if let Some(plan) = plan {
-                        faults.extend(differences(&document, &source, plan));
+                        faults.extend(differences(&document, &source, plan, trust));
                         cautions.extend(copied_reasons(&entries, plan));
                     }
                 }
             }
         }
     }
-    cautions.extend(plan.into_iter().flat_map(left_out_by_the_method).map(|caution| (0, caution)));
+    cautions.extend(plan.into_iter().flat_map(|plan| left_out_by_the_method(plan, trust)).map(|caution| (0, caution)));
     let [faults, cautions] = [faults, cautions].map(|mut found| {
         found.sort();
         found.into_iter().map(|(line, message)| Warning { place: Place::new(path, line), message }).collect()
@@ -106,7 +110,7 @@ fn private_reasons(document: &Document, source: &str, private_names: &[String]) 
 }
 
 /// Where the file is not what the method would write for this plan now.
-fn differences(document: &Document, source: &str, plan: &Plan) -> Vec<Remark> {
+fn differences(document: &Document, source: &str, plan: &Plan, trust: &Trust) -> Vec<Remark> {
     let Identity::Known { plan: name, generation, contract_id } = &plan.identity else { return Vec::new() };
     let line_of = |value: Json| {
         if value.exists() { text::lines::line_at(source, value.range_in(source).start) } else { 1 }
@@ -118,7 +122,7 @@ fn differences(document: &Document, source: &str, plan: &Plan) -> Vec<Remark> {
             faults.push((line_of(value), format!("`{key}` is not this plan's, which is {expected}")));
         }
     }
-    let stale = match derived::of(plan, Strictness::AsTheMethod) {
+    let stale = match derived::of(plan, Strictness::AsTheMethod, trust) {
         Ok(fresh) if document.has_derived(&fresh.events) => None,
         Ok(_) => Some("`derived` is stale; `dwp-tui learn sync` brings it up to date".to_owned()),
         Err(problem) => Some(format!("`derived` cannot be checked, and the method writes none: {}", problem.cause)),
@@ -128,7 +132,7 @@ fn differences(document: &Document, source: &str, plan: &Plan) -> Vec<Remark> {
 }
 
 /// What the method's own tools pass over in silence.
-fn left_out_by_the_method(plan: &Plan) -> Vec<String> {
+fn left_out_by_the_method(plan: &Plan, trust: &Trust) -> Vec<String> {
     let mut cautions = Vec::new();
     if let Err(problem) = plan.writable() {
         cautions.push(format!("{}; its anchors are checked, but not `derived`", problem.cause));
@@ -136,7 +140,7 @@ fn left_out_by_the_method(plan: &Plan) -> Vec<String> {
     if !plan.folder.parent().is_some_and(|home| home.ends_with(".dwp/plans")) {
         cautions.push("the plan is not under .dwp/plans, so the method's report never refreshes this file".to_owned());
     }
-    if let Some(line) = derived::of(plan, Strictness::Lenient).ok().and_then(|derived| derived.stopped_at) {
+    if let Some(line) = derived::of(plan, Strictness::Lenient, trust).ok().and_then(|derived| derived.stopped_at) {
         cautions.push(format!("line {line} of {LIVE_JOURNAL} is damaged, so `derived` has no friction from after it"));
     }
     let archived = plan.events.iter().filter(|event| event.is_friction && !event.place.file.ends_with(LIVE_JOURNAL));

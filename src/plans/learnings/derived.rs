@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::files::encoding;
 use crate::files::json::Json;
+use crate::files::trust::Trust;
 use crate::files::whole::FILE_LIMIT;
 use crate::plans::plan::Plan;
 use crate::plans::read::journal::{LIVE_JOURNAL, friction_reason};
@@ -28,17 +29,18 @@ pub struct Derived {
     pub stopped_at: Option<u64>,
 }
 
-pub fn of(plan: &Plan, strictness: Strictness) -> Result<Derived> {
+pub fn of(plan: &Plan, strictness: Strictness, trust: &Trust) -> Result<Derived> {
     let path = plan.folder.join(LIVE_JOURNAL);
     if !path.exists() {
         return Ok(Derived { events: json!([]), stopped_at: None });
     }
-    read(&path, strictness).map_err(|error| {
+    read(&path, strictness, trust).map_err(|error| {
         Problem::new(format!("{}: {error}", path.display()), "`derived` cannot be made from it until that is mended.")
     })
 }
 
-fn read(path: &Path, strictness: Strictness) -> io::Result<Derived> {
+fn read(path: &Path, strictness: Strictness, trust: &Trust) -> io::Result<Derived> {
+    trust.check(path)?;
     let is_strict = strictness == Strictness::AsTheMethod;
     if !path.is_file() {
         return Err(io::Error::other("it is not a regular file"));

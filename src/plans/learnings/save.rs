@@ -115,7 +115,7 @@ pub fn revert(workspace: &Workspace, plan: &Plan, Revert { id, position, now, wa
 /// Brings `derived` up to date with the journal.
 pub fn sync(workspace: &Workspace, plan: &Plan) -> Result<FileChange> {
     let saved = update(workspace, plan, Strictness::AsTheMethod, |old| {
-        let derived = derived::of(plan, Strictness::AsTheMethod)?;
+        let derived = derived::of(plan, Strictness::AsTheMethod, &workspace.trust)?;
         Ok(((!old.has_derived(&derived.events)).then(|| old.with_derived(&derived.events)), ()))
     });
     Ok(saved?.0)
@@ -138,7 +138,7 @@ fn update<T>(
     let path = plan.learnings_path();
     State::of(workspace).learnings_target(&plan.state_key, &path).update(|source| {
         let Some(source) = source else {
-            let fresh = document::new_file(&plan.identity, &derived::of(plan, strictness)?.events);
+            let fresh = document::new_file(&plan.identity, &derived::of(plan, strictness, &workspace.trust)?.events);
             let (text, outcome) = change(&parse(&fresh, &path)?)?;
             return Ok((Some(text.unwrap_or(fresh)), (FileChange::Created, outcome)));
         };
@@ -191,7 +191,8 @@ fn highest_id_in_other_checkouts(workspace: &Workspace, plan: &Plan) -> u16 {
     let path = plan.learnings_path();
     let Ok(inside) = path.strip_prefix(&workspace.root) else { return 0 };
     let highest = |checkout: &Path| {
-        let source = read_text(&checkout.join(inside)).ok()?;
+        let file = checkout.join(inside);
+        let source = workspace.trust.check(&file).ok().and_then(|()| read_text(&file).ok())?;
         Some(entry::highest_id(&Document::parse(&source).ok()?.entries()))
     };
     let others = workspace.worktrees().into_iter().filter(|checkout| *checkout != workspace.root);

@@ -30,7 +30,7 @@ pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, Backg
     let mut terms = contract::read(folder, files);
     let (events, mut directions) = history(folder, &names, files);
     directions.iter_mut().for_each(|direction| direction.sighting.session = Some(name.as_str().into()));
-    log::read_failures(&events, folder, &workspace.root);
+    log::read_failures(&events, folder, &workspace.root, files);
     let mut older = if terms.has_contract { OlderPlan::default() } else { older::read(folder, &names, files) };
     task::settle(&mut terms.live.tasks, &events);
     let mut plan = Plan {
@@ -119,27 +119,28 @@ fn add_our_state(plan: &mut Plan, state: &State, files: &Files) {
 }
 
 fn learnings(path: &Path, files: &Files) -> (LearningsFile, Vec<Entry>) {
-    let read = files.text(path, |source, reading| match Document::parse(source).map(|document| document.entries()) {
-        Ok(entries) => {
-            if Encoding::of_file(path).is_ok_and(|encoding| encoding != Encoding::Utf8) {
-                reading.warn(1, MARKED);
+    let read =
+        files.json_source(path, |source, reading| match Document::parse(source).map(|document| document.entries()) {
+            Ok(entries) => {
+                if Encoding::of_file(path).is_ok_and(|encoding| encoding != Encoding::Utf8) {
+                    reading.warn(1, MARKED);
+                }
+                for entry in entry::duplicates(&entries) {
+                    reading.warn(
+                        entry.line,
+                        format!(
+                            "the id {} is used more than once; give one entry a new id",
+                            text::safe_start(&entry.id, 20)
+                        ),
+                    );
+                }
+                (LearningsFile::Readable, entries)
             }
-            for entry in entry::duplicates(&entries) {
-                reading.warn(
-                    entry.line,
-                    format!(
-                        "the id {} is used more than once; give one entry a new id",
-                        text::safe_start(&entry.id, 20)
-                    ),
-                );
+            Err((line, why)) => {
+                reading.warn(line, format!("{why}; nothing is read from it or saved to it until that is mended"));
+                (LearningsFile::Broken(format!("line {line}: {why}")), Vec::new())
             }
-            (LearningsFile::Readable, entries)
-        }
-        Err((line, why)) => {
-            reading.warn(line, format!("{why}; nothing is read from it or saved to it until that is mended"));
-            (LearningsFile::Broken(format!("line {line}: {why}")), Vec::new())
-        }
-    });
+        });
     read.map(Arc::unwrap_or_clone).unwrap_or_default()
 }
 

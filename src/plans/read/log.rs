@@ -9,8 +9,11 @@ use std::sync::Arc;
 use memchr::memmem;
 use rayon::prelude::*;
 
+use crate::files::cache::Files;
 use crate::files::encoding::{self, Encoding};
+use crate::files::trust::{Refusal, Trust};
 use crate::files::whole::read_text;
+use crate::files::workspace::Workspace;
 use crate::plans::event::Event;
 use crate::plans::evidence::{Excerpt, LogPath, LogTail};
 use crate::plans::failure::{self, Failure, Streams};
@@ -24,10 +27,14 @@ const WINDOW: u64 = 32 << 10;
 const STDERR_LIMIT: u64 = 16 << 20;
 
 /// Gives each failed gate of the plan in `folder` what its log says, unless it has that already.
-pub(super) fn read_failures(events: &[Arc<Event>], folder: &Path, root: &Path) {
+pub(super) fn read_failures(events: &[Arc<Event>], folder: &Path, root: &Path, files: &Files) {
     events.par_iter().filter(|event| event.failed_gate().is_some() && event.failure.get().is_none()).for_each(
         |event| {
-            let path = event.evidence_path.as_ref().and_then(|written| find(written, folder, root));
+            let path = event.evidence_path.as_ref().and_then(|written| {
+                let passed_over =
+                    |why| files.remark(&event.place.file, event.place.line, format!("its log was passed over: {why}"));
+                find(written, folder, root, &files.trust).map_err(|refusal| passed_over(refusal.why)).ok()?
+            });
             // Why a log cannot be read is said where the log would be shown.
             if let Some(streams) = path.and_then(|path| ends(&path).ok()) {
                 event.failure.get_or_init(|| Failure::of(&streams));
@@ -36,25 +43,28 @@ pub(super) fn read_failures(events: &[Arc<Event>], folder: &Path, root: &Path) {
     );
 }
 
-pub fn excerpt(log: &LogPath, root: &Path) -> LogTail {
-    let lines = failure::excerpt(&read(log, root, ends)?);
+pub fn excerpt(log: &LogPath, workspace: &Workspace) -> LogTail {
+    let lines = failure::excerpt(&read(log, workspace, ends)?);
     Ok(Excerpt { title: log.title(), lines })
 }
 
 /// All of it, safe to show, or why it cannot be read.
-pub fn whole(log: &LogPath, root: &Path) -> Result<String, String> {
-    read(log, root, read_text).map(|source| text::safe(&source))
+pub fn whole(log: &LogPath, workspace: &Workspace) -> Result<String, String> {
+    read(log, workspace, read_text).map(|source| text::safe(&source))
 }
 
-fn read<T>(log: &LogPath, root: &Path, how: fn(&Path) -> io::Result<T>) -> Result<T, String> {
+fn read<T>(log: &LogPath, workspace: &Workspace, how: fn(&Path) -> io::Result<T>) -> Result<T, String> {
     let shown = text::safe_line(&log.written);
-    let path = find(&log.written, &log.plan_folder, root).ok_or_else(|| format!("{shown} is not there"))?;
+    let found = find(&log.written, &log.plan_folder, &workspace.root, &workspace.trust);
+    let path = found.map_err(|refusal| format!("The log is not read: {}", refusal.why))?;
+    let path = path.ok_or_else(|| format!("{shown} is not there"))?;
     how(&path).map_err(|error| format!("{shown} cannot be read: {error}"))
 }
 
 /// `written` is taken as it is, else from the plan's folder, else from the workspace's root.
-fn find(written: &str, folder: &Path, root: &Path) -> Option<PathBuf> {
-    [folder, root].into_iter().map(|base| base.join(written)).find(|path| path.is_file())
+fn find(written: &str, folder: &Path, root: &Path, trust: &Trust) -> Result<Option<PathBuf>, Refusal> {
+    let base = [folder, root].into_iter().find(|base| base.join(written).is_file());
+    base.map(|base| trust.follow(base, Path::new(written), folder)).transpose()
 }
 
 /// The end of each stream.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Options, Tag};
 
 use crate::text;
+use crate::text::markdown;
 
 const QUESTION_MARKS: [char; 2] = ['?', '？'];
 /// After a question, an agent adds a sentence or two at most. More than this is an answer that asked in passing.
@@ -23,7 +24,7 @@ enum Kind {
 /// The top-level blocks, with each item of a list as one.
 fn blocks(answer: &str) -> Vec<(Kind, Range<usize>)> {
     let (mut found, mut read_to) = (Vec::new(), 0);
-    for (event, range) in Parser::new_ext(answer, Options::ENABLE_TABLES).into_offset_iter() {
+    for (event, range) in markdown::events(answer, Options::ENABLE_TABLES) {
         let kind = match event {
             _ if range.start < read_to => continue,
             Event::Start(Tag::Paragraph) => Kind::Prose,

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::edit::FileEdit;
-use crate::files::save;
+use crate::files::save::{self, Target};
 use crate::files::state::State;
+use crate::files::trust::Trust;
 use crate::files::workspace::Workspace;
 use crate::text::problem::{Problem, Result};
 
@@ -19,6 +20,12 @@ pub enum Change {
         new: Option<String>,
         /// What to do if the file is no longer `old`. Without it, the change is refused.
         otherwise: Option<FileEdit>,
+    },
+    /// Adds a pattern to git's `info/exclude`, or takes out the one that we added.
+    Exclude {
+        list: PathBuf,
+        pattern: String,
+        is_excluded: bool,
     },
     CreateFolder(PathBuf),
     RemoveFolderIfEmpty(PathBuf),
@@ -39,8 +46,13 @@ impl Change {
                     )),
                 })?
             }
+            Self::Exclude { list, pattern, is_excluded } => {
+                let was_excluded = exclude(workspace, list, pattern, *is_excluded)?;
+                Self::Exclude { list: list.clone(), pattern: pattern.clone(), is_excluded: was_excluded }
+            }
             Self::CreateFolder(folder) => {
-                fs::create_dir_all(folder).map_err(|error| save::io_problem(folder, &error))?;
+                let checked = workspace.trust.check(folder).map_err(Into::into);
+                checked.and_then(|()| fs::create_dir_all(folder)).map_err(|error| save::io_problem(folder, &error))?;
                 Self::RemoveFolderIfEmpty(folder.clone())
             }
             Self::RemoveFolderIfEmpty(folder) => {
@@ -65,6 +77,22 @@ fn rewrite(
         }
         let (file, otherwise) = (file.to_owned(), edit.map(FileEdit::inverse));
         Ok((new.clone(), Change::Replace { file, old: new, new: source.map(str::to_owned), otherwise }))
+    })
+}
+
+/// Says whether our line was there before. It goes first, so that taking it out restores any list's bytes.
+fn exclude(workspace: &Workspace, list: &Path, pattern: &str, is_excluded: bool) -> Result<bool> {
+    let lines = format!("# dwp-tui put a path of this machine into this file:\n{pattern}\n");
+    // This is the one file of git's that we write, and we chose its path ourselves.
+    let trust = &Trust::default();
+    Target { path: list, trust, state: &workspace.homes.state, versions: None, private: false }.update(|source| {
+        let old = source.unwrap_or_default();
+        let new = match (old.contains(&lines), is_excluded) {
+            (false, true) => Some([&lines, old].concat()),
+            (true, false) => Some(old.replace(&lines, "")),
+            _ => None,
+        };
+        Ok((new, old.contains(&lines)))
     })
 }
 

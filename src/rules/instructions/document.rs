@@ -85,6 +85,7 @@ impl PartialEq for Document {
 
 impl Document {
     pub fn read(source: &str) -> Self {
+        let source = &*text::lines::without_lone_returns(source);
         let outline = Outline::of(source);
         let (block, damage) = match &outline.markers[..] {
             [] => (None, outline.unclosed.map(|at| (Damage::Unclosed, at))),
@@ -195,7 +196,8 @@ impl Document {
         let is_notice = |block: &str| {
             let has = |text: &str, phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
             if block.starts_with("<!--") {
-                return has(block, &["generated", "do not edit", "don't edit"]);
+                // Ruler and its like only name the file that each part was copied from.
+                return has(block, &["generated", "do not edit", "don't edit", "source: ."]);
             }
             // Prose may speak of other files that are generated.
             let plain = block.trim_start_matches(|c: char| !c.is_alphanumeric());

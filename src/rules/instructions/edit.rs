@@ -77,6 +77,10 @@ impl FileEdit {
 
     /// The file's new text. `None` stands for no file, before and after.
     pub fn apply(&self, source: Option<&str>) -> Result<Option<String>> {
+        if let Some(source) = source.filter(|source| text::lines::has_only_returns(source)) {
+            let edited = self.apply(Some(&text::lines::without_lone_returns(source)))?;
+            return Ok(edited.map(|text| text.replace("\r\n", "\n").replace('\n', "\r")));
+        }
         let document = Document::read(source.unwrap_or_default());
         let (changed, added): (Vec<&LineEdit>, Vec<&LineEdit>) =
             self.still_to_do(&document)?.into_iter().partition(|line| line.old.is_some());

@@ -9,11 +9,14 @@ use crate::agents::Agent;
 use crate::agents::setup::Site;
 use crate::files::encoding::{self, Encoding};
 use crate::files::place::resolved;
-use crate::files::whole;
+use crate::files::{git, whole};
 use crate::model::correction::Scope;
+use crate::text::markdown;
 
 /// An import of anything else is code or data, which holds no rules.
 const PROSE_EXTENSIONS: [&str; 4] = ["md", "mdc", "markdown", "txt"];
+/// Many files, each within its own limit, could still use up the hook's time.
+const MOST_PROJECT_BYTES: usize = 2 * markdown::LIMIT;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct InstructionFile {
@@ -29,6 +32,8 @@ pub struct InstructionFile {
     pub is_broken: bool,
     /// Where it would lead, if it is a link that git checked out as a plain file.
     pub link_as_text: Option<PathBuf>,
+    /// Why it is neither read nor written.
+    pub refusal: Option<String>,
 }
 
 /// By real path, so that a file with several names is there once.
@@ -42,6 +47,7 @@ pub struct Load {
     /// In the order of loading.
     pub project: Vec<PathBuf>,
     pub cut: Option<(usize, &'static str)>,
+    pub refusal: Option<String>,
     user_targets: Vec<PathBuf>,
     project_targets: Vec<PathBuf>,
 }
@@ -69,12 +75,14 @@ pub struct Loader<'a> {
     pub site: Site<'a>,
     pub files: FilesByPath,
     real_paths: HashMap<PathBuf, PathBuf>,
+    /// The size of the project's files so far.
+    bytes_read: usize,
     loads: HashMap<(&'static str, usize, Vec<PathBuf>), Load>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(site: Site<'a>) -> Self {
-        Self { site, files: BTreeMap::new(), real_paths: HashMap::new(), loads: HashMap::new() }
+        Self { site, files: BTreeMap::new(), real_paths: HashMap::new(), bytes_read: 0, loads: HashMap::new() }
     }
 
     /// What `agent` loads when it starts at the end of `folders`, once the `created` files exist.
@@ -90,6 +98,7 @@ impl<'a> Loader<'a> {
             user: self.with_imports(&site, named.user, Scope::User, named.import_hops),
             project: self.with_imports(&site, named.project, Scope::Project, named.import_hops),
             cut: named.cut,
+            refusal: named.refusal,
             user_targets: named.user_targets,
             project_targets: named.project_targets,
         };
@@ -118,19 +127,33 @@ impl<'a> Loader<'a> {
         if let Some(real) = self.real_paths.get(path) {
             return real.clone();
         }
-        let (site, real) = (&self.site, resolved(path));
+        let site = &self.site;
+        let refusal = site.files.trust.check(path).err().map(|refusal| refusal.why);
+        let real = if refusal.is_some() { path.to_owned() } else { resolved(path) };
         let file = self.files.entry(real.clone()).or_insert_with(|| {
-            let document = read_document(site, &real);
+            let is_counted = site.files.trust.is_in_project(&real);
+            let has_room = !is_counted || self.bytes_read < MOST_PROJECT_BYTES;
+            if !has_room && real.is_file() {
+                let most = MOST_PROJECT_BYTES >> 20;
+                site.files.warn(
+                    &real,
+                    0,
+                    format!("it was passed over: the project's instructions exceed {most} MiB in all"),
+                );
+            }
+            let document = has_room.then(|| read_document(site, &real)).flatten();
+            self.bytes_read += document.as_ref().filter(|_| is_counted).map_or(0, |document| document.source.len());
             InstructionFile {
                 scope,
                 is_above: true,
                 is_linked: false,
-                is_utf16: real.is_file()
+                is_utf16: document.is_some()
                     && matches!(Encoding::of_file(&real), Ok(Encoding::Utf16Le | Encoding::Utf16Be)),
-                is_unreadable: document.is_none() && real.is_file(),
+                is_unreadable: document.is_none() && refusal.is_none() && real.is_file(),
                 is_broken: document.as_ref().is_some_and(|document| is_broken(&real, document)),
                 link_as_text: document.as_ref().and_then(|document| link_as_text(&real, &document.source)),
                 document,
+                refusal,
             }
         });
         file.is_above &= scope == Scope::Project && !path.starts_with(site.root());
@@ -156,12 +179,22 @@ fn is_broken(file: &Path, document: &Document) -> bool {
 }
 
 fn imported_file(site: &Site, importer: &Path, import: &str) -> Option<PathBuf> {
-    let file = match import.strip_prefix("~/") {
-        Some(rest) => site.homes().home.join(rest),
-        None => importer.parent()?.join(import),
-    };
+    let written = import.strip_prefix("~/").map_or(import.into(), |rest| site.homes().home.join(rest));
+    let (folder, trust) = (importer.parent()?, &site.files.trust);
+    let file = folder.join(&written);
     let is_prose = file.extension().is_none_or(|own| PROSE_EXTENSIONS.iter().any(|prose| own == *prose));
-    (is_prose && site.has(&file)).then(|| resolved(&file))
+    if !is_prose || !site.has(&file) {
+        return None;
+    }
+    // A `.local.` file is where agents tell a person to import notes of their own.
+    let is_personal = || importer.to_string_lossy().ends_with(".local.md") && git::tracks(importer) == Some(false);
+    match trust.is_in_project(importer).then(|| trust.follow(folder, &written, site.root())) {
+        Some(Err(refusal)) if !is_personal() => {
+            site.files.remark(importer, 0, format!("an import was passed over: {}", refusal.why));
+            None
+        }
+        _ => Some(resolved(&file)),
+    }
 }
 
 /// Where git cannot make links, it writes the target's path into a plain file, with no line end.

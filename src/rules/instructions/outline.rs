@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Options, Tag, TagEnd};
 
 use crate::model::correction::CorrectionId;
 use crate::text;
+use crate::text::markdown;
 
 pub const BEGIN: &str = "<!-- dwp-tui:begin -->";
 pub const END: &str = "<!-- dwp-tui:end -->";
@@ -53,7 +54,7 @@ impl Outline {
     pub fn of(source: &str) -> Self {
         let probed = [source, PROBE].concat();
         let mut reader = Reader { source, ..Reader::default() };
-        for (event, bytes) in Parser::new_ext(&probed, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter() {
+        for (event, bytes) in markdown::events(&probed, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS) {
             if reader.open.is_empty() && bytes.start >= source.len() {
                 return reader.outline;
             }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::loading::Loader;
+use crate::agents::setup::is_for_instructions;
 use crate::agents::{self, Agent};
 use crate::model::correction::Scope;
 
@@ -49,9 +50,15 @@ struct Choice<'a, 'b> {
 }
 
 impl Choice<'_, '_> {
-    fn add(&mut self, file: PathBuf) {
-        if !self.targets.files.contains(&file) {
-            self.targets.files.push(file);
+    /// Takes `file`, which `agent` knows as `name`, unless no rule may go there.
+    fn add(&mut self, agent: &'static dyn Agent, name: &Path, file: PathBuf) {
+        let site = &self.loader.site;
+        let is_misused = file != name && site.files.trust.is_in_project(&file) && !is_for_instructions(&file);
+        let misuse = || format!("{} is a link to {}, which is no Markdown file", site.label(name), site.label(&file));
+        match self.loader.files[&file].refusal.clone().or_else(|| is_misused.then(misuse)) {
+            Some(refusal) => self.targets.refusals.push((agent, refusal)),
+            None if self.targets.files.contains(&file) => {}
+            None => self.targets.files.push(file),
         }
     }
 
@@ -69,17 +76,18 @@ impl Choice<'_, '_> {
         if self.is_served(agent, start) {
             return true;
         }
-        let Some(file) = files.into_iter().find(|file| load.has(file) && file.is_file()) else { return false };
+        let mut named = load.targets(self.scope).iter().zip(files);
+        let Some((name, file)) = named.find(|(_, file)| load.has(file) && file.is_file()) else { return false };
         match self.loader.files[&file].link_as_text.clone() {
             // Text added to it would be committed as the link's target. The file that it names serves team-mates.
             Some(target) if target.is_file() && target.starts_with(self.loader.site.root()) => {
                 let target = self.loader.read(&target, self.scope);
                 if self.loader.files[&target].link_as_text.is_none() {
-                    self.add(target);
+                    self.add(agent, name, target);
                 }
             }
             Some(_) => {}
-            None => self.add(file),
+            None => self.add(agent, name, file),
         }
         true
     }
@@ -89,17 +97,17 @@ impl Choice<'_, '_> {
             return;
         }
         let load = self.loader.load(agent, start, &self.targets.created);
-        let mut refusal = None;
+        let mut refusal = load.refusal.clone();
         for file in load.targets(self.scope).iter().filter(|file| !file.is_file()) {
             let created = [&self.targets.created[..], std::slice::from_ref(file)].concat();
             if !self.loader.load(agent, start, &created).has(file) {
                 continue;
             }
-            match self.harm(file, &created) {
+            match self.loader.files[file].refusal.clone().or_else(|| self.harm(file, &created)) {
                 Some(harm) => refusal = refusal.or(Some(harm)),
                 None => {
                     self.targets.created = created;
-                    return self.add(file.clone());
+                    return self.add(agent, file, file.clone());
                 }
             }
         }

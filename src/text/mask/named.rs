@@ -101,8 +101,11 @@ fn values_of<'a>(name: &Name, text: &'a str) -> Vec<(Value<'a>, Tie)> {
         let start = skip_spaces(after.strip_prefix("** ").unwrap_or(after));
         let is_tight = matches!(*sign, "=" | "＝") && closed.len() == rest.len() && start.len() == after.len();
         // What follows a Latin value is taken for the rest of the sentence, unless a number closes it.
-        let is_whole = |word: &Value| word.ends_in_number() || is_tight && !word.text.starts_with(|c: char| c.is_ascii());
-        values.extend(unspaced(start).filter(is_whole).map(|word| (word, if is_tight { Tie::Assigned } else { Tie::Labelled })));
+        let is_whole =
+            |word: &Value| word.ends_in_number() || is_tight && !word.text.starts_with(|c: char| c.is_ascii());
+        values.extend(
+            unspaced(start).filter(is_whole).map(|word| (word, if is_tight { Tie::Assigned } else { Tie::Labelled })),
+        );
         if let Some(next_line) = start.strip_prefix('\n') {
             let below = value(skip_spaces(past_fence(next_line))).filter(|value| !is_next_setting(value, text));
             values.extend(below.map(|value| (value, Tie::Beside)));
@@ -144,7 +147,8 @@ fn value_before<'a>(name: &Name, text: &'a str) -> Option<Value<'a>> {
     // The link may stand before an article and two more words: "as the new admin password".
     for _ in 0..4 {
         let words = before.strip_suffix(' ')?;
-        let word = &words[words.len() - words.chars().rev().take(24).take_while(|c| c.is_alphabetic()).map(char::len_utf8).sum::<usize>()..];
+        let word = &words[words.len()
+            - words.chars().rev().take(24).take_while(|c| c.is_alphabetic()).map(char::len_utf8).sum::<usize>()..];
         before = &words[..words.len() - word.len()];
         if is_in(LINKS_BACK, word) {
             return Value::before(text, before.strip_suffix(' ')?.len());

@@ -138,7 +138,13 @@ fn name_around(text: &str, hit: Range<usize>, kind: Kind) -> Option<Name<'_>> {
                 Kind::Key
             }
         }
-        Kind::Password if (is_in("pass", word) || is_in("pw", word) && name != word) && !is_variable && !is_in(ACCOUNTS, previous) => Kind::Token,
+        Kind::Password
+            if (is_in("pass", word) || is_in("pw", word) && name != word)
+                && !is_variable
+                && !is_in(ACCOUNTS, previous) =>
+        {
+            Kind::Token
+        }
         Kind::Key | Kind::Token
             if is_in("clave chave chiave klucz anahtar sleutel jeton", word) && is_near_api(text, start..end) =>
         {

@@ -78,7 +78,19 @@ const POSITIONS: [Position; 6] = [
         secrets: value_at,
     },
     Position {
-        triggers: &["secret", " login", "-stdin", "--with-", "-fd", "sudo -S", "passwd", "pass insert", "keyring ", "env add", "vault "],
+        triggers: &[
+            "secret",
+            " login",
+            "-stdin",
+            "--with-",
+            "-fd",
+            "sudo -S",
+            "passwd",
+            "pass insert",
+            "keyring ",
+            "env add",
+            "vault ",
+        ],
         pattern: concat!(
             r#"(?x) \b(?:echo|printf)\x20(?:-[ne]+\x20|["']?%s(?:\\n)?["']?\x20)?()(?:"[^"\n]*"|'[^'\n]*'|[^\s|]+)\x20*\|[^\n|;&]*?"#,
             takes_a_secret!(),

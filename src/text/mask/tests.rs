@@ -145,12 +145,18 @@ fn a_password_is_masked_before_its_name_and_after_a_short_one() {
 
 #[test]
 fn a_password_is_masked_in_any_script() {
-    let forms = ["PASSWORD=§", "password: §", "the password is §", "パスワード：§。", "パスワードは§です", "password='§'"];
+    let forms =
+        ["PASSWORD=§", "password: §", "the password is §", "パスワード：§。", "パスワードは§です", "password='§'"];
     let secrets = ["みなと灯台1987", "minato灯台1987", "灯台１９８７", "港口灯塔1987", "등대지기1987", "маяк1987"];
     secrets.iter().for_each(|secret| assert_masked(secret, &forms));
     assert_masked("みなとの灯台", &["PASSWORD=§", "API_SECRET=§", "password: \"§\""]);
     assert_masked("hunter2", &["PASSWORD=§を設定して"]);
-    assert_readable(&["パスワード：最低12文字", "password: 必須", "パスワードはハッシュ化してSHA256", "token: 最大4096"]);
+    assert_readable(&[
+        "パスワード：最低12文字",
+        "password: 必須",
+        "パスワードはハッシュ化してSHA256",
+        "token: 最大4096",
+    ]);
 }
 
 #[test]

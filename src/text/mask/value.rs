@@ -75,7 +75,8 @@ impl<'a> Value<'a> {
 
     /// The word at byte `at`, if it has letters of a script that is written without spaces, where [`Self::at`] stops.
     pub fn unspaced(text: &'a str, at: usize) -> Option<Self> {
-        let is_end = |c: char| c.is_whitespace() || "\"'`,;()<>[]".contains(c) || c >= '\u{2000}' && !c.is_alphanumeric();
+        let is_end =
+            |c: char| c.is_whitespace() || "\"'`,;()<>[]".contains(c) || c >= '\u{2000}' && !c.is_alphanumeric();
         let length: usize = text[at..].chars().take(40).take_while(|&c| !is_end(c)).map(char::len_utf8).sum();
         let word = text[at..at + length].trim_end_matches('.');
         let word = COPULAS.iter().find_map(|copula| word.strip_suffix(copula)).unwrap_or(word);
@@ -130,9 +131,11 @@ impl<'a> Value<'a> {
 
     /// Capitalised words round one digit, as products are named.
     pub fn is_brand(&self) -> bool {
-        let is_word = |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && word.chars().all(char::is_alphabetic);
+        let is_word =
+            |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && word.chars().all(char::is_alphabetic);
         let parts = self.text.split_once(|c: char| c.is_ascii_digit());
-        self.text.len() <= 16 && parts.is_some_and(|(first, second)| is_word(first) && (second.is_empty() || is_word(second)))
+        self.text.len() <= 16
+            && parts.is_some_and(|(first, second)| is_word(first) && (second.is_empty() || is_word(second)))
     }
 
     /// In a sentence without spaces, only a closing number tells a password from the words around it.

@@ -1,7 +1,9 @@
 //! This machine's clipboard, for terminals that ignore a request to copy.
 
 use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
+
+use crate::files::program;
 
 /// Each program, after the variable that says its display is there.
 const PROGRAMS: [(Option<&str>, &[&str]); 4] = [
@@ -24,7 +26,7 @@ pub fn copy(text: &str) {
 }
 
 fn give(words: &[&str], text: &str) -> io::Result<bool> {
-    let mut command = Command::new(words[0]);
+    let mut command = program::command(words[0])?;
     // Without a UTF-8 locale, pbcopy reads its input as Mac Roman.
     command.args(&words[1..]).envs(cfg!(target_os = "macos").then_some(("LC_ALL", "en_US.UTF-8")));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;

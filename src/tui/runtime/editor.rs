@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::files::place::Place;
 use crate::files::private;
+use crate::files::program;
 use crate::files::whole::read_text;
 use crate::text::problem::{Problem, Result};
 
@@ -55,10 +55,8 @@ fn run(file: &Path, line: u64) -> Result<()> {
         shell_words::split(&setting).map_err(|error| refusal(format!("is not a command: {error}")))?
     };
     let (program, options) = words.split_first().ok_or_else(|| refusal("names no program".to_owned()))?;
-    let status = Command::new(program)
-        .args(options)
-        .args(arguments(program, file, line))
-        .status()
+    let status = program::command(program)
+        .and_then(|mut editor| editor.args(options).args(arguments(program, file, line)).status())
         .map_err(|error| refusal(format!("did not start: {error}")))?;
     if status.success() {
         Ok(())

@@ -16,8 +16,8 @@ pub fn command(program: impl AsRef<OsStr>) -> io::Result<Command> {
 }
 
 /// Each program of this name on the `PATH`. A relative entry there, such as `.`, would find a clone's own file.
-pub fn on_path(name: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn on_path(name: &Path) -> impl Iterator<Item = PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute())).ok();
-    which::which_in_global(name.to_owned(), folders).into_iter().flatten()
+    which::which_in_global(name, folders).into_iter().flatten()
 }

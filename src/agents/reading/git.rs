@@ -1,14 +1,15 @@
 //! Reading commits, pull requests and branch switches from a command and its output.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::shell::Script;
 use crate::model::turn::{CallStatus, Commit, Outcome};
-use crate::text;
+use crate::{shell, text};
 
 const SUBJECT_WIDTH: usize = 200;
+/// A line with none of these words is not parsed.
+const VERBS: [&str; 9] = ["commit", "cherry-pick", "revert", "merge", "rebase", "switch", "checkout", "branch", "create"];
 
 /// What a command sets out to do. Only then is its output worth decoding, or believing: `cat` can print anything.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,35 +35,36 @@ impl GitIntent {
 
     /// `command` starts in `folder`, where that is given. A switch outside `checkout` is another repository's.
     pub fn of(command: &str, folder: Option<&str>, checkout: Option<&Path>) -> Option<Self> {
-        if !["git ", "gh ", "glab "].iter().any(|program| command.contains(program)) {
+        let mentions = |words: &[&str]| words.iter().any(|word| command.contains(word));
+        if !mentions(&["git", "gh ", "glab "]) || !mentions(&VERBS) {
             return None;
         }
-        let script = Script::parse(command);
+        let commands = shell::parse(command).commands;
+        let start = checkout.unwrap_or(Path::new("")).join(folder.unwrap_or_default());
         let mut intent = Self::default();
-        let mut is_here = folder.is_none_or(|folder| is_inside(folder, checkout));
-        for words in &script.commands {
-            let words: Vec<&str> = words.iter().map(String::as_str).skip_while(|word| is_prefix(word)).collect();
-            match words.as_slice() {
-                ["cd" | "pushd", to, ..] => is_here = is_inside(to, checkout) && (is_here || to.starts_with('/')),
-                ["gh", "pr", "create", ..] | ["glab", "mr", "create", ..] => intent.opens_pull_request = true,
-                ["gh", "pr", "checkout", ..] if is_here => {
+        for command in &commands {
+            let is_here = command.folder_from(&start, None).is_some_and(|folder| match checkout {
+                Some(checkout) => folder.starts_with(checkout),
+                None => !folder.starts_with(".."),
+            });
+            let arguments: Vec<&str> = command.arguments().iter().map(String::as_str).collect();
+            match (command.program(), arguments.as_slice()) {
+                ("gh", ["pr", "create", ..]) | ("glab", ["mr", "create", ..]) => intent.opens_pull_request = true,
+                ("gh", ["pr", "checkout", ..]) if is_here => {
                     intent.switch = Some(Switch { named: None, is_quiet: false })
                 }
-                ["git", rest @ ..] => intent.git(rest, is_here, checkout),
+                ("git", arguments) => intent.git(arguments, is_here),
                 _ => {}
             }
         }
         if intent.commits {
-            intent.subjects.extend(script.document_openings.iter().map(|line| subject(line)));
+            intent.subjects.extend(commands.iter().filter_map(|command| command.input.as_deref()).map(subject));
         }
         (intent != Self::default()).then_some(intent)
     }
 
-    fn git(&mut self, words: &[&str], is_here: bool, checkout: Option<&Path>) {
+    fn git(&mut self, words: &[&str], is_here: bool) {
         match words {
-            ["-C", folder, rest @ ..] => self.git(rest, is_here && is_inside(folder, checkout), checkout),
-            ["-c", _, rest @ ..] => self.git(rest, is_here, checkout),
-            [option, rest @ ..] if option.starts_with('-') => self.git(rest, is_here, checkout),
             ["commit" | "cherry-pick" | "revert" | "merge" | "rebase", rest @ ..] => {
                 self.commits = true;
                 let is_message =
@@ -119,26 +121,12 @@ impl GitIntent {
     }
 }
 
-/// A word that may stand before a command's program.
-fn is_prefix(word: &str) -> bool {
-    word.contains('=') || matches!(word, "if" | "then" | "else" | "do" | "{" | "!" | "env" | "time" | "command" | "rtk")
-}
-
-fn is_inside(folder: &str, checkout: Option<&Path>) -> bool {
-    let path = Path::new(folder);
-    match path.has_root() {
-        true => checkout.is_none_or(|checkout| path.starts_with(checkout)),
-        false => !folder.starts_with(['~', '$', '-']) && path.components().all(|part| part != Component::ParentDir),
-    }
-}
-
 fn subject(message: &str) -> String {
     text::safe_start(message.trim().lines().next().unwrap_or_default(), SUBJECT_WIDTH)
 }
 
-/// The words that are neither options nor redirections.
 fn operands<'a>(words: &[&'a str]) -> Vec<&'a str> {
-    words.iter().copied().take_while(|word| !word.contains('>')).filter(|word| !word.starts_with('-')).collect()
+    words.iter().copied().filter(|word| !word.starts_with('-')).collect()
 }
 
 fn branch_named(verb: &str, words: &[&str]) -> Option<String> {

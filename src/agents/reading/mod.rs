@@ -8,8 +8,6 @@ mod markup;
 mod nested;
 mod recent;
 mod recorder;
-mod shell;
-
 mod todos;
 mod tool;
 pub mod whole;

@@ -1,6 +1,9 @@
-//! The prompt that starts an agent on a report. It comes back in that agent's transcript, filed as the user's.
+//! What we say to an agent. It comes back in that agent's transcript, often filed as the user's.
 
 use crate::text;
+
+/// Begins the reason for a refused call or a held stop. Transcripts hold it, so it must not change.
+pub const MARK: &str = "[dwp-tui] ";
 
 const OPENING: &str = "Read ";
 /// Transcripts hold these words as every release wrote them, so they must not change.

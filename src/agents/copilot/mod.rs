@@ -85,7 +85,13 @@ impl Agent for Copilot {
     ) -> io::Result<ReadSoFar> {
         let mut progress = lines::read::<Reader>(transcript, from, reading, found)?;
         let (file, about) = (&transcript.file, &mut progress.about);
-        about.title = described(file, "name").map(|name| text::safe_line(&name)).or(about.title.take());
+        // Until it has been given a name, a conversation goes by its first prompt, which is no title.
+        let is_first_prompt = |name: &str| {
+            let opening = lines::find::<Reader, _>(file, |event| event.opening()).unwrap_or_default();
+            let name = text::collapse(name);
+            name == opening || name.strip_suffix("...").is_some_and(|start| opening.starts_with(start))
+        };
+        about.title = described(file, "name").filter(|name| !is_first_prompt(name)).map(|name| text::safe_line(&name)).or(about.title.take());
         if let Some(list) = beside(file, TODOS).filter(|list| list.is_file()) {
             // A conversation that never had a to-do has no such table.
             let query = "SELECT title, status FROM todos ORDER BY rowid";

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::reading::{Call, Format, Key, Nested, Recent, RecordKind, Recorder, TitleRank};
+use crate::agents::reading::{Call, Format, Key, Nested, Recent, RecordKind, Recorder, TitleRank, is_bare_command};
 use crate::files::json::Json;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
+use crate::text;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -39,6 +40,8 @@ struct Data<'a> {
     reason: Json<'a>,
     summary: Json<'a>,
     summary_content: Json<'a>,
+    hook_type: Json<'a>,
+    output: Json<'a>,
 
     // These belong to tool calls.
     tool_call_id: Json<'a>,
@@ -60,6 +63,12 @@ impl<'a> Event<'a> {
         self.data.object().map(|data| data.context.get("cwd").or(data.cwd).string()).unwrap_or_default()
     }
 
+    /// The start of a person's message, on one line.
+    pub fn opening(&self) -> Option<String> {
+        let data = self.data.object().filter(|_| self.kind.name() == "user.message")?;
+        Some(text::collapse(&data.content.start(4096)))
+    }
+
     fn keys(&self) -> Vec<String> {
         self.id.id().into_iter().collect()
     }
@@ -71,6 +80,8 @@ pub struct Reader {
     actions: Recent<ToolAction, 32>,
     /// The calls whose permission was denied with a reason, which their errors repeat.
     explained: Recent<(), 8>,
+    /// What stop hooks said. Each comes back as a queued message.
+    stop_reasons: Recent<(), 4>,
 }
 
 impl Format for Reader {
@@ -107,12 +118,10 @@ impl Format for Reader {
             "user.message"
                 if matches!(data.source.name(), "" | "user") && !data.is_autopilot_continuation.is_true() =>
             {
-                let is_queued = matches!(data.delivery.name(), "steering" | "queued");
-                out.typed(
-                    &data.content.content(),
-                    if is_queued { Arrival::Queued } else { Arrival::Turn },
-                    event.keys(),
-                );
+                self.message(event, data, out);
+            }
+            "hook.end" if data.hook_type.name() == "agentStop" && data.output.get("reason").exists() => {
+                self.stop_reasons.insert(Key::of(data.output.get("reason").text().trim()), ());
             }
             "assistant.message" => out.answer(&data.content.content(), data.tool_requests.items().is_empty()),
             "session.task_complete" => out.answer(&data.summary.text(), true),
@@ -137,6 +146,15 @@ impl Format for Reader {
 }
 
 impl Reader {
+    fn message(&mut self, event: &Event, data: &Data, out: &mut Recorder) {
+        let words = data.content.content();
+        if self.stop_reasons.remove(Key::of(words.trim())).is_some() || is_bare_command(&words) {
+            return out.prompt(&words);
+        }
+        let is_queued = matches!(data.delivery.name(), "steering" | "queued");
+        out.typed(&words, if is_queued { Arrival::Queued } else { Arrival::Turn }, event.keys());
+    }
+
     fn call(&mut self, data: &Data, out: &mut Recorder) {
         let action = match data.tool_name.name() {
             "bash" | "powershell" | "local_shell" => ToolAction::Run,
@@ -162,7 +180,7 @@ impl Reader {
         let is_refused = data.error.exists() && output.starts_with("The user rejected")
             || action == ToolAction::Plan && output.starts_with("Plan not approved");
         let status = match exit_code(&output).filter(|_| action == ToolAction::Run) {
-            _ if is_refused => CallStatus::Refused,
+            _ if is_refused || data.error.get("code").name() == "denied" => CallStatus::Refused,
             Some(1..) => CallStatus::Failed,
             _ if data.success.is_false() => CallStatus::Failed,
             _ => CallStatus::Succeeded,

@@ -13,16 +13,22 @@ use super::reading::{lines, whole};
 use super::transcript::{self, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
+use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::whole::read_text;
 use crate::text;
 
 const TRANSCRIPTS: &str = "agent-transcripts";
-/// `<project>/agent-transcripts/<id>/<id>.jsonl`, or earlier a file directly in that folder.
+const SUBAGENTS: &str = "subagents";
+/// `<project>/agent-transcripts/<id>/<id>.jsonl`, or earlier a file directly in that folder. A subagent's is in
+/// `<id>/subagents/`.
 const LAYOUT: Layout = Layout {
-    depths: 3..=4,
-    is_transcript: |names| names.last().is_some_and(|name| name.ends_with(".jsonl") || name.ends_with(".txt")),
-    may_hold_some: |names| matches!(names, [_] | [_, TRANSCRIPTS, ..]) && !names.ends_with(&["subagents"]),
+    depths: 3..=5,
+    is_transcript: |names| {
+        names.last().is_some_and(|name| name.ends_with(".jsonl") || name.ends_with(".txt"))
+            && (names.len() < 5 || names[3] == SUBAGENTS)
+    },
+    may_hold_some: |names| matches!(names, [_] | [_, TRANSCRIPTS, ..]),
 };
 
 pub struct Cursor;
@@ -66,17 +72,17 @@ impl Agent for Cursor {
         is_own.then(|| listing::transcript(file.to_owned(), files)).flatten().into_iter().collect()
     }
 
-    /// Nothing inside names the folder, and the project's name is lossy, so it can only be matched.
+    /// No record names the folder. A file beside the transcripts may; the project's own name is lossy, and can only
+    /// be matched.
     fn origin(&self, transcript: &Transcript, roots: &[PathBuf]) -> Origin {
         let folder = project(&transcript.file).and_then(|project| {
-            let same = roots.iter().find(|root| slug(root) == project).cloned();
-            same.or_else(|| roots.iter().find_map(|root| subfolder_named(project, root)))
+            let name = project.file_name()?.to_str()?;
+            trusted_folder(project)
+                .or_else(|| roots.iter().find(|root| slug(root) == name).cloned())
+                .or_else(|| roots.iter().find_map(|root| subfolder_named(name, root)))
         });
-        Origin {
-            folder,
-            repository: None,
-            is_subagent: transcript.file.parent().is_some_and(|folder| folder.ends_with("subagents")),
-        }
+        let parent = transcript.file.parent().filter(|folder| folder.ends_with(SUBAGENTS)).and_then(Path::parent);
+        Origin { folder, ..Origin::under(parent.map(|parent| stem(parent).to_owned())) }
     }
 
     fn read(
@@ -107,8 +113,14 @@ fn has_newer_form(file: &Path) -> bool {
         || file.with_file_name(id).join(format!("{id}.jsonl")).is_file()
 }
 
-fn project(file: &Path) -> Option<&str> {
-    file.ancestors().find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()?.file_name()?.to_str()
+fn project(file: &Path) -> Option<&Path> {
+    file.ancestors().find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()
+}
+
+fn trusted_folder(project: &Path) -> Option<PathBuf> {
+    let source = read_text(&project.join(".workspace-trusted")).ok()?;
+    let folder = Json::parse(&source).ok()?.get("workspacePath").string();
+    (!folder.is_empty()).then(|| folder.into_owned().into())
 }
 
 fn slug(folder: &Path) -> String {

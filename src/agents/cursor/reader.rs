@@ -112,9 +112,13 @@ impl Reader {
             match (opening, opening.strip_prefix("[Tool call]").map(str::trim)) {
                 ("user:", _) => reader.user(&body, out),
                 ("assistant:", _) => reader.answer(&body, out),
+                // Nothing marks where the thinking ends, so only its own line is dropped: the answer may come next.
+                _ if opening.starts_with("[Thinking]") => reader.answer(&body, out),
                 (_, Some(tool)) => {
                     let argument = |key: &str| body.lines().find_map(|line| line.trim().strip_prefix(key));
-                    let subject = argument("command: ").or_else(|| argument("path: ")).unwrap_or_default();
+                    let first = || body.lines().find_map(|line| Some(line.split_once(": ")?.1));
+                    let known = ["command: ", "pattern: ", "glob_pattern: ", "path: "].into_iter().find_map(argument);
+                    let subject = known.or_else(first).unwrap_or_default();
                     out.call(Call::new(Json::default(), tool, action(tool), subject));
                 }
                 _ => {}

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 pub use self::reader::Reader;
+use self::reader::parent_of;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{self, Layout, stem};
 use super::reading::{lines, whole};
@@ -20,11 +21,11 @@ use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::whole::read_text;
 
-/// `<project>/chats/session-….jsonl`. What lies deeper is subagents' work.
+/// `<project>/chats/session-….jsonl`, and a subagent's in `chats/<parent>/`.
 const LAYOUT: Layout = Layout {
-    depths: 3..=3,
-    is_transcript: |names| is_session(names[2]),
-    may_hold_some: |names| matches!(names, [_] | [_, "chats"]),
+    depths: 3..=4,
+    is_transcript: |names| if names.len() == 3 { is_session(names[2]) } else { listing::is_json_lines(names) },
+    may_hold_some: |names| matches!(names, [_] | [_, "chats", ..]),
 };
 
 pub struct Gemini;
@@ -80,7 +81,7 @@ impl Agent for Gemini {
             let of = |root: &Path| format!("{:x}", Sha256::digest(root.as_os_str().as_encoded_bytes()));
             roots.iter().find(|root| of(root) == hash).cloned()
         };
-        Origin { folder: folder_of(&transcript.file).or_else(hashed), ..Origin::default() }
+        Origin { folder: folder_of(&transcript.file).or_else(hashed), ..Origin::under(parent_of(&transcript.file)) }
     }
 
     fn read(
@@ -113,7 +114,7 @@ fn is_document(file: &Path) -> bool {
 }
 
 fn project(file: &Path) -> Option<&Path> {
-    file.parent().filter(|chats| chats.ends_with("chats"))?.parent()
+    file.ancestors().take(3).find(|folder| folder.ends_with("chats"))?.parent()
 }
 
 /// Old versions named a project's folder by the SHA-256 of its path.

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::agents::prompt::MARK;
 use crate::agents::reading::{
-    Call, Format, Key, Recent, RecordKind, Recorder, TitleRank, TodoItem, TodoStep, between, unlisted_answers,
+    Call, Format, Key, Recent, RecordKind, Recorder, TitleRank, TodoItem, TodoStep, between, is_bare_command, replace_elements, unlisted_answers,
 };
 use crate::files::json::Json;
 use crate::files::jsonl::Reading;
@@ -18,14 +20,16 @@ use crate::text;
 use crate::text::lines::line_counter;
 
 /// How the program's own `user` messages begin.
-const NOT_TYPED: [&str; 6] = [
+const NOT_TYPED: [&str; 4] = [
     "System: ",
     "<session_context>",
-    "<hook_context>",
-    "I ran the following shell command:",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor",
 ];
+
+const OWN_COMMAND: &str = "I ran the following shell command:";
+/// The copies that follow a compaction's summary are all written within this time.
+const RESTATING: SignedDuration = SignedDuration::from_secs(1);
 
 /// The header, a message, or a change to either.
 #[derive(Default, Deserialize)]
@@ -50,6 +54,8 @@ pub struct Record<'a> {
     set: Json<'a>,
     #[serde(rename = "$rewindTo")]
     rewind_to: Json<'a>,
+    #[serde(rename = "$patch")]
+    patch: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -87,14 +93,26 @@ pub struct Reader {
     /// A message is written again whenever it gains a call or a result. These texts and calls were told already.
     told: Recent<(), 64>,
     last_summary: Key,
-    is_subagent: bool,
+    /// When a compaction began to append its copies, until the `$patch` that ends them.
+    restating_since: Option<Timestamp>,
+    /// What a stop hook last said. It comes back as a `user` message.
+    stop_reason: Option<Key>,
+    has_parent: bool,
+    /// A subagent's file that is not under its parent's id belongs to no conversation.
+    is_orphan: bool,
+}
+
+/// The conversation whose subagent wrote `file`.
+pub fn parent_of(file: &Path) -> Option<String> {
+    let folder = file.parent().filter(|folder| folder.parent().is_some_and(|chats| chats.ends_with("chats")))?;
+    Some(folder.file_name()?.to_str()?.to_owned())
 }
 
 impl Format for Reader {
     type Record<'a> = Record<'a>;
 
-    fn at_start(_file: &Path) -> Self {
-        Self { starts: Some(HashMap::new()), ..Self::default() }
+    fn at_start(file: &Path) -> Self {
+        Self { starts: Some(HashMap::new()), has_parent: parent_of(file).is_some(), ..Self::default() }
     }
 
     fn is_own(record: &Record) -> bool {
@@ -106,13 +124,18 @@ impl Format for Reader {
     }
 
     fn read(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
-        self.is_subagent |= record.session_kind.name() == "subagent";
-        if self.is_subagent {
+        self.is_orphan |= record.session_kind.name() == "subagent" && !self.has_parent;
+        if self.is_orphan {
             return RecordKind::Known;
         }
         if record.rewind_to.exists() {
             let Some(starts) = &self.starts else { return RecordKind::NeedsHistory };
             starts.get(&Key::of(record.rewind_to.0)).into_iter().for_each(|first| out.abandon_from(*first));
+        } else if record.patch.exists() {
+            // What it removes was interrupted or compacted, and was said all the same.
+            self.restating_since = None;
+            let updates = record.patch.get("updates").or(record.patch).items();
+            updates.into_iter().for_each(|update| self.calls(&update.decode(), out));
         } else if record.set.exists() {
             let change: Record = record.set.decode();
             describe(&change, out);
@@ -180,25 +203,44 @@ impl Reader {
     fn message(&mut self, message: &Record, out: &mut Recorder) -> RecordKind {
         let parts = parts(message.content);
         let text = text_of(&parts);
+        let is_summary = message.kind.name() == "user"
+            && !message.display_content.exists()
+            && text.trim_end().ends_with("</state_snapshot>");
+        self.restating_since = match (self.restating_since, out.time) {
+            _ if is_summary => out.time,
+            (Some(since), Some(now)) if now.duration_since(since) < RESTATING => Some(since),
+            _ => None,
+        };
+        if is_summary || self.restating_since.is_some() {
+            self.restated(message, out);
+            return RecordKind::Known;
+        }
         if let Some(starts) = &mut self.starts {
             let first = *starts.entry(Key::of(message.id.0)).or_insert(out.turns());
             starts.insert(Key::of(&text), first);
         }
         let is_news = !message.id.exists() || self.is_news(Key::of(&(message.id.0, &text)));
         match message.kind.name() {
-            "user" if is_news => typed(message, &parts, &text, out),
+            "user" if is_news => typed(message, &parts, self.stop_reason.take(), out),
+            "warning" if let Some(reason) = text.strip_prefix("Agent execution blocked: ") => {
+                self.stop_reason = Some(Key::of(reason.trim()));
+            }
             "gemini" => {
                 // Whether calls will follow is not known when the words are first written.
                 out.answer(if is_news { &text } else { "" }, false);
-                for (at, call) in message.tool_calls.items().into_iter().enumerate() {
-                    self.call(&format!("{} {at}", message.id.name()), &call.decode(), out);
-                }
+                self.calls(message, out);
             }
             "info" if is_news && text.trim() == "Request cancelled." => out.interruption(),
             "user" | "info" | "warning" | "error" => {}
             _ => return RecordKind::Unknown,
         }
         RecordKind::Known
+    }
+
+    fn calls(&mut self, message: &Record, out: &mut Recorder) {
+        for (at, call) in message.tool_calls.items().into_iter().enumerate() {
+            self.call(&format!("{} {at}", message.id.name()), &call.decode(), out);
+        }
     }
 
     fn call(&mut self, id: &str, call: &ToolCall, out: &mut Recorder) {
@@ -222,7 +264,7 @@ impl Reader {
     }
 }
 
-fn typed(message: &Record, content: &[Part], text: &str, out: &mut Recorder) {
+fn typed(message: &Record, content: &[Part], stop_reason: Option<Key>, out: &mut Recorder) {
     let keys = |at: usize| message.id.id().map(|id| format!("{id} {at}")).into_iter().collect();
     let mut steers = false;
     for (at, part) in
@@ -231,18 +273,33 @@ fn typed(message: &Record, content: &[Part], text: &str, out: &mut Recorder) {
         steers = true;
         out.typed(between(&part.text.text(), "user_input").unwrap_or_default(), Arrival::Queued, keys(at));
     }
-    let text = text.trim();
-    // Context from a hook may be a part of its own, after the words that were typed.
+    let text = without_hook_context(text_of(content));
     let is_own = |part: &&Part| !NOT_TYPED.iter().any(|opening| part.text.text().trim_start().starts_with(opening));
     let is_programs = text == "Please continue." || NOT_TYPED.iter().any(|opening| text.starts_with(opening));
-    if steers || is_programs || content.iter().any(|part| part.function_response.exists()) {
+    if steers || is_programs || text.is_empty() || content.iter().any(|part| part.function_response.exists()) {
         return;
     }
-    let words = match text_of(&parts(message.display_content)) {
+    if let Some(block) = text.strip_prefix(OWN_COMMAND) {
+        let command = block.trim_start().trim_start_matches("```sh").split("\n```").next().unwrap_or_default();
+        return out.call(Call::by_the_user(command.trim()));
+    }
+    // Its `displayContent` is left over from the request before.
+    if stop_reason == Some(Key::of(text.as_str())) || text.starts_with(MARK) {
+        return out.prompt(&text);
+    }
+    let words = without_hook_context(match text_of(&parts(message.display_content)) {
         shown if shown.trim().is_empty() => text::join(content.iter().filter(is_own).map(|part| part.text.text()), ""),
         shown => shown,
-    };
-    out.typed(words.split("--- Content from referenced files ---").next().unwrap_or_default(), Arrival::Turn, keys(0));
+    });
+    match words.split("--- Content from referenced files ---").next().unwrap_or_default() {
+        command if is_bare_command(command) && command != text => out.prompt(command),
+        words => out.typed(words, Arrival::Turn, keys(0)),
+    }
+}
+
+/// A hook's context comes before the prompt or after it, and not always as a part of its own.
+fn without_hook_context(message: String) -> String {
+    replace_elements(message, "hook_context", "").trim().to_owned()
 }
 
 fn settle(id: &str, call: &ToolCall, action: ToolAction, out: &mut Recorder) {
@@ -258,7 +315,9 @@ fn settle(id: &str, call: &ToolCall, action: ToolAction, out: &mut Recorder) {
             line.strip_prefix("Exit Code: ").is_some_and(|code| code.parse::<i32>().is_ok_and(|code| code != 0))
         })
     };
+    let is_denied = |part: &Part| part.function_response.get("response").get("error").name().starts_with("Tool execution blocked");
     let status = match call.status.name() {
+        "error" if parts(call.result).iter().any(is_denied) => return out.result(id, CallStatus::Refused, Cow::default),
         "cancelled" => CallStatus::Refused,
         _ if action == ToolAction::Plan && output.starts_with("Plan rejected") => CallStatus::Refused,
         "error" => CallStatus::Failed,

@@ -36,21 +36,27 @@ struct Document<'a> {
 }
 
 impl Document<'_> {
-    fn header(&self) -> Header {
+    fn header(&self, file: &Path) -> Header {
         if self.info.is_object() {
-            return Document { info: Json::default(), ..self.info.decode() }.header();
+            return Document { info: Json::default(), ..self.info.decode() }.header(file);
         }
         Header {
             id: self.id.string().into_owned(),
             parent: self.parent.string().into_owned(),
             forked_from: String::new(),
-            folder: self.directory.string().into_owned(),
+            folder: self.directory.str().map(Into::into).or_else(|| project_folder(file)).unwrap_or_default(),
             title: self.title.string().into_owned(),
             created: time(self.time.get("created")),
             revert: self.revert.0.to_owned(),
             permission: self.permission.0.to_owned(),
         }
     }
+}
+
+/// An early session names no folder, and its project's file does. Outside git, that says `/`.
+fn project_folder(session: &Path) -> Option<String> {
+    let source = read_text(&folder_of("project", stem(session.parent()?), session).with_extension("json")).ok()?;
+    Some(Json::parse(&source).ok()?.get("worktree").str()?.into_owned()).filter(|folder| folder != "/")
 }
 
 pub fn list(sessions: &Path, files: &Files) -> Vec<Transcript> {
@@ -74,13 +80,13 @@ fn folder_of(kind: &str, owner: &str, session: &Path) -> PathBuf {
 }
 
 pub fn header(file: &Path) -> Option<Header> {
-    Some(serde_json::from_str::<Document>(&read_text(file).ok()?).ok()?.header())
+    Some(serde_json::from_str::<Document>(&read_text(file).ok()?).ok()?.header(file))
 }
 
 pub fn read(file: &Path, out: &mut Recorder, reading: &mut Reading) -> io::Result<()> {
     let source = read_text(file)?;
     let document: Document = serde_json::from_str(&source)?;
-    let Some(mut session) = Session::begin(&document.header(), out) else { return Ok(()) };
+    let mut session = Session::begin(&document.header(file), out);
     for message in document.messages.items() {
         let (info, parts) = (message.get("info"), message.get("parts").items().iter().map(|part| part.0).collect());
         session.message(&StoredMessage { id: info.get("id").name(), kind: "", data: info.0, parts }, out, reading);

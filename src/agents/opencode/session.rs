@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use crate::agents::prompt::MARK;
 use crate::agents::reading::{Call, Recorder, TitleRank, TodoItem, TodoStep, unlisted_answers};
 use crate::agents::transcript::Origin;
 use crate::files::json::Json;
@@ -34,7 +35,7 @@ pub struct Header {
 impl Header {
     pub fn origin(&self) -> Origin {
         let folder = (!self.folder.is_empty()).then(|| self.folder.clone().into());
-        Origin { folder, repository: None, is_subagent: !self.parent.is_empty() }
+        Origin { folder, ..Origin::under((!self.parent.is_empty()).then(|| self.parent.clone())) }
     }
 }
 
@@ -54,6 +55,7 @@ struct Message<'a> {
     text: Json<'a>,
     content: Json<'a>,
     outcome: Json<'a>,
+    command: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -106,8 +108,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// `None` for a subagent's.
-    pub fn begin(header: &Header, out: &mut Recorder) -> Option<Self> {
+    pub fn begin(header: &Header, out: &mut Recorder) -> Self {
         let about = out.about();
         about.id = text::collapse(&text::clean(&header.id));
         about.forked_from = Json(&header.forked_from).id();
@@ -122,12 +123,12 @@ impl Session {
         // `opencode run` forbids questions, since no one is there to answer.
         let forbids_questions =
             |rule: Json| rule.get("permission").name() == "question" && rule.get("action").name() == "deny";
-        header.parent.is_empty().then(|| Self {
+        Self {
             is_scripted: Json(&header.permission).items().into_iter().any(forbids_questions),
             reverted: Json(&header.revert).get("messageID").string().into_owned(),
             reverted_turn: None,
             completed: None,
-        })
+        }
     }
 
     pub fn end(self, out: &mut Recorder) {
@@ -162,6 +163,7 @@ impl Session {
             "assistant" => self.assistant(&message, &parts, out),
             "compaction" => out.compaction(&message.summary.text()),
             "idle" if message.outcome.name() == "interrupted" => out.interruption(),
+            "shell" if message.command.exists() => out.call(Call::by_the_user(message.command.text())),
             "idle" | "synthetic" | "system" | "skill" | "shell" => {}
             kind => reading.unknown += usize::from(!is_damaged && !kind.ends_with("switched")),
         }
@@ -175,7 +177,13 @@ impl Session {
         }
         match text::join([&*message.text.text(), &text_of(parts)], "\n") {
             prompt if prompt.starts_with(INIT) => out.prompt(&prompt),
-            words => self.typed(&words, arrival, out),
+            // A plug-in ends what it sends with a comment of this form.
+            nudge if nudge.trim_end().ends_with("_INTERNAL_INITIATOR -->") => {}
+            words => match skill_request(&words) {
+                Some((skill, "")) => out.prompt(&format!("/{skill}")),
+                Some((_, request)) => self.typed(request, Arrival::Command, out),
+                None => self.typed(&words, arrival, out),
+            },
         }
     }
 
@@ -239,6 +247,13 @@ impl Session {
     }
 }
 
+/// A skill is stored expanded: its body, two lines about its folder, and then what was typed. Gives its name and that.
+fn skill_request(message: &str) -> Option<(&str, &str)> {
+    let (folder, rest) = message.split_once("\nBase directory for this skill: ")?.1.split_once('\n')?;
+    let request = rest.strip_prefix("Relative paths in this skill")?.split_once('\n').map_or("", |(_, request)| request);
+    Some((folder.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next()?, request.trim()))
+}
+
 fn text_of(parts: &[Part]) -> String {
     text::join(parts.iter().filter(|part| part.is_own_text()).map(|part| part.text.text()), "\n\n")
 }
@@ -259,6 +274,7 @@ fn refusal(error: Json) -> Option<Refusal> {
         Some(Refusal::ByTheUser(feedback.to_owned()))
     } else if is_rejection && message.starts_with("Permission denied")
         || message.starts_with("The user has specified a rule")
+        || message.starts_with(MARK)
     {
         Some(Refusal::ByARule)
     } else {

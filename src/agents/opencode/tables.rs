@@ -98,7 +98,7 @@ fn list_into(file: &Path, found: &mut Vec<Transcript>) -> Result<(), Box<dyn std
         let query = format!(
             "SELECT id, time_updated, title, revert, (SELECT count(*) FROM {messages} WHERE session_id = s.id),
                     (SELECT id || ' ' || time_updated {last}), {of_parts}
-             FROM {sessions} s WHERE coalesce(parent_id, '') = '' ORDER BY time_created, id"
+             FROM {sessions} s ORDER BY time_created, id"
         );
         for row in rows::<7>(&database, &query, [])? {
             if ids.insert(row[0].clone()) {
@@ -120,6 +120,9 @@ fn find(database: &Connection, id: &str) -> rusqlite::Result<(Header, &'static T
             let found = rows(database, &format!("SELECT {column} FROM {sessions} WHERE id = ?1"), [id]);
             found.unwrap_or_default().pop().map(|[value]| value).unwrap_or_default()
         };
+        // A session that was migrated from the earliest files has only its project's folder.
+        let of_project = || optional("(SELECT worktree FROM project WHERE id = project_id AND worktree != '/')");
+        let folder = if folder.is_empty() { of_project() } else { folder };
         let (forked_from, permission, created) =
             (optional("fork_session_id"), optional("permission"), time(Json(&created)));
         return Ok((
@@ -139,7 +142,7 @@ pub fn read(file: &Path, id: &str, out: &mut Recorder, reading: &mut Reading) ->
     // One transaction sees one moment, however much is written meanwhile.
     let database = connection.transaction()?;
     let (header, tables @ Tables { messages, kind, parts, part_order, .. }) = find(&database, id)?;
-    let Some(mut session) = Session::begin(&header, out) else { return Ok(()) };
+    let mut session = Session::begin(&header, out);
     let of_session =
         format!("SELECT id, {kind} FROM {messages} WHERE session_id = ?1 ORDER BY {}", tables.order.join(", "));
     let of_message = format!("SELECT data FROM {parts} WHERE message_id = ?1 ORDER BY {part_order}");

@@ -76,7 +76,7 @@ impl Agent for Pi {
     }
 
     fn origin(&self, transcript: &Transcript, _roots: &[PathBuf]) -> Origin {
-        Origin { folder: lines::find::<Reader, _>(&transcript.file, |entry| entry.folder()), ..Origin::default() }
+        reader::origin(&transcript.file)
     }
 
     fn read(

@@ -1,12 +1,15 @@
 //! Turning Pi's entries into turns. They form a tree, of which one branch is live.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::reading::listing::stem;
-use crate::agents::reading::{Call, Format, Key, Nested, RecordKind, Recorder, TitleRank};
+use crate::agents::reading::{Call, Format, Key, Nested, RecordKind, Recorder, TitleRank, lines};
+use crate::agents::transcript::Origin;
+use crate::agents::prompt::MARK;
 use crate::files::json::Json;
 use crate::model::correction::CorrectionId;
 use crate::model::message::Arrival;
@@ -36,6 +39,11 @@ struct Message<'a> {
     stop_reason: Json<'a>,
     tool_call_id: Json<'a>,
     is_error: Json<'a>,
+    nested_calls: Json<'a>,
+    // These belong to a command that the user ran.
+    command: Json<'a>,
+    exit_code: Json<'a>,
+    output: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -50,9 +58,32 @@ struct Block<'a> {
 }
 
 impl Entry<'_> {
-    pub fn folder(&self) -> Option<PathBuf> {
-        (!self.cwd.name().is_empty()).then(|| self.cwd.string().into_owned().into())
+    /// The conversation that a header says it was forked from.
+    fn parent(&self) -> Option<String> {
+        let file = self.parent_session.or(self.branched_from).id()?;
+        stem(Path::new(&file)).rsplit_once('_').map(|(_, id)| id.to_owned())
     }
+
+    /// Subagents come from extensions, which name the session before they prompt it.
+    fn names_a_subagent(&self) -> bool {
+        self.kind.name() == "session_info" && self.name.name().starts_with("subagent-")
+    }
+}
+
+/// Reads as far as the first prompt that is not a copy of its parent's.
+pub fn origin(file: &Path) -> Origin {
+    let (mut origin, mut parent, mut forked) = (Origin::default(), None, None::<Timestamp>);
+    lines::find::<Reader, _>(file, |entry| {
+        if !entry.cwd.name().is_empty() && origin.folder.is_none() {
+            (origin.folder, parent) = (Some(entry.cwd.string().into_owned().into()), entry.parent());
+            forked = entry.timestamp.name().parse().ok().filter(|_| parent.is_some());
+        }
+        origin.is_subagent = entry.names_a_subagent();
+        let is_prompt = entry.message.object().is_some_and(|message| message.role.name() == "user");
+        let is_copy = forked.is_some() && entry.timestamp.name().parse().ok() < forked;
+        (origin.is_subagent || is_prompt && !is_copy).then_some(())
+    });
+    Origin { parent: parent.filter(|_| origin.is_subagent), ..origin }
 }
 
 impl Message<'_> {
@@ -75,13 +106,15 @@ pub struct Reader {
     tree: Option<Tree>,
     last_id: Key,
     follows_a_result: bool,
+    /// A subagent's file opens with a copy of its parent's history, which ends where the subagent is named.
+    is_in_parents_history: bool,
 }
 
 impl Format for Reader {
     type Record<'a> = Entry<'a>;
 
-    fn at_start(_file: &Path) -> Self {
-        Self { tree: Some(Tree::default()), ..Self::default() }
+    fn at_start(file: &Path) -> Self {
+        Self { tree: Some(Tree::default()), is_in_parents_history: origin(file).is_subagent, ..Self::default() }
     }
 
     fn is_own(entry: &Entry) -> bool {
@@ -99,21 +132,23 @@ impl Format for Reader {
         if entry.kind.name() != "session" && !self.place(entry, out.turns()) {
             return RecordKind::NeedsHistory;
         }
+        self.is_in_parents_history &= !entry.names_a_subagent();
         match entry.kind.name() {
             "session" => {
                 if let Some(id) = entry.id.id() {
                     out.about().id = id;
                 }
-                let parent = entry.parent_session.or(entry.branched_from).id().unwrap_or_default();
-                out.about().forked_from = stem(Path::new(&parent)).rsplit_once('_').map(|(_, id)| id.to_owned());
+                out.about().forked_from = entry.parent();
                 out.worked_in(&entry.cwd.string());
             }
+            _ if self.is_in_parents_history => {}
             "message" => {
                 return entry.message.object().map_or(RecordKind::Unknown, |message| self.message(entry, message, out));
             }
             "session_info" => out.set_title(TitleRank::Chosen, entry.name.safe_line()),
             "compaction" => out.compaction(&entry.summary.text()),
             "branch_summary" | "model_change" | "thinking_level_change" | "custom" | "custom_message" | "label" => {}
+            "context_edit" | "usage" => {}
             _ => return RecordKind::Unknown,
         }
         RecordKind::Known
@@ -167,29 +202,57 @@ impl Reader {
             "assistant" => {
                 out.answer(&message.text(), message.stop_reason.name() == "stop");
                 for block in message.content.objects.iter().filter(|block| block.kind.name() == "toolCall") {
-                    let action = match block.name.name() {
-                        "bash" => ToolAction::Run,
-                        "edit" | "write" => ToolAction::Edit,
-                        _ => ToolAction::Other,
-                    };
-                    out.call(Call::with_arguments(block.id, block.name, action, block.arguments));
+                    out.call(Call::with_arguments(block.id, block.name, action(block.name), block.arguments));
                 }
                 if message.stop_reason.name() == "aborted" {
                     out.interruption();
                 }
             }
             "toolResult" => {
+                nested_calls(message.nested_calls.get("calls"), out);
                 let status = match message.is_error.is_true() {
                     false => CallStatus::Succeeded,
+                    true if message.text().starts_with(MARK) => CallStatus::Refused,
                     true if was_stopped(&message.text()) => CallStatus::Unknown,
                     true => CallStatus::Failed,
                 };
                 out.result(&message.tool_call_id.text(), status, || message.text().into());
             }
-            "system" | "bashExecution" | "custom" | "hookMessage" | "branchSummary" | "compactionSummary" => {}
+            "bashExecution" => {
+                out.call(Call::by_the_user(message.command.text()));
+                let status = match message.exit_code.number() {
+                    Some(0) => CallStatus::Succeeded,
+                    Some(_) => CallStatus::Failed,
+                    None => CallStatus::Unknown,
+                };
+                out.result(Call::USERS_OWN, status, || message.output.text());
+            }
+            "system" | "custom" | "hookMessage" | "branchSummary" | "compactionSummary" => {}
             _ => return RecordKind::Unknown,
         }
         RecordKind::Known
+    }
+}
+
+fn action(tool: Json) -> ToolAction {
+    match tool.name() {
+        "bash" | "powershell" => ToolAction::Run,
+        "edit" | "write" => ToolAction::Edit,
+        _ => ToolAction::Other,
+    }
+}
+
+/// What a `codemode` script called is listed in its result, without any output.
+fn nested_calls(calls: Json, out: &mut Recorder) {
+    const ID: &str = "nested";
+    for call in calls.items() {
+        out.call(Call::with_arguments(Json(ID), call.get("name"), action(call.get("name")), call.get("arguments")));
+        let status = match call.get("status").name() {
+            "ok" => CallStatus::Succeeded,
+            "error" => CallStatus::Failed,
+            _ => CallStatus::Unknown,
+        };
+        out.result(ID, status, Default::default);
     }
 }
 

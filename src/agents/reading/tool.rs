@@ -11,18 +11,21 @@ const FOLDER_KEYS: [&str; 4] = ["workdir", "working_directory", "dir_path", "cwd
 const FILE_KEYS: [&str; 6] = ["file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path"];
 const PATCH_KEYS: [&str; 3] = ["patchText", "patch", "input"];
 /// What says most about any other call, best first.
-const SUBJECT_KEYS: [&str; 17] = [
+const SUBJECT_KEYS: [&str; 20] = [
     "command",
     "file_path",
     "filePath",
     "notebook_path",
     "pattern",
+    "glob_pattern",
+    "search_term",
     "url",
     "query",
     "absolute_path",
     "target_file",
     "path",
     "dir_path",
+    "target_directory",
     "skill",
     "subject",
     "description",
@@ -43,8 +46,15 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    pub const USERS_OWN: &'static str = "user_shell";
+
     pub fn new(id: Json<'a>, tool: &'a str, action: ToolAction, subject: impl Into<Cow<'a, str>>) -> Self {
         Self { id: id.text(), tool: tool.into(), action, subject: subject.into(), folder: None }
+    }
+
+    /// A command that the user ran with `!`. Its result goes by [`Self::USERS_OWN`].
+    pub fn by_the_user(command: impl Into<Cow<'a, str>>) -> Self {
+        Self::new(Json(Self::USERS_OWN), "user_shell", ToolAction::Run, command)
     }
 
     /// A call whose subject is somewhere in `arguments`: an object, or the text of a patch.
@@ -67,7 +77,11 @@ impl<'a> Call<'a> {
                 text::join(questions.into_iter().map(asked), "\n").into()
             }
             ToolAction::Plan => heading(&text_of(&["plan", "summary"])).to_owned().into(),
-            ToolAction::Other => first(&SUBJECT_KEYS).filter(|value| !value.is_object()).unwrap_or_default().text(),
+            ToolAction::Other => {
+                // A tool that we have never met most likely names its subject first.
+                let first_text = || members.iter().map(|(_, value)| *value).find(|value| !value.name().is_empty());
+                first(&SUBJECT_KEYS).filter(|value| !value.is_object()).or_else(first_text).unwrap_or_default().text()
+            }
         };
         Self { id: id.text(), tool: tool.text(), action, subject, folder: first(&FOLDER_KEYS).map(Json::text) }
     }

@@ -1,4 +1,5 @@
 use rusqlite::Connection;
+use serde_json::json;
 
 use super::story::{Folder, Story, fixture};
 
@@ -44,4 +45,21 @@ fn the_title_and_the_todos_lie_beside_the_events() {
     assert_ne!(before[0].revision, after[0].revision);
     let story = Story::of_transcript("copilot", &after[0]);
     assert_eq!((story.about().title.as_deref(), story.todos()), (Some("The harbour's tides"), vec!["Label"]));
+}
+
+#[test]
+fn a_hooks_reason_a_bare_command_and_a_skill_are_not_typed() {
+    let event = |kind: &str, data| json!({ "type": kind, "data": data });
+    let said = |words: &str| event("user.message", json!({ "content": words }));
+    let records = [
+        said("/init"),
+        said("<skill-context name=\"draw\">Always draw first.</skill-context>"),
+        event("tool.execution_start", json!({ "toolCallId": "c", "toolName": "bash", "arguments": { "command": "git tag" } })),
+        event("tool.execution_complete", json!({ "toolCallId": "c", "success": false, "error": { "code": "denied" } })),
+        event("hook.end", json!({ "hookType": "agentStop", "output": { "reason": "Test first" } })),
+        said("Test first"),
+        said("Test first"),
+    ];
+    let told = ["Prompt: /init", "Run Refused: git tag", "Prompt: Test first", "turn: Test first"];
+    assert_eq!(Story::of("copilot", records).told(), told);
 }

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use super::story::{Folder, Story, agent, fixture};
 
 #[test]
@@ -47,7 +49,11 @@ fn a_project_is_a_root_or_a_subfolder_that_exists() {
     }
     let folders: Vec<_> =
         home.found_by("cursor").iter().map(|found| agent("cursor").origin(found, &roots).folder).collect();
-    assert_eq!(folders, [Some(home.path("ws")), None, Some(home.path("ws/web app"))]);
+    assert_eq!(folders, [Some(home.path("ws")), Some(home.path("ws")), None, Some(home.path("ws/web app"))]);
+
+    home.write(&format!(".cursor/projects/{slug}/.workspace-trusted"), r#"{ "workspacePath": "/work/other" }"#);
+    let subagent = agent("cursor").origin(&home.found_by("cursor")[1], &roots);
+    assert_eq!((subagent.folder, subagent.parent.as_deref()), (Some("/work/other".into()), Some("a")));
 }
 
 #[test]
@@ -55,4 +61,14 @@ fn an_undated_turn_is_read_alike_in_one_go_and_in_two() {
     let quiet = format!(r#"{{"type":"metadata","metadata":{{"overview":"{}"}}}}"#, "Tides ".repeat(20));
     let answer = r#"{"role":"assistant","message":{"content":[{"type":"text","text":"It is in."}]}}"#;
     crate::invariants::transcripts(format!("{quiet}\n{answer}\n").as_bytes());
+}
+
+#[test]
+fn the_answer_after_the_thinking_and_the_subject_of_any_call_are_kept() {
+    let home = Folder::new();
+    let old = home.write("a.txt", "assistant:\n[Thinking] Easy.\nIt is in.\n[Tool call] Fetch\n  address: charts\n");
+    assert_eq!(Story::of_file("cursor", &old).told(), ["Said: It is in.", "Other Unknown: charts"]);
+    let call = |input| json!({ "role": "assistant", "message": { "content": [{ "type": "tool_use", "input": input }] } });
+    let calls = [json!({ "target_directory": "/", "glob_pattern": "*.rs" }), json!({ "depth": 1, "port": "Dover" })];
+    assert_eq!(Story::of("cursor", calls.map(call)).told(), ["Other Unknown: *.rs", "Other Unknown: Dover"]);
 }

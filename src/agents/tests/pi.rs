@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::story::{Folder, Story, fixture, with};
+use super::story::{Folder, Story, fixture, lines, origin, with};
 
 #[test]
 fn a_whole_conversation_that_goes_back_to_an_earlier_branch() {
@@ -39,4 +39,24 @@ fn a_folder_of_the_users_choosing_is_searched_beside_the_usual_one() {
     home.write(".pi/agent/settings.json", r#"{ "sessionDir": "~/talks" }"#);
     let files = [".pi/agent/sessions/--work-harbour--/1_a.jsonl", "talks/2_b.jsonl"].map(|name| home.write(name, ""));
     assert_eq!(home.found_by("pi").into_iter().map(|found| found.file).collect::<Vec<_>>(), files);
+}
+
+#[test]
+fn a_subagent_is_read_from_where_its_parents_history_ends() {
+    let entry = |hour: u8, more| with(json!({ "type": "message", "timestamp": format!("2026-03-04T0{hour}:00:00Z") }), more);
+    let nested = json!({ "calls": [{ "name": "write", "arguments": { "path": "moon.rs" }, "status": "ok" }] });
+    let mut records = vec![
+        entry(2, json!({ "type": "session", "id": "b", "cwd": "/work/harbour", "parentSession": "/s/1_a.jsonl" })),
+        entry(1, json!({ "message": { "role": "user", "content": "Add tides" } })),
+        entry(2, json!({ "type": "session_info", "name": "subagent-worker-1" })),
+        entry(2, json!({ "message": { "role": "toolResult", "nestedCalls": nested } })),
+        entry(3, json!({ "message": { "role": "bashExecution", "command": "make", "exitCode": 2 } })),
+    ];
+    let home = Folder::new();
+    let file = home.write("2_b.jsonl", lines(records.clone()));
+    assert_eq!(origin("pi", &file).parent.as_deref(), Some("a"));
+    assert_eq!(Story::of_file("pi", &file).told(), ["Edit: /work/harbour/moon.rs", "Run Failed: make"]);
+
+    records[1]["timestamp"] = records[0]["timestamp"].clone();
+    assert!(!origin("pi", &home.write("2_b.jsonl", lines(records))).is_subagent, "a person prompted it first");
 }

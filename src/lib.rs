@@ -22,6 +22,7 @@ mod report;
 mod rules;
 #[cfg(test)]
 mod seeded;
+mod shell;
 mod text;
 mod tui;
 

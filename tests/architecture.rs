@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// Each module, with the modules that it may use besides `model`, `files` and `text`.
-const LAYERS: [(&str, &[&str]); 12] = [
+/// Each module, with the modules that it may use besides the last four.
+const LAYERS: [(&str, &[&str]); 13] = [
     ("cli", &["ops", "report", "rules", "index", "agents", "plans"]),
     ("tui", &["ops", "report", "rules", "index", "agents", "plans"]),
     ("ops", &["report", "rules", "index", "agents", "plans", "audit"]),
@@ -14,6 +14,7 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("agents", &[]),
     ("plans", &[]),
     ("audit", &[]),
+    ("shell", &[]),
     ("model", &[]),
     ("files", &[]),
     ("text", &[]),
@@ -52,7 +53,7 @@ fn imports_point_one_way() {
         let own = module.split("::").next().unwrap();
         let at = LAYERS.iter().position(|(layer, _)| *layer == own).unwrap();
         for (index, (other, _)) in LAYERS.iter().enumerate() {
-            let is_allowed = index == at || LAYERS[at].1.contains(other) || index > at && index >= LAYERS.len() - 3;
+            let is_allowed = index == at || LAYERS[at].1.contains(other) || index > at && index >= LAYERS.len() - 4;
             let is_imported = imports(module, code, &all).iter().any(|used| used.split("::").next() == Some(other));
             assert!(is_allowed || !is_imported && !code.contains(&format!("crate::{other}")), "{module} uses {other}");
         }

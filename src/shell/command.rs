@@ -62,7 +62,8 @@ impl Command {
 
     /// Takes off the front all that only starts the real program, or only says where it works.
     pub(super) fn strip_launchers(&mut self, at_most: usize) {
-        while self.launchers.len() < at_most && let Some(launcher) = LAUNCHERS.iter().find(|launcher| launcher.name == self.program())
+        while self.launchers.len() < at_most
+            && let Some(launcher) = LAUNCHERS.iter().find(|launcher| launcher.name == self.program())
             && let Some((first, folders)) = launcher.command_in(&self.words)
         {
             self.folder = folders.into_iter().fold(self.folder.take(), moved);
@@ -86,7 +87,8 @@ impl Command {
             "eval" => Some(self.arguments().join(" ")),
             "sh" | "bash" | "zsh" | "dash" | "ksh" => {
                 let (first, _) = SHELL.command_in(&self.words)?;
-                let takes_script = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+                let takes_script =
+                    |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
                 self.words[1..first].iter().any(takes_script).then(|| self.words[first].clone())
             }
             _ => None,
@@ -161,10 +163,8 @@ const LAUNCHERS: [Launcher; 16] = [
     launcher("time", &["-f", "--format", "-o", "--output"]),
     launcher("xargs", &["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--max-args", "--max-procs"]),
 ];
-const GIT: Launcher = Launcher {
-    folder: &["-C"],
-    ..launcher("git", &["-c", "--git-dir", "--work-tree", "--namespace", "--config-env"])
-};
+const GIT: Launcher =
+    Launcher { folder: &["-C"], ..launcher("git", &["-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]) };
 const SHELL: Launcher = launcher("sh", &["-o", "-O", "-eo", "-euo", "-euxo", "--rcfile"]);
 
 impl Launcher {

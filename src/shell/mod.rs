@@ -2,10 +2,9 @@
 //!
 //! Nothing is run or expanded. A variable or a glob stays in its word as it was written.
 
-mod command;
+pub mod command;
 #[cfg(test)]
 mod tests;
-mod walk;
+pub mod walk;
 
-pub use self::command::{Command, Then};
 pub use self::walk::parse;

@@ -2,8 +2,9 @@ use std::path::Path;
 
 use proptest::prelude::*;
 
+use super::command::Then;
+use super::parse;
 use super::walk::{Fault, MAX_BYTES};
-use super::{Then, parse};
 use crate::seeded;
 
 /// The commands, with `·` between words and the operator that follows each.
@@ -45,6 +46,7 @@ fn commands_come_in_the_order_in_which_they_start() {
 #[test]
 fn what_the_grammar_groups_wrongly_is_put_right() {
     for (line, expected) in [
+        ("python - <<E\nprint(1)\nE", "python·-;"),
         ("git > log tag v1", "git·tag·v1;"),
         ("a | b | c\nX=1 git tag > log\ne", "a | b | c; git·tag; e;"),
         ("ls\n\\git tag", "ls; git·tag;"),
@@ -107,7 +109,8 @@ fn the_folder_follows_cd_for_as_long_as_the_shell_would() {
 
 #[test]
 fn a_line_that_is_cut_short_gives_what_came_before() {
-    for line in ["make && echo 'a; git tag", "make && echo \"a; git tag", "make && cat <<E\na; git tag", "make; a $(b"] {
+    for line in ["make && echo 'a; git tag", "make && echo \"a; git tag", "make && cat <<E\na; git tag", "make; a $(b"]
+    {
         let script = parse(line);
         assert_eq!(script.commands[0].words, ["make"], "{line}");
         assert!(script.commands.iter().all(|command| command.program() != "git"), "{line}");

@@ -58,7 +58,15 @@ fn tree_of(source: &str) -> Option<Tree> {
         return None;
     }
     // The shell's syntax is ASCII, and the grammar's scanner passes any character to C's `isdigit`, which can crash.
-    let ascii: Vec<u8> = source.bytes().map(|byte| if byte.is_ascii() && byte != 0 { byte } else { b'x' }).collect();
+    let mut ascii: Vec<u8> =
+        source.bytes().map(|byte| if byte.is_ascii() && byte != 0 { byte } else { b'x' }).collect();
+    // It also loses a lone `-` before a redirection, as in `python - <<EOF`.
+    for (at, _) in source.match_indices(" - ") {
+        let after = source[at + 3..].trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit());
+        if after.starts_with(['<', '>']) {
+            ascii[at + 1] = b'x';
+        }
+    }
     let chunks = Cell::new(0);
     let mut chunk = |at: usize, _| {
         chunks.set(chunks.get() + 1);

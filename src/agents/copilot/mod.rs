@@ -91,7 +91,10 @@ impl Agent for Copilot {
             let name = text::collapse(name);
             name == opening || name.strip_suffix("...").is_some_and(|start| opening.starts_with(start))
         };
-        about.title = described(file, "name").filter(|name| !is_first_prompt(name)).map(|name| text::safe_line(&name)).or(about.title.take());
+        about.title = described(file, "name")
+            .filter(|name| !is_first_prompt(name))
+            .map(|name| text::safe_line(&name))
+            .or(about.title.take());
         if let Some(list) = beside(file, TODOS).filter(|list| list.is_file()) {
             // A conversation that never had a to-do has no such table.
             let query = "SELECT title, status FROM todos ORDER BY rowid";

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::prompt::MARK;
 use crate::agents::reading::{
-    Call, Format, Key, Recent, RecordKind, Recorder, TitleRank, TodoItem, TodoStep, between, is_bare_command, replace_elements, unlisted_answers,
+    Call, Format, Key, Recent, RecordKind, Recorder, TitleRank, TodoItem, TodoStep, between, is_bare_command,
+    replace_elements, unlisted_answers,
 };
 use crate::files::json::Json;
 use crate::files::jsonl::Reading;
@@ -315,9 +316,12 @@ fn settle(id: &str, call: &ToolCall, action: ToolAction, out: &mut Recorder) {
             line.strip_prefix("Exit Code: ").is_some_and(|code| code.parse::<i32>().is_ok_and(|code| code != 0))
         })
     };
-    let is_denied = |part: &Part| part.function_response.get("response").get("error").name().starts_with("Tool execution blocked");
+    let is_denied =
+        |part: &Part| part.function_response.get("response").get("error").name().starts_with("Tool execution blocked");
     let status = match call.status.name() {
-        "error" if parts(call.result).iter().any(is_denied) => return out.result(id, CallStatus::Refused, Cow::default),
+        "error" if parts(call.result).iter().any(is_denied) => {
+            return out.result(id, CallStatus::Refused, Cow::default);
+        }
         "cancelled" => CallStatus::Refused,
         _ if action == ToolAction::Plan && output.starts_with("Plan rejected") => CallStatus::Refused,
         "error" => CallStatus::Failed,

@@ -250,7 +250,8 @@ impl Session {
 /// A skill is stored expanded: its body, two lines about its folder, and then what was typed. Gives its name and that.
 fn skill_request(message: &str) -> Option<(&str, &str)> {
     let (folder, rest) = message.split_once("\nBase directory for this skill: ")?.1.split_once('\n')?;
-    let request = rest.strip_prefix("Relative paths in this skill")?.split_once('\n').map_or("", |(_, request)| request);
+    let request =
+        rest.strip_prefix("Relative paths in this skill")?.split_once('\n').map_or("", |(_, request)| request);
     Some((folder.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next()?, request.trim()))
 }
 

@@ -6,10 +6,10 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::agents::prompt::MARK;
 use crate::agents::reading::listing::stem;
 use crate::agents::reading::{Call, Format, Key, Nested, RecordKind, Recorder, TitleRank, lines};
 use crate::agents::transcript::Origin;
-use crate::agents::prompt::MARK;
 use crate::files::json::Json;
 use crate::model::correction::CorrectionId;
 use crate::model::message::Arrival;
@@ -83,7 +83,11 @@ pub fn origin(file: &Path) -> Origin {
         let is_copy = forked.is_some() && entry.timestamp.name().parse().ok() < forked;
         (origin.is_subagent || is_prompt && !is_copy).then_some(())
     });
-    Origin { parent: parent.filter(|_| origin.is_subagent), ..origin }
+    Origin {
+        folder: origin.folder,
+        is_subagent: origin.is_subagent,
+        ..Origin::under(parent.filter(|_| origin.is_subagent))
+    }
 }
 
 impl Message<'_> {

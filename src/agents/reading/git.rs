@@ -9,7 +9,8 @@ use crate::{shell, text};
 
 const SUBJECT_WIDTH: usize = 200;
 /// A line with none of these words is not parsed.
-const VERBS: [&str; 9] = ["commit", "cherry-pick", "revert", "merge", "rebase", "switch", "checkout", "branch", "create"];
+const VERBS: [&str; 9] =
+    ["commit", "cherry-pick", "revert", "merge", "rebase", "switch", "checkout", "branch", "create"];
 
 /// What a command sets out to do. Only then is its output worth decoding, or believing: `cat` can print anything.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

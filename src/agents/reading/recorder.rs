@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::git::GitIntent;
+use super::markup::is_notice;
 use super::recent::{Key, Recent};
 use super::todos::Todos;
 use super::tool::{Call, heading};
@@ -135,6 +136,11 @@ impl<'a> Recorder<'a> {
     /// A message that is filed as a person's. `copy_keys` are the ids that its copies in other files keep.
     pub fn typed(&mut self, raw: &str, arrival: Arrival, copy_keys: Vec<String>) {
         let mut raw = raw.trim();
+        if raw.starts_with(prompt::MARK) {
+            return self.prompt(raw);
+        } else if is_notice(raw) {
+            return;
+        }
         if let Some(launch) = prompt::recognise(raw) {
             let task = launch.task.map(|task| text::safe_line(&task));
             self.memory.about.handed_over = task.or(self.memory.about.handed_over.take());

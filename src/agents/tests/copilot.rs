@@ -54,7 +54,10 @@ fn a_hooks_reason_a_bare_command_and_a_skill_are_not_typed() {
     let records = [
         said("/init"),
         said("<skill-context name=\"draw\">Always draw first.</skill-context>"),
-        event("tool.execution_start", json!({ "toolCallId": "c", "toolName": "bash", "arguments": { "command": "git tag" } })),
+        event(
+            "tool.execution_start",
+            json!({ "toolCallId": "c", "toolName": "bash", "arguments": { "command": "git tag" } }),
+        ),
         event("tool.execution_complete", json!({ "toolCallId": "c", "success": false, "error": { "code": "denied" } })),
         event("hook.end", json!({ "hookType": "agentStop", "output": { "reason": "Test first" } })),
         said("Test first"),

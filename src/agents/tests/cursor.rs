@@ -53,7 +53,7 @@ fn a_project_is_a_root_or_a_subfolder_that_exists() {
 
     home.write(&format!(".cursor/projects/{slug}/.workspace-trusted"), r#"{ "workspacePath": "/work/other" }"#);
     let subagent = agent("cursor").origin(&home.found_by("cursor")[1], &roots);
-    assert_eq!((subagent.folder, subagent.parent.as_deref()), (Some("/work/other".into()), Some("a")));
+    assert_eq!((subagent.folder, subagent.is_subagent), (Some("/work/other".into()), true));
 }
 
 #[test]
@@ -68,7 +68,8 @@ fn the_answer_after_the_thinking_and_the_subject_of_any_call_are_kept() {
     let home = Folder::new();
     let old = home.write("a.txt", "assistant:\n[Thinking] Easy.\nIt is in.\n[Tool call] Fetch\n  address: charts\n");
     assert_eq!(Story::of_file("cursor", &old).told(), ["Said: It is in.", "Other Unknown: charts"]);
-    let call = |input| json!({ "role": "assistant", "message": { "content": [{ "type": "tool_use", "input": input }] } });
+    let call =
+        |input| json!({ "role": "assistant", "message": { "content": [{ "type": "tool_use", "input": input }] } });
     let calls = [json!({ "target_directory": "/", "glob_pattern": "*.rs" }), json!({ "depth": 1, "port": "Dover" })];
     assert_eq!(Story::of("cursor", calls.map(call)).told(), ["Other Unknown: *.rs", "Other Unknown: Dover"]);
 }

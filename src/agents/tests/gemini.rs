@@ -60,18 +60,17 @@ fn a_subagent_names_its_parent_and_is_read() {
     home.write(".gemini/tmp/harbour/chats/a/b.jsonl", lines(records));
     let [found] = &home.found_by("gemini")[..] else { panic!() };
     let origin = agent("gemini").origin(found, &[]);
-    assert_eq!((origin.parent.as_deref(), origin.folder), (Some("a"), Some("/work/harbour".into())));
+    assert_eq!((origin.is_subagent, origin.folder), (true, Some("/work/harbour".into())));
     assert_eq!(Story::of_transcript("gemini", found).told(), ["Said: Drawn."]);
 }
 
 #[test]
 fn what_the_program_and_its_hooks_write_is_not_typed() {
-    let record = |kind: &str, minute: u8, content: &str| {
-        json!({ "type": kind, "timestamp": format!("2026-03-04T09:{minute:02}:00Z"), "content": content })
-    };
+    let record = |kind: &str, minute: u8, content: &str| json!({ "type": kind, "timestamp": format!("2026-03-04T09:{minute:02}:00Z"), "content": content });
     let shown = |record, shown: &str| with(record, json!({ "displayContent": shown }));
     let denial = json!([{ "functionResponse": { "response": { "error": "Tool execution blocked: No tags" } } }]);
-    let denied = json!({ "name": "run_shell_command", "args": { "command": "git tag" }, "status": "error", "result": denial });
+    let denied =
+        json!({ "name": "run_shell_command", "args": { "command": "git tag" }, "status": "error", "result": denial });
     let story = Story::of(
         "gemini",
         [

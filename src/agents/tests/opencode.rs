@@ -52,7 +52,7 @@ fn database(home: &Folder) -> Connection {
 
 fn only_story(home: &Folder) -> Story {
     let mut found = home.found_by("opencode");
-    found.retain(|transcript| agent("opencode").origin(transcript, &[]).parent.as_deref() != Some("s"));
+    found.retain(|transcript| !agent("opencode").origin(transcript, &[]).is_subagent);
     let [transcript] = &found[..] else { panic!("{found:?}") };
     assert_eq!(agent("opencode").origin(transcript, &[]).folder, Some("/work/harbour".into()));
     Story::of_transcript("opencode", transcript)
@@ -165,10 +165,13 @@ fn a_layout_that_we_do_not_know_is_named_and_hides_nothing_else() {
 #[test]
 fn an_early_session_has_its_projects_folder_and_only_the_request_of_a_skill_is_typed() {
     let home = Folder::new();
-    let storage = |name: &str, content: Value| home.write(&format!(".local/share/opencode/storage/{name}.json"), content.to_string());
+    let storage = |name: &str, content: Value| {
+        home.write(&format!(".local/share/opencode/storage/{name}.json"), content.to_string())
+    };
     storage("project/p", json!({ "worktree": "/work/harbour" }));
     storage("session/p/s", json!({ "id": "s" }));
-    let skill = "Always draw first.\n\nBase directory for this skill: /skills/draw\nRelative paths in this skill are its own.";
+    let skill =
+        "Always draw first.\n\nBase directory for this skill: /skills/draw\nRelative paths in this skill are its own.";
     let messages = [skill, &format!("{skill}\n\nThe moon"), "Go on.\n<!-- ANY_INTERNAL_INITIATOR -->"];
     for (at, text) in messages.iter().enumerate() {
         storage(&format!("message/s/m{at}"), json!({ "role": "user" }));

@@ -20,6 +20,7 @@ fn a_whole_conversation_that_goes_back_to_an_earlier_branch() {
             "Last: It is in feet.",
             "~turn: Show it in fathoms",
             "turn: And in bold",
+            "Run Unknown: ls",
             "Compaction: The table is in.",
         ]
     );
@@ -43,7 +44,8 @@ fn a_folder_of_the_users_choosing_is_searched_beside_the_usual_one() {
 
 #[test]
 fn a_subagent_is_read_from_where_its_parents_history_ends() {
-    let entry = |hour: u8, more| with(json!({ "type": "message", "timestamp": format!("2026-03-04T0{hour}:00:00Z") }), more);
+    let entry =
+        |hour: u8, more| with(json!({ "type": "message", "timestamp": format!("2026-03-04T0{hour}:00:00Z") }), more);
     let nested = json!({ "calls": [{ "name": "write", "arguments": { "path": "moon.rs" }, "status": "ok" }] });
     let mut records = vec![
         entry(2, json!({ "type": "session", "id": "b", "cwd": "/work/harbour", "parentSession": "/s/1_a.jsonl" })),
@@ -54,7 +56,7 @@ fn a_subagent_is_read_from_where_its_parents_history_ends() {
     ];
     let home = Folder::new();
     let file = home.write("2_b.jsonl", lines(records.clone()));
-    assert_eq!(origin("pi", &file).parent.as_deref(), Some("a"));
+    assert!(origin("pi", &file).is_subagent);
     assert_eq!(Story::of_file("pi", &file).told(), ["Edit: /work/harbour/moon.rs", "Run Failed: make"]);
 
     records[1]["timestamp"] = records[0]["timestamp"].clone();

@@ -22,7 +22,7 @@ const PAGE_DOWN: &str = "\x1b[6~";
 
 pub fn long_history() {
     table("The app, with 3,000 conversations", &["Work", "Figure"]);
-    let workspace = Workspace::new().with_short_conversations(3000);
+    let workspace = Workspace::new().with_short_conversations(3000, 5);
     let hook = || run(&workspace, &[PROGRAM, "hook", "run"]).0;
     row(&["`hook run` with no index yet", &time(hook())]);
     fs::remove_dir_all(workspace.cache()).expect("the hook made an index");

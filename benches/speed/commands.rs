@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::data::{Workspace, bytes_in};
+use crate::data::{Workspace, bytes_in, files_in};
 use crate::measure::{PROGRAM, Peer, beside, median, peak_memory, row, run, table, time};
 
 const RUNS: usize = 15;
 const COLUMNS: [&str; 4] = ["Work", "Time", "Beside", "Peak memory"];
 const PARSE_ALL: &str = r#"
 import json, pathlib, sys
-for path in pathlib.Path(sys.argv[1]).glob("*.jsonl"):
+for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
     for line in path.open("rb"):
         try: json.loads(line)
         except ValueError: pass
@@ -28,7 +28,7 @@ pub fn transcripts() {
 
 fn on_transcripts(workspace: &Workspace, folder: &Path, kind: &str, builds: usize) {
     let (path, bytes) = (&*folder.to_string_lossy(), bytes_in(folder));
-    let count = folder.read_dir().expect("it is a folder").count();
+    let count = files_in(folder).count();
     table(&format!("{count} {kind} transcripts, {} MB", bytes / 1_000_000), &COLUMNS);
     let (start, search) = (["--transcript", path, "start"], ["--transcript", path, "search", "checkpoint"]);
     let python = Peer { name: "Python", words: &["python3", "-c", PARSE_ALL, path] };
@@ -42,6 +42,31 @@ fn on_transcripts(workspace: &Workspace, folder: &Path, kind: &str, builds: usiz
         index / 1_000_000,
         100.0 * index as f64 / bytes as f64
     );
+}
+
+/// A command's time should follow the number of files, and not the number of messages in them.
+pub fn growth() {
+    table("200 conversations", &["Command", "2,000 messages", "60,000 messages", "Ratio"]);
+    let workspaces = [10, 300].map(|messages| Workspace::new().with_short_conversations(200, messages));
+    for line in ["start", "search zebra --json", "corrections add Sign_each_release"] {
+        let words: Vec<&str> = [PROGRAM].into_iter().chain(line.split(' ')).collect();
+        let pairs: Vec<[f64; 2]> = (0..RUNS).map(|_| workspaces.each_ref().map(|own| run(own, &words).0)).collect();
+        let [few, many] = [0, 1].map(|size| time(median(pairs.iter().map(|pair| pair[size]))));
+        let ratio = median(pairs.iter().map(|[few, many]| many / few));
+        row(&[&format!("`{line}`"), &few, &many, &format!("{ratio:.2}")]);
+    }
+
+    table("10,000 conversations", &["Command", "Time", "Peak memory"]);
+    let workspace = Workspace::new().with_short_conversations(10_000, 10);
+    run(&workspace, &[PROGRAM, "sessions"]);
+    let report = run(&workspace, &[PROGRAM, "hook", "run"]).1.stdout;
+    let report = String::from_utf8_lossy(&report);
+    assert!(report.contains("Current Task") && !report.contains("no time to read"), "the hook gave only {report}");
+    for line in ["hook run", "start", "search zebra --json", "search harbour"] {
+        let words: Vec<&str> = [PROGRAM].into_iter().chain(line.split(' ')).collect();
+        let took = median((0..RUNS).map(|_| run(&workspace, &words).0));
+        row(&[&format!("`{line}`"), &time(took), &peak_memory(&workspace, &words)]);
+    }
 }
 
 pub fn trails() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use aho_corasick::AhoCorasick;
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use walkdir::{DirEntry, WalkDir};
 
 const WORDS: [&str; 12] =
     ["ferry", "harbour", "parse", "retry", "column", "total", "cache", "checkpoint", "build", "test", "schema", "tide"];
@@ -51,11 +52,12 @@ pub fn record(workspace: &Workspace, session: &str, number: usize, role: &str, c
     format!("{record}\n")
 }
 
+pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
+}
+
 pub fn bytes_in(folder: &Path) -> u64 {
-    let size = |entry: fs::DirEntry| {
-        if entry.path().is_dir() { bytes_in(&entry.path()) } else { entry.metadata().map_or(0, |file| file.len()) }
-    };
-    folder.read_dir().into_iter().flatten().flatten().map(size).sum()
+    files_in(folder).map(|file| file.metadata().map_or(0, |file| file.len())).sum()
 }
 
 fn lines(records: impl Iterator<Item = Value>) -> String {
@@ -130,14 +132,14 @@ impl Workspace {
     }
 
     /// Each has the proportions of a real one: 10 messages, 40 answers and 90 calls, whose output fills 1.1 MB.
-    /// They lie in a folder of their own, which is given back.
+    /// One call in fifteen fails, and every fourth conversation has a subagent. They lie in a folder of their own, which is given back.
     pub fn add_long_conversations(&self, count: usize) -> PathBuf {
         let (folder, output) = (self.home.join("generated"), phrase(0, 2000).replace(" test ", "\n"));
         for n in 0..count {
             let step = |at: usize| {
                 let seed = 90 * n + at;
                 let call = json!({ "type": "tool_use", "id": format!("t{at}"), "name": "Bash", "input": { "command": phrase(seed, 16) } });
-                let result = json!({ "type": "tool_result", "tool_use_id": format!("t{at}"), "content": output });
+                let result = json!({ "type": "tool_result", "tool_use_id": format!("t{at}"), "content": output, "is_error": at % 15 == 7 });
                 let typed = at.is_multiple_of(9).then(|| ("user", json!(phrase(seed, 30))));
                 let said = (at % 9 < 4).then(|| ("assistant", answer(seed, 4)));
                 typed.into_iter().chain(said).chain([("assistant", json!([call])), ("user", json!([result]))])
@@ -146,6 +148,11 @@ impl Workspace {
                 &folder.join(format!("talk{n}.jsonl")),
                 self.conversation(&format!("talk{n}"), (0..90).flat_map(step)),
             );
+            if n % 4 == 0 {
+                let errand = self.conversation(&format!("talk{n}"), (90..99).chain(100..108).flat_map(step));
+                let errand = errand.replace("\"uuid\":\"", "\"isSidechain\":true,\"uuid\":\"errand-");
+                write(&folder.join(format!("talk{n}/subagents/agent-{n}.jsonl")), errand);
+            }
         }
         folder
     }
@@ -154,31 +161,29 @@ impl Workspace {
     pub fn add_copies(&self, originals: &Path, copies: usize) -> PathBuf {
         let (folder, openings) = (self.home.join("copies"), IDS.map(|key| format!("\"{key}\":\"")));
         let finder = AhoCorasick::new(&openings).expect("the keys are few");
-        for file in originals.read_dir().expect("it is a folder").flatten() {
-            let content = fs::read(file.path()).expect("it holds only files");
+        for file in files_in(originals) {
+            let content = fs::read(&file).expect("it can be read");
+            let name = file.strip_prefix(originals).expect("it was found there").display();
             for copy in 0..copies {
                 let marked: Vec<String> = openings.iter().map(|opening| format!("{opening}{copy}")).collect();
-                write(
-                    &folder.join(format!("{copy}{}", file.file_name().display())),
-                    finder.replace_all_bytes(&content, &marked),
-                );
+                write(&folder.join(format!("{copy}{name}")), finder.replace_all_bytes(&content, &marked));
             }
         }
         folder
     }
 
-    /// Each has five messages with their answers, and one in ten has a correction.
-    pub fn with_short_conversations(self, count: usize) -> Self {
+    /// Each has so many messages with their answers, and one in ten has a correction among them.
+    pub fn with_short_conversations(self, count: usize, messages: usize) -> Self {
         for n in 0..count {
             let exchange = |at: usize| {
                 let typed = match at {
                     3 if n % 10 == 9 => format!("No, that is wrong, never touch {}", phrase(n, 3)),
-                    _ => format!("now {}", phrase(5 * n + at, 14)),
+                    _ => format!("now {}", phrase(messages * n + at, 14)),
                 };
-                [("user", json!(typed)), ("assistant", answer(5 * n + at, 12))]
+                [("user", json!(typed)), ("assistant", answer(messages * n + at, 60 / messages.max(5)))]
             };
             let session = format!("talk{n}");
-            write(&self.transcript(&session), self.conversation(&session, (0..5).flat_map(exchange)));
+            write(&self.transcript(&session), self.conversation(&session, (0..messages).flat_map(exchange)));
         }
         self
     }

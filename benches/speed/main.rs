@@ -18,8 +18,9 @@ mod pty;
 
 #[cfg(unix)]
 fn main() {
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 6] = [
         ("transcripts", commands::transcripts),
+        ("growth", commands::growth),
         ("trails", commands::trails),
         ("plans", commands::plans),
         ("app", app::long_history),

@@ -41,12 +41,14 @@ pub struct Origin {
     pub repository: Option<String>,
     /// Its "user" is another agent, so it is no conversation.
     pub is_subagent: bool,
+    /// The id of the conversation that a subagent works for.
+    pub parent: Option<String>,
 }
 
 impl Origin {
     /// A subagent's, if there is a `parent`.
     pub fn under(parent: Option<String>) -> Self {
-        Self { is_subagent: parent.is_some(), ..Self::default() }
+        Self { is_subagent: parent.is_some(), parent, ..Self::default() }
     }
 }
 

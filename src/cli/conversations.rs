@@ -2,19 +2,18 @@
 
 use std::process::ExitCode;
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 
 use super::options::{Global, example};
 use super::output::{self, Printer};
-use crate::index::by_conversation;
-use crate::index::{Conversation, Hit, Limit, Projects, Query};
+use crate::index::{Conversation, Filters, Hit, Limit, Projects, Query, by_conversation};
 use crate::model::clock::Clock;
-use crate::model::turn::Role;
-use crate::ops::conversations::{self, HitOutput, MessageOutput, TurnKindOutput, TurnOutput};
+use crate::model::turn::Step;
+use crate::ops::conversations::{HitOutput, MessageOutput, TurnOutput};
 use crate::ops::library;
 use crate::ops::output::Reply;
 use crate::text::doc::Doc;
-use crate::text::problem::Result;
+use crate::text::problem::{Problem, Result};
 use crate::text::{self, markdown};
 
 const TASK_WIDTH: usize = 80;
@@ -28,19 +27,13 @@ pub enum Command {
         /// Words that must all appear
         query: Vec<String>,
     },
-    /// Find messages, answers and tool calls in your conversations, best first
-    #[command(after_help = example!("search tide rounding", "search '\"two decimals\"' --all-projects --limit 10"))]
-    Search {
-        /// Words or their beginnings, and "quoted phrases", that must all appear; or an id, or a branch
-        #[arg(required = true)]
-        query: Vec<String>,
-        /// Search the conversations of every project on this machine
-        #[arg(long)]
-        all_projects: bool,
-        /// The most hits to print
-        #[arg(long, value_name = "N", default_value_t = 50)]
-        limit: usize,
-    },
+    /// Find messages, answers, tool calls, errors and commits in your conversations, best first
+    #[command(after_help = example!(
+        "search tide rounding",
+        "search econnrefused --from tool --since 2w",
+        "search '\"two decimals\"' --all-projects --limit 10"
+    ))]
+    Search(Search),
     /// Print a whole conversation, as Markdown
     #[command(after_help = example!("show 5e551009 | less"))]
     Show {
@@ -49,13 +42,49 @@ pub enum Command {
     },
 }
 
+#[derive(Debug, Args)]
+pub struct Search {
+    /// Words or their beginnings, and "quoted phrases", that must all appear; or an id, a branch or a commit's hash
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// Only what you typed, what the agent answered, or tool calls and their errors
+    #[arg(long, value_name = "WHO", value_parser = ["you", "agent", "tool"])]
+    from: Option<String>,
+    /// Only conversations with this agent
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Only conversations that were last on this branch
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    /// Only from this time on: a date, today, yesterday, or an age such as 12h, 3d or 2w
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// Search the conversations of every project on this machine
+    #[arg(long)]
+    all_projects: bool,
+    /// The most hits to print
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    limit: usize,
+}
+
+impl Search {
+    fn query(&self, clock: &Clock) -> Result<Query> {
+        let mut query = Query::new(&self.query.join(" "));
+        for (name, value) in Filters::NAMES.into_iter().zip([&self.from, &self.agent, &self.branch, &self.since]) {
+            let Some(value) = value else { continue };
+            let refuse =
+                |takes| Problem::new(format!("--{name} {value} is not understood"), format!("Give it {takes}."));
+            query.filters.set(name, value, clock).map_err(refuse)?;
+        }
+        Ok(query)
+    }
+}
+
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     let printer = Printer::new(global)?;
     match command {
         Command::Messages { query } => messages(&printer, &query.join(" ")),
-        Command::Search { query, all_projects, limit } => {
-            search(&printer, &query.join(" "), if all_projects { Projects::All } else { Projects::This }, limit)
-        }
+        Command::Search(asked) => search(&printer, &asked, global),
         Command::Show { session } => show(&printer, &session, global),
     }
 }
@@ -66,19 +95,27 @@ fn messages(printer: &Printer, words: &str) -> Result<ExitCode> {
         let (time, source) = (context.clock.minute(message.sighting.time.0), message.sighting.source.name());
         [message.id.clone(), time, source.to_owned(), message.arrival.name().to_owned(), message.text.clone()]
     };
-    let reply = conversations::messages(context, &library::load_all(context).snapshot, words);
+    let reply = library::load_all(context).messages_with(words);
     printer.print(&reply, |messages| output::table(messages.iter().map(row), "No messages were found."))
 }
 
-fn search(printer: &Printer, typed: &str, projects: Projects, most: usize) -> Result<ExitCode> {
-    let context = &printer.context;
-    let searched = conversations::list(context, &library::load_all(context), projects, &|_, _| {});
-    let found =
-        conversations::search(context, projects, &Query::new(typed), Limit { hits: most, per_conversation: most });
+/// A program gets only exact hits, since it would not see the note on any others.
+fn search(printer: &Printer, asked: &Search, global: &Global) -> Result<ExitCode> {
+    let (context, most) = (&printer.context, asked.limit);
+    let (query, projects) =
+        (asked.query(&context.clock)?, if asked.all_projects { Projects::All } else { Projects::This });
+    let library = library::load_all(context);
+    let (searched, limit) = (library.conversations(projects), Limit { hits: most, per_conversation: most, rows: 0 });
+    let found = match global.json {
+        true => library.search(&searched, &query, limit),
+        false => library.search_or_nearest(&searched, &query, limit),
+    };
+    let substitution = found.substitution(&query);
     let mut reply = Reply::new(context, found.hits);
     reply.warnings.extend_from_slice(&searched.warnings);
     reply.warnings.sort();
     reply.warnings.dedup();
+    reply.notes.extend(substitution);
     if found.total > most {
         let conversations = text::count(found.conversations, "conversation");
         reply
@@ -103,14 +140,7 @@ fn grouped(hits: &[Hit], clock: &Clock) -> String {
         let task = text::shorten(session.task_label(), TASK_WIDTH);
         let facts =
             [session.source.name(), about.branch.as_deref().unwrap_or_default(), &clock.day(session.last_active)];
-        let lines = hits.iter().map(|hit| {
-            let speaker = match hit.role {
-                Role::User => "you  ",
-                Role::Agent => "agent",
-                Role::Tool => "tool ",
-            };
-            format!("  {speaker}  {}\n", hit.passage)
-        });
+        let lines = hits.iter().map(|hit| format!("  {:5}  {}\n", hit.speaker(), hit.passage));
         format!("{}  {task} ({})\n{}", session.label(), text::join(facts, ", "), lines.collect::<String>())
     };
     text::join(by_conversation(hits).iter().map(group), "\n")
@@ -119,9 +149,10 @@ fn grouped(hits: &[Hit], clock: &Clock) -> String {
 /// Prints page by page, so that the longest conversation needs no more memory than the shortest.
 fn show(printer: &Printer, wanted: &str, global: &Global) -> Result<ExitCode> {
     let context = &printer.context;
-    let conversation = conversations::find(context, &library::load_all(context), wanted)?;
+    let library = library::load_all(context);
+    let conversation = library.conversation(wanted)?;
     output::warnings(&context.files.warnings(), context.root());
-    let pages = conversations::pages(context, &conversation);
+    let pages = library.pages(&conversation);
     if global.json {
         output::text("[")?;
         for (at, turn) in pages.flatten().enumerate() {
@@ -155,15 +186,8 @@ fn heading(Conversation { session, about, .. }: &Conversation, clock: &Clock) ->
 
 /// The agent's answers and calls stand under one heading until someone else speaks.
 fn add_turn(doc: &mut Doc, turn: &TurnOutput, last_speaker: &mut Option<(&str, bool)>, clock: &Clock) {
-    let speaker = match turn.kind {
-        TurnKindOutput::Message => "You",
-        TurnKindOutput::Prompt => "Prompt from a program",
-        TurnKindOutput::Answer | TurnKindOutput::Call => "Agent",
-        TurnKindOutput::Interruption => "Interrupted",
-        TurnKindOutput::Recap => "Recap",
-        TurnKindOutput::Compaction => "Compacted",
-    };
-    if last_speaker.replace((speaker, turn.abandoned)) != Some(("Agent", turn.abandoned)) || speaker != "Agent" {
+    let (speaker, is_agents) = (turn.label, matches!(turn.kind, Step::Answer | Step::Call));
+    if last_speaker.replace((speaker, turn.abandoned)) != Some((speaker, turn.abandoned)) || !is_agents {
         let rewound = if turn.abandoned { "taken back" } else { "" };
         doc.heading(speaker).meta(text::join([&clock.minute(turn.time.0), rewound], ", "));
     }
@@ -171,6 +195,9 @@ fn add_turn(doc: &mut Doc, turn: &TurnOutput, last_speaker: &mut Option<(&str, b
         Some(tool) => {
             let call = doc.bullet(text::join([tool, &text::shorten(&text::collapse(&turn.text), CALL_WIDTH)], ": "));
             call.meta(if turn.failed { "failed" } else { "" });
+            if let Some(error) = &turn.error {
+                doc.bullet(text::collapse(error)).depth(1);
+            }
         }
         None => _ = doc.markdown(turn.text.as_str()),
     }

@@ -246,7 +246,7 @@ impl Files {
         self.cached(path, |stamp, stale| {
             let file = Opened::open(path)?;
             let appended = stale.and_then(|old| {
-                let position = file.resume(&old.bookmark?)?;
+                let position = file.resume(&old.bookmark?, &old.reading)?;
                 let fold = old.value.downcast::<F>().ok().filter(|fold| fold.is_usable())?;
                 Some((Arc::unwrap_or_clone(fold), old.reading, position))
             });

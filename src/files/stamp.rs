@@ -10,7 +10,7 @@ pub struct Stamp {
     pub is_folder: bool,
     pub length: u64,
     modified: Option<SystemTime>,
-    inode: u64,
+    pub inode: u64,
     /// Unlike `modified`, a program cannot set it back.
     changed: (i64, i64),
 }

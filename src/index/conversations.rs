@@ -2,29 +2,36 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, Result};
 
-use super::conversation::{Conversation, Stretch, TypedIn, said_in};
-use super::copies::Copies;
+use super::conversation::{self, Conversation};
+use super::database;
+use super::layout::{self, Copies, Layout, MOST_GENERATIONS, Stretch};
 use super::owner::Owner;
-use super::stored::StoredTranscript;
+use super::stored::Stored;
+use super::summary::{self, Summary};
 use crate::files::place::Warning;
 use crate::model::findings::Searched;
-use crate::model::message::Message;
-use crate::model::session::Session;
+use crate::model::session::{Session, SessionId};
 use crate::model::source::Source;
+use crate::text::hash;
+
+/// How long past a deadline the transcripts that were read in time are still summarised.
+const SUMMARY_GRACE: Duration = Duration::from_millis(120);
+/// Summaries are stored this many to a transaction. The first ones are made whatever the deadline.
+const SUMMARIES_AT_ONCE: usize = 100;
 
 /// The conversations at one moment. What has not changed is shared with the moment before.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Conversations {
     /// The most recently active first.
     pub all: Vec<Arc<Conversation>>,
-    /// Every typed message once, newest first.
-    pub messages: Arc<[Arc<Message>]>,
-    /// Differs whenever `messages` does.
+    /// How many messages were typed in them.
+    pub message_count: usize,
+    /// Differs whenever the messages do.
     pub fingerprint: u64,
     pub warnings: Vec<Warning>,
     /// Not damage: unknown kinds of record, and records still being written.
@@ -32,6 +39,17 @@ pub struct Conversations {
     pub searched: Vec<Searched>,
     /// How many transcripts, of any project, there was no time to look at.
     pub unread: usize,
+    /// Older copies of transcripts. They are part of no conversation, but may hold messages that the newer ones lost.
+    pub(super) superseded: Vec<Arc<Stored>>,
+    pub(super) copies: Arc<Copies>,
+    /// Where each is in `all`. Most commands look up one or two, which is quicker without.
+    pub(super) positions: OnceLock<HashMap<(Source, SessionId), usize>>,
+}
+
+impl PartialEq for Conversations {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.all, self.fingerprint, self.unread) == (&other.all, other.fingerprint, other.unread)
+    }
 }
 
 /// Titles that agents keep outside their transcripts, by the conversation's id.
@@ -39,16 +57,23 @@ pub type Titles = HashMap<String, String>;
 
 /// What conversations are made from.
 pub struct Parts<'a> {
-    pub transcripts: Vec<&'a Arc<StoredTranscript>>,
+    pub transcripts: Vec<&'a Arc<Stored>>,
     /// By how their names end. They need not be among `transcripts`.
-    pub bases: HashMap<&'a str, &'a Arc<StoredTranscript>>,
+    pub bases: HashMap<&'a str, &'a Arc<Stored>>,
     pub titles: &'a Titles,
     pub owner: &'a Owner,
+    pub deadline: Option<Instant>,
 }
 
 impl Conversations {
     pub fn of(&self, source: Source, id: &str) -> Option<&Arc<Conversation>> {
-        self.all.iter().find(|one| one.session.source == source && *one.session.id == *id)
+        const RECENT: usize = 16;
+        let mut recent = self.all.iter().take(RECENT);
+        recent.find(|one| one.session.source == source && *one.session.id == *id).or_else(|| {
+            let keys = self.all.iter().map(|one| (one.session.source, one.session.id.clone()));
+            let positions = self.positions.get_or_init(|| keys.zip(0..).collect());
+            Some(&self.all[*positions.get(&(source, id.into()))?])
+        })
     }
 
     /// The most recently active first. Of each agent, the latest that a person drove leads.
@@ -64,142 +89,125 @@ impl Conversations {
     }
 
     pub(super) fn gather(db: &Connection, parts: Parts, previous: &Self) -> Result<Self> {
-        let mut by_session: HashMap<(Source, &str), Vec<&Arc<StoredTranscript>>> = HashMap::new();
-        for stored in &parts.transcripts {
-            by_session.entry((stored.source, &stored.about.id)).or_default().push(stored);
-        }
-        let mut layouts = Vec::with_capacity(by_session.len());
-        for mut transcripts in by_session.into_values() {
-            transcripts.sort_by_key(|stored| {
-                (stored.about.started, stored.about.last_active, stored.tally.turns, &stored.name)
-            });
-            layouts.push(stretches(db, &transcripts, &parts.bases)?);
-        }
-        layouts.retain(|layout| layout.iter().any(|stretch| stretch.transcript.is_conversation()));
-
-        let mut seen = HashSet::new();
-        let in_use = layouts.iter().flatten().map(|stretch| &*stretch.transcript);
-        let current: Vec<&StoredTranscript> = in_use.filter(|stored| seen.insert(stored.id)).collect();
-        let mut superseded: Vec<&StoredTranscript> =
-            parts.transcripts.iter().map(|stored| &***stored).filter(|stored| !seen.contains(&stored.id)).collect();
-        superseded.sort_by_key(|stored| &stored.name);
-        let copies = Copies::among(&current, &superseded);
-
-        let known: HashMap<i64, &Arc<Conversation>> =
-            previous.all.iter().map(|one| (last_id(&one.stretches), one)).collect();
-        let conversation = |stretches: Vec<Stretch>| {
-            let said = said_in(&stretches, &copies);
-            let title = parts.titles.get(&stretches[stretches.len() - 1].transcript.about.id);
-            let is_same = |old: &&&Arc<Conversation>| {
-                let own_title = stretches.iter().rev().find_map(|stretch| stretch.transcript.about.title.as_ref());
-                old.stretches == stretches && old.said == said && old.about.title.as_ref() == title.or(own_title)
-            };
-            match known.get(&last_id(&stretches)).filter(is_same) {
-                Some(&old) => old.clone(),
-                None => Arc::new(Conversation::new(stretches, said, title, parts.owner)),
+        let Parts { transcripts, bases, titles, owner, deadline } = parts;
+        let (subagents, mut transcripts): (Vec<_>, Vec<_>) =
+            transcripts.into_iter().partition(|stored| stored.parent.is_some());
+        let mut subagents = by_conversation(subagents);
+        transcripts.sort_unstable_by_key(|&stored| {
+            let about = &stored.about;
+            (&about.id, stored.source, about.started, about.last_active, stored.turns, &stored.file)
+        });
+        let mut layouts: HashMap<i64, Layout> = HashMap::with_capacity(transcripts.len());
+        for same in transcripts.chunk_by(|a, b| (a.source, &a.about.id) == (b.source, &b.about.id)) {
+            let (stretches, id) = (layout::stretches(db, same, &bases)?, same[0].about.id.as_str());
+            if stretches.iter().any(|stretch| stretch.transcript.is_conversation) {
+                let subagents = subagents.remove(&(same[0].source, id)).unwrap_or_default();
+                let layout = Layout { stretches, subagents, copies: Copies::default(), title: titles.get(id).cloned() };
+                layouts.insert(layout.last().id, layout);
             }
-        };
-        let mut all: Vec<Arc<Conversation>> = layouts.into_iter().map(conversation).collect();
-        sort(&mut all);
-
-        let mut messages = distinct_messages(&all);
-        for stored in superseded {
-            let lost = stored.typed.iter().filter(|typed| copies.original_of(stored, typed).is_none());
-            messages.extend(lost.rev().map(|typed| typed.message.clone()));
         }
-        messages.sort_by_cached_key(|message| Reverse(message.sighting.time));
-        let messages = if messages == *previous.messages { previous.messages.clone() } else { messages.into() };
-        Ok(Self { all, fingerprint: fingerprint(&messages), messages, ..Self::default() })
+
+        let current = layouts.values().flat_map(Layout::transcripts);
+        let in_use: HashSet<i64> = current.clone().map(|stored| stored.id).collect();
+        let superseded: Vec<_> =
+            transcripts.into_iter().filter(|stored| !in_use.contains(&stored.id)).cloned().collect();
+        let copies = Copies::among(db, current, &superseded)?;
+        for layout in layouts.values_mut() {
+            layout.copies = copies.within(layout.transcripts());
+        }
+
+        let mut all = Vec::with_capacity(layouts.len());
+        for old in &previous.all {
+            let id = old.layout.last().id;
+            if layouts.get(&id).is_some_and(|layout| layout.signature() == old.layout.signature()) {
+                layouts.remove(&id);
+                all.push(old.clone());
+            }
+        }
+        summary::take_stored(db, &mut layouts, |layout, summary| {
+            let mut one = Conversation::new(layout, summary, owner);
+            one.said = one.read_said(db).unwrap_or_default();
+            all.push(Arc::new(one));
+        })?;
+        let mut stale: Vec<Layout> = layouts.into_values().collect();
+        stale.sort_by_key(|layout| layout.last().about.last_active);
+        while !stale.is_empty() {
+            all.extend(summarise(db, stale.split_off(stale.len().saturating_sub(SUMMARIES_AT_ONCE)), owner)?);
+            if deadline.is_some_and(|deadline| Instant::now() > deadline + SUMMARY_GRACE) {
+                break;
+            }
+        }
+        Ok(Self { all, superseded, copies: Arc::new(copies), unread: stale.len(), ..Self::default() }.totalled())
     }
 
-    /// The quick way, for transcripts that [have only grown](StoredTranscript::has_only_grown). It gives none where one of
-    /// them does not end its conversation.
-    pub(super) fn with_grown(&self, grown: &[Arc<StoredTranscript>], titles: &Titles, owner: &Owner) -> Option<Self> {
-        let mut next = self.clone();
-        for stored in grown.iter().filter(|stored| stored.is_conversation() || stored.about.base.is_some()) {
-            let one = next.all.iter_mut().find(|one| last_id(&one.stretches) == stored.id)?;
-            let mut stretches = one.stretches.clone();
-            *stretches.last_mut()? = Stretch::whole(stored);
-            *one = Arc::new(Conversation::new(stretches, one.said.clone(), titles.get(&stored.about.id), owner));
+    /// The quick way, for transcripts that [have only grown](Stored::has_only_grown). It gives none where one of
+    /// them does not end its conversation, or now holds a copy.
+    pub(super) fn with_grown(&self, db: &Connection, grown: &[Arc<Stored>], owner: &Owner) -> Result<Option<Self>> {
+        let mut next = Self { positions: OnceLock::new(), ..self.clone() };
+        for stored in grown {
+            let mut holders = next.all.iter_mut().filter(|one| one.layout.transcripts().any(|own| own.id == stored.id));
+            let (Some(one), None) = (holders.next(), holders.next()) else { return Ok(None) };
+            let mut layout = one.layout.clone();
+            match (layout.subagents.iter_mut().find(|own| own.id == stored.id), layout.stretches.last_mut()) {
+                (Some(subagent), _) => *subagent = stored.clone(),
+                (_, Some(last)) if last.transcript.id == stored.id => *last = Stretch::whole(stored),
+                _ => return Ok(None),
+            }
+            *one = summarise(db, vec![layout], owner)?.remove(0);
         }
-        sort(&mut next.all);
-        Some(next)
+        let next = next.totalled();
+        let current = || next.all.iter().flat_map(|one| one.layout.transcripts());
+        let has_same_copies =
+            next.fingerprint == self.fingerprint || Copies::among(db, current(), &next.superseded)? == *next.copies;
+        Ok(has_same_copies.then_some(next))
+    }
+
+    /// Puts them in order, and works out what is known of them all together.
+    fn totalled(mut self) -> Self {
+        self.all.sort_by_key(|one| Reverse(one.about.last_active));
+        for tied in self.all.chunk_by_mut(|a, b| a.about.last_active == b.about.last_active) {
+            tied.sort_by(|a, b| (&b.session.id, b.session.source).cmp(&(&a.session.id, a.session.source)));
+        }
+        let superseded = self.superseded.iter().map(|stored| stored.messages).sum::<usize>();
+        let lost = superseded.saturating_sub(self.copies.within(self.superseded.iter()).count());
+        self.message_count = self.all.iter().map(|one| one.summary.messages).sum::<usize>() + lost;
+        let transcripts = self.all.iter().flat_map(|one| one.layout.transcripts()).chain(&self.superseded);
+        let digests =
+            transcripts.filter(|stored| stored.messages > 0).map(|stored| hash::quick((stored.id, stored.digest)));
+        self.fingerprint = digests.fold(0, u64::wrapping_add);
+        self
     }
 }
 
-fn last_id(stretches: &[Stretch]) -> i64 {
-    stretches.last().map_or(0, |last| last.transcript.id)
+/// The subagents of each conversation, the earliest first. Those that a subagent started count as its own.
+fn by_conversation(mut subagents: Vec<&Arc<Stored>>) -> HashMap<(Source, &str), Vec<Arc<Stored>>> {
+    subagents.retain(|stored| stored.turns > 0);
+    subagents
+        .sort_by_key(|&stored| (stored.about.started.is_none(), stored.about.started, &stored.file, &stored.about.id));
+    let parents: HashMap<&str, &str> =
+        subagents.iter().filter_map(|&stored| Some((&*stored.about.id, stored.parent.as_deref()?))).collect();
+    let mut all: HashMap<_, Vec<_>> = HashMap::new();
+    for stored in subagents {
+        let ancestors = std::iter::successors(stored.parent.as_deref(), |id| parents.get(id).copied());
+        let root = ancestors.take(MOST_GENERATIONS).last().unwrap_or_default();
+        all.entry((stored.source, root)).or_default().push(stored.clone());
+    }
+    all
 }
 
-fn sort(all: &mut [Arc<Conversation>]) {
-    all.sort_by(|a, b| {
-        let by_name = || (&b.session.id, b.session.source).cmp(&(&a.session.id, a.session.source));
-        b.about.last_active.cmp(&a.about.last_active).then_with(by_name)
-    });
-}
-
-/// The course of the conversation whose transcripts these are, the latest last.
-fn stretches(
-    db: &Connection,
-    transcripts: &[&Arc<StoredTranscript>],
-    bases: &HashMap<&str, &Arc<StoredTranscript>>,
-) -> Result<Vec<Stretch>> {
-    let Some((&last, earlier)) = transcripts.split_last() else { return Ok(Vec::new()) };
-    let mut backwards = vec![Stretch::whole(last)];
-    let has = |stretches: &[Stretch], stored: &StoredTranscript| {
-        stretches.iter().any(|stretch| stretch.transcript.id == stored.id)
+/// Summaries are stored only if nobody else has written since they were read, so that erased text cannot come back.
+fn summarise(db: &Connection, layouts: Vec<Layout>, owner: &Owner) -> Result<Vec<Arc<Conversation>>> {
+    let transaction = db.unchecked_transaction()?;
+    let summaries = layouts.iter().map(|layout| Summary::of(db, layout, &conversation::about(layout)));
+    let summaries: Vec<Summary> = summaries.collect::<Result<_>>()?;
+    match summaries.iter().zip(&layouts).try_for_each(|(summary, layout)| summary.store(db, layout)) {
+        Err(error) if database::is_busy(&error) => drop(transaction),
+        stored => stored.and_then(|()| transaction.commit())?,
+    }
+    let conversation = |(layout, summary)| {
+        let mut one = Conversation::new(layout, summary, owner);
+        one.said = one.read_said(db).unwrap_or_default();
+        Arc::new(one)
     };
-    let mut next = &last.about.base;
-    while let Some(base) = next
-        && let Some(&stored) = bases.get(base.name_ends.as_str()).filter(|stored| !has(&backwards, stored))
-    {
-        let kept = stored.turns_up_to(db, base.last_line)?;
-        if stored.about.id == last.about.id {
-            backwards.push(Stretch { turns: kept..stored.tally.turns, is_taken_back: true, ..Stretch::whole(stored) });
-        }
-        backwards.push(Stretch { turns: 0..kept, ..Stretch::whole(stored) });
-        next = &stored.about.base;
-    }
-    let opening = |stored: &StoredTranscript| stored.typed.first().map(|typed| typed.message.id);
-    for stored in earlier.iter().rev() {
-        let is_older_copy = backwards.iter().any(|stretch| opening(&stretch.transcript) == opening(stored));
-        if is_older_copy || stored.typed.is_empty() {
-            continue;
-        }
-        match stored.about.base {
-            // A later revert went back to before this one.
-            Some(_) => backwards.insert(1, Stretch { is_taken_back: true, ..Stretch::whole(stored) }),
-            None => backwards.push(Stretch::whole(stored)),
-        }
-    }
-    backwards.reverse();
-    Ok(backwards)
-}
-
-/// Each conversation's own, and those of the bases that are no conversation of this workspace.
-fn distinct_messages(all: &[Arc<Conversation>]) -> Vec<Arc<Message>> {
-    let sessions: HashSet<&str> = all.iter().map(|one| &*one.session.id).collect();
-    let mut borrowed = HashSet::new();
-    let said = all.iter().flat_map(|one| one.said.iter().rev());
-    said.filter(|said| match said.typed_in {
-        TypedIn::Here => true,
-        TypedIn::Original => false,
-        TypedIn::Base => {
-            let seen = &said.message.sighting;
-            seen.session.as_deref().is_some_and(|id| !sessions.contains(id))
-                && borrowed.insert((&seen.place, said.message.id))
-        }
-    })
-    .map(|said| said.message.clone())
-    .collect()
-}
-
-fn fingerprint(messages: &[Arc<Message>]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for message in messages {
-        let Message { id, arrival, sighting, position, abandoned, .. } = &**message;
-        (id, *arrival as u8, &sighting.session, sighting.time, position, abandoned).hash(&mut hasher);
-        (message.after.as_ref().map(String::len), message.reply.as_ref().map(String::len)).hash(&mut hasher);
-    }
-    hasher.finish()
+    Ok(layouts.into_iter().zip(summaries).map(conversation).collect())
 }

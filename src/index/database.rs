@@ -1,36 +1,53 @@
-//! The SQLite file: its layout, opening it, and replacing it when it fails.
+//! The SQLite file: its schema, opening it, and replacing it when it fails.
 
-use std::fs::{self};
+use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use rusqlite::{Connection, ErrorCode, Result, Transaction, TransactionBehavior};
 
 use crate::files::{lock, private};
-use crate::text::hash::hash;
 
-/// The number is the layout's version.
-const FILE: &str = "index-1.sqlite";
-/// How long a lock is waited for while its holder gets nothing done.
-pub const PATIENCE: Duration = Duration::from_secs(3);
+/// Each build has its own file, so that two installed builds do not rebuild one index in turn.
+const FILE: &str = concat!("index-", env!("BUILD_ID"), ".sqlite");
+/// The database, and the two files that SQLite keeps beside it.
+const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
+/// How long a lock is waited for while its holder commits nothing.
+pub const TIMEOUT: Duration = Duration::from_secs(3);
+/// Another build's index is deleted once it has not been opened for this long.
+const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
+/// The file's modification time records its last use, to within this.
+const USE_PRECISION: Duration = Duration::from_hours(1);
 
-/// `origins` has a row for every transcript that was seen, and `transcripts` for those that were read.
-/// The id of a turn, and of the message typed in it, is its transcript's id followed by its number.
-/// SQLite notices damage to its own structures, and `checksum` shows damage to the text inside them.
-const LAYOUT: &str = "
-    CREATE TABLE origins (file TEXT, part TEXT, revision TEXT, folder TEXT, repository TEXT, is_subagent INTEGER,
-        agent TEXT, checksum INTEGER, PRIMARY KEY (file, part)) WITHOUT ROWID;
-    CREATE TABLE transcripts (id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT, part TEXT, revision TEXT,
-        about TEXT, tally TEXT, checksum INTEGER, UNIQUE (file, part));
-    CREATE TABLE cursors (id INTEGER PRIMARY KEY, cursor TEXT, checksum INTEGER);
-    CREATE TABLE turns (id INTEGER PRIMARY KEY, line INTEGER, time INTEGER, abandoned INTEGER, kind TEXT, text TEXT,
-        checksum INTEGER);
-    CREATE TABLE messages (id INTEGER PRIMARY KEY, line INTEGER, time INTEGER, abandoned INTEGER, kind TEXT,
-        position INTEGER, keys BLOB, flag TEXT, after TEXT, reply TEXT, text TEXT, checksum INTEGER);
+/// Times are microseconds since 1970. The id of a turn, and of the message typed in it, is its transcript's id
+/// followed by its number, so that a transcript's rows are one range of the table.
+const SCHEMA: &str = "
+    -- A row for every transcript seen, in any project. `revision` and what follows are null until it is read.
+    CREATE TABLE transcripts (id INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, agent TEXT, file TEXT,
+        part TEXT, origin_revision INTEGER, folder TEXT, repository TEXT, is_subagent INTEGER, parent TEXT,
+        revision INTEGER, turns INTEGER, messages INTEGER, first_message INTEGER, digest INTEGER,
+        is_conversation INTEGER, trouble TEXT, about TEXT);
+    -- What reading goes on from after an append.
+    CREATE TABLE cursors (id INTEGER PRIMARY KEY, tally TEXT, cursor TEXT);
+    CREATE TABLE turns (id INTEGER PRIMARY KEY, line INTEGER, time INTEGER, abandoned INTEGER, by_subagent INTEGER,
+        kind TEXT, text TEXT);
+
+    CREATE TABLE messages (id INTEGER PRIMARY KEY, message_id TEXT, time INTEGER, position INTEGER, flag TEXT,
+        after TEXT, reply TEXT, copy_keys BLOB, shares_a_key INTEGER);
+    CREATE INDEX messages_by_id ON messages (message_id);
+    CREATE INDEX messages_by_time ON messages (time);
+    CREATE INDEX flagged_messages ON messages (id, message_id) WHERE flag IS NOT NULL;
+    CREATE INDEX possible_copies ON messages (id, copy_keys) WHERE shares_a_key;
+    CREATE TABLE copy_keys (key INTEGER, message INTEGER, PRIMARY KEY (key, message)) WITHOUT ROWID;
+
+    -- By the id of a conversation's last transcript. `transcripts` lists all that the summary was made from.
+    CREATE TABLE summaries (id INTEGER PRIMARY KEY, signature INTEGER, transcripts TEXT, summary TEXT);
+    CREATE TABLE results (key TEXT PRIMARY KEY, input TEXT, result TEXT);
+
     CREATE VIRTUAL TABLE words USING fts5 (text, content = '', columnsize = 0, tokenize = 'ascii');
     INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
-    CREATE TABLE results (key TEXT PRIMARY KEY, input TEXT, result TEXT);
+    CREATE VIRTUAL TABLE terms USING fts5vocab (words, row);
 ";
 
 /// Deleted text is overwritten. Most pages are read once, so a small cache is quicker than a large one.
@@ -50,12 +67,12 @@ pub enum Attempt {
 impl Attempt {
     pub fn after(self, error: &rusqlite::Error) -> Option<Self> {
         use ErrorCode::{CannotOpen, DatabaseBusy, DatabaseLocked, DiskFull, PermissionDenied, ReadOnly};
-        let is_out_of_reach = matches!(
+        let is_unavailable = matches!(
             error.sqlite_error_code(),
             Some(CannotOpen | DatabaseBusy | DatabaseLocked | DiskFull | PermissionDenied | ReadOnly)
         );
         match self {
-            Self::File if !is_out_of_reach => Some(Self::NewFile),
+            Self::File if !is_unavailable => Some(Self::NewFile),
             Self::File | Self::NewFile => Some(Self::Memory),
             Self::Memory => None,
         }
@@ -66,53 +83,70 @@ pub fn exists(folder: &Path) -> bool {
     folder.join(FILE).exists()
 }
 
-/// An index that was written with another `detector`, or by another build, is replaced.
-/// A file gets a second connection at once, since its name may lead to another file later.
+/// Gives a connection to write with and, for a file, a second one to read with. Both are made at once, since the
+/// file's name may lead to another file later.
+///
+/// A new database starts with `known`, the ids and keys of the transcripts that callers already refer to.
 pub fn open(
     folder: &Path,
     attempt: Attempt,
-    detector: &str,
-    patience: Duration,
+    timeout: Duration,
+    known: &[[i64; 2]],
 ) -> Result<(Connection, Option<Connection>)> {
     if attempt == Attempt::Memory {
         let db = Connection::open_in_memory()?;
-        db.execute_batch(LAYOUT)?;
-        return Ok((db, None));
+        return create_tables(&db, known).map(|()| (db, None));
     }
-    let (path, build) = (folder.join(FILE), build(detector));
+    let path = folder.join(FILE);
     // SQLite finds its log by name, so nobody may be opening the files while they are replaced.
-    let _lock = lock::on_file(&folder.join("index.lock"), patience).map_err(cannot_open)?;
-    if attempt == Attempt::File && path.exists() {
-        let db = connect(&path, patience)?;
-        if db.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? == build {
-            return Ok((db, Some(connect(&path, patience)?)));
+    let _lock = lock::on_file(&folder.join("index.lock"), timeout).map_err(cannot_open)?;
+    if attempt == Attempt::NewFile || !path.exists() {
+        remove(folder, FILE);
+        // Another instance may still be using a file that could not be removed.
+        if path.exists() {
+            return Err(cannot_open(io::ErrorKind::AlreadyExists.into()));
+        }
+        private::create(&path).map_err(cannot_open)?;
+        let db = connect(&path, timeout)?;
+        db.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;")?;
+        create_tables(&db, known)?;
+    }
+    remove_unused(folder);
+    Ok((connect(&path, timeout)?, Some(connect(&path, timeout)?)))
+}
+
+fn create_tables(db: &Connection, known: &[[i64; 2]]) -> Result<()> {
+    let transaction = db.unchecked_transaction()?;
+    db.execute_batch(SCHEMA)?;
+    for row in known {
+        db.prepare_cached("INSERT OR IGNORE INTO transcripts (id, key) VALUES (?, ?)")?.execute(*row)?;
+    }
+    transaction.commit()
+}
+
+/// Marks this build's index as used, and deletes those of other builds that no longer are.
+fn remove_unused(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().into_string().unwrap_or_default();
+        let unused_for = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if name == FILE && unused_for() > Some(USE_PRECISION) {
+            let _ = File::options().write(true).open(entry.path()).map(|file| file.set_modified(SystemTime::now()));
+        } else if name.starts_with("index-") && name.ends_with(".sqlite") && unused_for() > Some(KEPT_UNUSED) {
+            remove(folder, &name);
         }
     }
-    for ending in ["", "-wal", "-shm"] {
-        let _ = fs::remove_file(folder.join([FILE, ending].concat()));
-    }
-    // Another instance may still be using a file that could not be removed.
-    if path.exists() {
-        return Err(cannot_open(io::ErrorKind::AlreadyExists.into()));
-    }
-    private::create(&path).map_err(cannot_open)?;
-    let db = connect(&path, patience)?;
-    db.execute_batch(&format!(
-        "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN; {LAYOUT} PRAGMA user_version = {build}; COMMIT;"
-    ))?;
-    Ok((db, Some(connect(&path, patience)?)))
 }
 
-/// Another build may read, mask or score differently. Its size tells it from one with the same version number.
-fn build(detector: &str) -> i32 {
-    let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
-    hash(format!("{} {size} {detector}", env!("CARGO_PKG_VERSION")).as_bytes()) as i32 | 1
+fn remove(folder: &Path, name: &str) {
+    for suffix in SUFFIXES {
+        let _ = fs::remove_file(folder.join([name, suffix].concat()));
+    }
 }
 
-fn connect(path: &Path, patience: Duration) -> Result<Connection> {
+fn connect(path: &Path, timeout: Duration) -> Result<Connection> {
     let db = Connection::open(path)?;
-    db.busy_timeout(patience)?;
-    db.set_prepared_statement_cache_capacity(32);
+    db.busy_timeout(timeout)?;
+    db.set_prepared_statement_cache_capacity(48);
     db.execute_batch(SETTINGS)?;
     Ok(db)
 }
@@ -134,7 +168,7 @@ pub fn begin(db: &Connection, deadline: Option<Instant>) -> Result<Transaction<'
     }
 }
 
-fn is_busy(error: &rusqlite::Error) -> bool {
+pub fn is_busy(error: &rusqlite::Error) -> bool {
     error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
 }
 

@@ -2,10 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::build::{Interest, Listed};
-use super::stored::Name;
-use crate::agents::transcript::Transcript;
+use walkdir::WalkDir;
+
+use super::owner::Owner;
+use super::stored::{Key, Stored, key_of};
+use crate::agents::transcript::{Origin, Transcript};
 use crate::agents::{self, Agent};
 use crate::files::cache::Files;
 use crate::files::place::resolved;
@@ -33,33 +36,84 @@ pub struct Wanted {
     pub former_paths: Vec<PathBuf>,
 }
 
-/// The agent that a file was read as before, if it has not changed since.
-pub type Recall<'a> = &'a dyn Fn(&Transcript) -> Option<&'static dyn Agent>;
+/// Why a transcript is of interest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interest {
+    /// Only if it was recorded in this workspace.
+    IfOurs,
+    /// Another conversation begins in it.
+    Base,
+    /// The user asked for it, wherever it was recorded.
+    Asked,
+}
 
-impl Wanted {
-    fn listed(&self, agent: &'static dyn Agent, transcript: Transcript) -> Listed {
-        let is_asked = self.projects == Projects::All && Name::of(&transcript).holds(&self.name_holds);
-        let interest = if is_asked { Interest::Asked } else { Interest::IfOurs };
-        Listed { agent, transcript, interest, origin: None }
+/// A transcript that is on the disk.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub agent: &'static dyn Agent,
+    pub transcript: Transcript,
+    pub interest: Interest,
+    /// As of the transcript's revision, once it is known.
+    pub origin: Option<Origin>,
+    /// As it was last read, if it is worth reading.
+    pub stored: Option<Arc<Stored>>,
+    /// The index has all that is needed of this revision.
+    pub is_synced: bool,
+}
+
+impl Listed {
+    fn new(agent: &'static dyn Agent, transcript: Transcript, interest: Interest) -> Self {
+        Self { agent, transcript, interest, origin: None, stored: None, is_synced: false }
     }
 
+    pub fn name_holds(&self, id: &str) -> bool {
+        self.transcript.file.to_string_lossy().contains(id) || self.transcript.part.contains(id)
+    }
+
+    /// A subagent's transcript counts only as part of its parent's conversation.
+    pub fn is_worth_reading(&self, owner: &Owner) -> bool {
+        let origin = self.origin.as_ref().filter(|origin| !origin.is_subagent || origin.parent.is_some());
+        origin.is_some_and(|origin| {
+            self.interest != Interest::IfOurs || owner.owns(origin) || self.may_have_moved_here(origin, &owner.roots)
+        })
+    }
+
+    /// A transcript of `tides-old` looks as if it were filed under `tides`, but its own folder fits better.
+    fn may_have_moved_here(&self, origin: &Origin, roots: &[PathBuf]) -> bool {
+        let fit = |folder: &PathBuf| {
+            self.agent.is_filed_under(&self.transcript, std::slice::from_ref(folder)).then(|| folder.as_os_str().len())
+        };
+        roots.iter().filter_map(fit).max().is_some_and(|ours| Some(ours) > origin.folder.as_ref().and_then(fit))
+    }
+}
+
+/// Gives the agent that a file was read as before, if it has not changed since.
+pub type KnownAgent<'a> = &'a dyn Fn(&Transcript) -> Option<&'static dyn Agent>;
+
+impl Wanted {
     pub(super) fn list(
         &self,
         workspace: &Workspace,
         roots: &[PathBuf],
         files: &Files,
-        recall: Recall,
-    ) -> HashMap<Name, Listed> {
+        known_agent: KnownAgent,
+    ) -> HashMap<Key, Box<Listed>> {
+        let keyed = |listed: Listed| (key_of(&listed.transcript), Box::new(listed));
         let mut all = HashMap::new();
         for &agent in &self.agents {
-            let found = agent.discover(workspace, roots, files);
-            all.extend(found.into_iter().map(|transcript| (Name::of(&transcript), self.listed(agent, transcript))));
+            all.extend(agent.discover(workspace, roots, files).into_iter().map(|transcript| {
+                let mut listed = Listed::new(agent, transcript, Interest::IfOurs);
+                if self.projects == Projects::All && listed.name_holds(&self.name_holds) {
+                    listed.interest = Interest::Asked;
+                }
+                keyed(listed)
+            }));
         }
         let named: Vec<PathBuf> = self.named.iter().flat_map(|path| files_under(path, files)).collect();
         // A named file may be one that was just found, by another path.
         let file_names: HashSet<_> = named.iter().filter_map(|file| file.file_name()).collect();
         let mut namesakes: HashMap<PathBuf, Vec<&mut Listed>> = HashMap::new();
-        for listed in all.values_mut() {
+        for listed in all.values_mut().filter(|_| !named.is_empty()) {
             if listed.transcript.file.file_name().is_some_and(|name| file_names.contains(name)) {
                 namesakes.entry(resolved(&listed.transcript.file)).or_default().push(listed);
             }
@@ -69,10 +123,10 @@ impl Wanted {
             let known = if namesakes.is_empty() { None } else { namesakes.get_mut(&resolved(file)) };
             match known {
                 Some(known) => known.iter_mut().for_each(|listed| listed.interest = Interest::Asked),
-                None => further.extend(recognise(file, files, recall)),
+                None => further.extend(recognise(file, files, known_agent)),
             }
         }
-        all.extend(further.into_iter().map(|listed| (Name::of(&listed.transcript), listed)));
+        all.extend(further.into_iter().map(keyed));
         all
     }
 
@@ -89,17 +143,16 @@ impl Wanted {
     }
 }
 
-fn recognise(file: &Path, files: &Files, recall: Recall) -> Vec<Listed> {
-    let asked = |agent, transcript| Listed { agent, transcript, interest: Interest::Asked, origin: None };
+fn recognise(file: &Path, files: &Files, known_agent: KnownAgent) -> Vec<Listed> {
     if let Some(transcript) = Transcript::in_file(file.to_owned())
-        && let Some(agent) = recall(&transcript)
+        && let Some(agent) = known_agent(&transcript)
     {
-        return vec![asked(agent, transcript)];
+        return vec![Listed::new(agent, transcript, Interest::Asked)];
     }
     for &agent in agents::ALL {
         let found = agent.recognise(file, files);
         if !found.is_empty() {
-            return found.into_iter().map(|transcript| asked(agent, transcript)).collect();
+            return found.into_iter().map(|transcript| Listed::new(agent, transcript, Interest::Asked)).collect();
         }
     }
     if file.metadata().is_ok_and(|metadata| !metadata.is_file() || metadata.len() > 0) {
@@ -108,19 +161,22 @@ fn recognise(file: &Path, files: &Files, recall: Recall) -> Vec<Listed> {
     Vec::new()
 }
 
-/// `path`, or all under it that may be transcripts. Each folder is entered once, so a loop of links ends.
+/// `path`, or all under it that may be transcripts.
 fn files_under(path: &Path, files: &Files) -> Vec<PathBuf> {
     if !path.is_dir() {
         return vec![path.to_owned()];
     }
-    let (mut found, mut waiting, mut entered) = (Vec::new(), vec![path.to_owned()], HashSet::new());
-    while let Some(folder) = waiting.pop() {
-        if entered.insert(resolved(&folder)) {
-            for path in files.list(&folder).into_iter().map(|name| folder.join(name)) {
-                if agents::may_be_transcript(&path) {
-                    found.push(path);
-                } else if path.is_dir() {
-                    waiting.push(path);
+    // Two links may lead to one folder, whose files must not count twice.
+    let mut entered = HashSet::new();
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let mut found = Vec::new();
+    for entry in walk.filter_entry(|entry| !entry.file_type().is_dir() || entered.insert(resolved(entry.path()))) {
+        match entry {
+            Ok(entry) if entry.depth() > 0 && agents::may_be_transcript(entry.path()) => found.push(entry.into_path()),
+            Ok(_) => {}
+            Err(error) => {
+                if let Some(cause) = error.io_error().filter(|cause| cause.kind() != std::io::ErrorKind::NotFound) {
+                    files.warn(error.path().unwrap_or(path), 0, format!("it cannot be read: {cause}"));
                 }
             }
         }

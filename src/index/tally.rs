@@ -1,11 +1,9 @@
 //! What is worked out from a transcript's turns as they are read, whichever agent wrote them.
 
-use std::hash::Hash;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::transcript::Found;
@@ -15,7 +13,7 @@ use crate::model::message::Message;
 use crate::model::source::Source;
 use crate::model::turn::{CallStatus, Outcome, ToolAction, Turn, TurnKind};
 use crate::text;
-use crate::text::hash::hash;
+use crate::text::hash::quick;
 
 /// Of what came before a message, and of the reply to it.
 const CONTEXT_WIDTH: usize = 200;
@@ -26,12 +24,16 @@ const CONTEXT_BYTES: usize = 4 * CONTEXT_WIDTH;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub turns: usize,
-    messages: usize,
+    pub messages: usize,
+    /// A hash of the first message's id.
+    pub first_message: Option<i64>,
+    /// A running hash of all that has happened to the messages.
+    pub digest: i64,
     /// The start of what the agent last said or did.
     last_action: String,
     /// The turn of the latest message, until the agent replies.
     pub unanswered: Option<usize>,
-    pub has_answer: bool,
+    has_answer: bool,
     /// Holds until the agent or the user next speaks.
     pub is_interrupted: bool,
     /// The start of the first prompt that a program wrote.
@@ -61,16 +63,8 @@ pub struct Trouble {
 pub struct Typed {
     pub turn: usize,
     /// A message that shares any of these with an earlier one is a copy of it.
-    pub keys: Vec<u64>,
-    pub message: Arc<Message>,
-}
-
-impl Typed {
-    /// What its checksum covers.
-    pub fn content(&self) -> impl Hash {
-        let Message { id, text, sighting, after, reply, .. } = &*self.message;
-        (id, text, sighting.time.map(Timestamp::as_microsecond), after, reply, &self.keys)
-    }
+    pub copy_keys: Vec<i64>,
+    pub message: Message,
 }
 
 /// Turns to store, and changes to those that were stored before.
@@ -90,6 +84,8 @@ pub struct Batch {
 pub struct Pass {
     source: Source,
     file: Arc<Path>,
+    /// The whole transcript is a subagent's.
+    pub is_subagent: bool,
     pub tally: Tally,
     /// The messages that are new, after the one that was still unanswered.
     pub typed: Vec<Typed>,
@@ -99,12 +95,12 @@ pub struct Pass {
 impl Pass {
     pub fn from_start(source: Source, file: Arc<Path>) -> Self {
         let batch = Batch { starts_over: true, ..Batch::default() };
-        Self { source, file, tally: Tally::default(), typed: Vec::new(), batch }
+        Self { source, file, is_subagent: false, tally: Tally::default(), typed: Vec::new(), batch }
     }
 
     pub fn going_on(source: Source, file: Arc<Path>, tally: Tally, unanswered: Option<Typed>) -> Self {
         let batch = Batch { first: tally.turns, ..Batch::default() };
-        Self { source, file, tally, typed: unanswered.into_iter().collect(), batch }
+        Self { source, file, is_subagent: false, tally, typed: unanswered.into_iter().collect(), batch }
     }
 
     pub fn take_batch(&mut self) -> Batch {
@@ -113,11 +109,20 @@ impl Pass {
 
     pub fn add(&mut self, found: Found) {
         match found {
-            Found::Restart => *self = Self::from_start(self.source, self.file.clone()),
+            Found::Restart => {
+                *self = Self { is_subagent: self.is_subagent, ..Self::from_start(self.source, self.file.clone()) };
+            }
+            Found::Turn { turn, .. } if self.is_subagent || turn.by_subagent => self.add_subagents_turn(turn),
             Found::Turn { turn, copy_keys } => self.add_turn(turn, &copy_keys),
             Found::Outcome { call, outcome } => self.add_outcome(call, outcome),
             Found::Abandoned(turns) => self.abandon(turns),
         }
+    }
+
+    /// A subagent's "user" is another agent, and what it says replies to no message.
+    fn add_subagents_turn(&mut self, turn: Turn) {
+        let kind = if matches!(turn.kind, TurnKind::Typed { .. }) { TurnKind::Prompt } else { turn.kind };
+        self.push(Turn { kind, by_subagent: true, ..turn });
     }
 
     fn add_turn(&mut self, turn: Turn, copy_keys: &[String]) {
@@ -138,15 +143,18 @@ impl Pass {
                     abandoned: turn.abandoned,
                     flag: None,
                 };
-                let keys = copy_keys.iter().map(|key| hash([self.source.name(), key].join(" ").as_bytes())).collect();
-                self.typed.push(Typed { turn: number, keys, message: Arc::new(message) });
+                tally.first_message.get_or_insert(quick(id) as i64);
+                tally.digest = quick((tally.digest, id, *arrival as u8, turn.time, turn.line, &message.after)) as i64;
+                let copy_keys = copy_keys.iter().map(|key| quick((self.source.name(), key)) as i64).collect();
+                self.typed.push(Typed { turn: number, copy_keys, message });
                 (tally.messages, tally.unanswered) = (tally.messages + 1, Some(number));
             }
             TurnKind::Prompt => _ = tally.prompt.get_or_insert_with(|| start.to_owned()),
             TurnKind::Answer { .. } => {
                 // Only the latest message is being replied to; earlier ones went unanswered.
                 if let Some(typed) = tally.unanswered.take().and(self.typed.last_mut()) {
-                    Arc::make_mut(&mut typed.message).reply = Some(opening(start));
+                    typed.message.reply = Some(opening(start));
+                    tally.digest = quick((tally.digest, &typed.message.reply)) as i64;
                 }
                 tally.has_answer = true;
                 start.clone_into(&mut tally.last_action);
@@ -165,7 +173,11 @@ impl Pass {
             TurnKind::Interruption => tally.is_interrupted = true,
             TurnKind::Recap | TurnKind::Compaction => tally.is_interrupted = was_interrupted,
         }
-        tally.turns += 1;
+        self.push(turn);
+    }
+
+    fn push(&mut self, turn: Turn) {
+        self.tally.turns += 1;
         self.batch.bytes += turn.text.len() + size_of::<Turn>();
         self.batch.turns.push(turn);
     }
@@ -188,8 +200,9 @@ impl Pass {
         }
         let from = self.typed.partition_point(|typed| typed.turn < turns.start);
         for typed in self.typed[from..].iter_mut().take_while(|typed| typed.turn < turns.end) {
-            Arc::make_mut(&mut typed.message).abandoned = true;
+            typed.message.abandoned = true;
         }
+        self.tally.digest = quick((self.tally.digest, &turns)) as i64;
         self.tally.approved_plan.take_if(|plan| turns.contains(&plan.turn));
         if turns.start < first {
             self.batch.abandoned.push(turns.start..turns.end.min(first));
@@ -198,6 +211,10 @@ impl Pass {
 }
 
 impl Tally {
+    pub fn is_conversation(&self) -> bool {
+        self.messages > 0 || self.prompt.is_some() || self.has_answer
+    }
+
     fn settle_plan(&mut self, call: usize, outcome: &Outcome) {
         if let Some(plan) =
             self.proposed_plan.take_if(|plan| plan.turn == call && outcome.status == CallStatus::Succeeded)

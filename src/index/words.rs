@@ -3,248 +3,188 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use crate::model::turn::{Turn, TurnKind};
-use crate::text;
+use crate::text::{self, filter};
 
-/// How many bits of a row's id in the table of words hold the weight of its turn.
-const WEIGHT_BITS: u32 = 3;
-const ACCENTED: [(&str, char); 16] = [
-    ("àáâãäåāăą", 'a'),
-    ("çćč", 'c'),
-    ("ďđ", 'd'),
-    ("èéêëēėęě", 'e'),
-    ("ğ", 'g'),
-    ("ìíîïīįı", 'i'),
-    ("łľ", 'l'),
-    ("ñńň", 'n'),
-    ("òóôõöøōő", 'o'),
-    ("ř", 'r'),
-    ("śşšș", 's'),
-    ("ťț", 't'),
-    ("ùúûüūůűų", 'u'),
-    ("ýÿ", 'y'),
-    ("źżž", 'z'),
-    ("ς", 'σ'),
-];
+/// How many bits of a row's id in the table of words hold the speaker and the brevity of its turn.
+const TAG_BITS: u32 = 4;
+const BREVITIES: i64 = 3;
+/// A longer word is encoded data, and not a name whose parts anyone looks for.
+const LONGEST_NAME: usize = 64;
+const SHORTEST_PART: usize = 3;
+/// A token that no query can hold. It keeps a phrase from running through the parts of names.
+const BARRIER: &str = " \u{b7} ";
 
-/// The id of a turn's row in the table of words. It ends in the turn's weight, so that any number of
-/// matches can be ranked without reading one of them.
+/// Whose words a turn holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speaker {
+    User,
+    Agent,
+    /// A subagent's answer, or a summary at compaction.
+    Aside,
+    Tool,
+    Program,
+}
+
+impl Speaker {
+    const ALL: [Self; 5] = [Self::User, Self::Agent, Self::Aside, Self::Tool, Self::Program];
+
+    fn of(turn: &Turn) -> Self {
+        match turn.kind {
+            TurnKind::Typed { .. } => Self::User,
+            TurnKind::Answer { .. } | TurnKind::Recap if !turn.by_subagent => Self::Agent,
+            TurnKind::Answer { .. } | TurnKind::Recap | TurnKind::Compaction => Self::Aside,
+            TurnKind::Call(_) => Self::Tool,
+            TurnKind::Prompt | TurnKind::Interruption => Self::Program,
+        }
+    }
+}
+
+/// What the id of a row in the table of words says, so that any number of matches can be filtered and ranked
+/// without reading one of them.
+pub struct RowId {
+    pub turn_id: i64,
+    pub speaker: Speaker,
+    /// From 0 to 2. A short turn is about its words, and a long one only mentions them.
+    pub brevity: u8,
+}
+
+impl From<i64> for RowId {
+    fn from(id: i64) -> Self {
+        let tag = id % (1 << TAG_BITS);
+        let speaker = Speaker::ALL.get((tag / BREVITIES) as usize).copied().unwrap_or(Speaker::Program);
+        Self { turn_id: id >> TAG_BITS, speaker, brevity: (tag % BREVITIES) as u8 }
+    }
+}
+
 pub fn row_id(turn_id: i64, turn: &Turn) -> i64 {
-    let speaker = match turn.kind {
-        TurnKind::Typed { .. } => 5,
-        TurnKind::Answer { .. } | TurnKind::Recap => 3,
-        TurnKind::Prompt | TurnKind::Compaction | TurnKind::Interruption | TurnKind::Call(_) => 0,
-    };
-    // A short turn is about its words, and a long one only mentions them.
     let brevity = match turn.text.len() {
         ..400 => 2,
         400..3000 => 1,
         _ => 0,
     };
-    first_row_id(turn_id) + speaker + brevity
+    first_row_id(turn_id) + Speaker::of(turn) as i64 * BREVITIES + brevity
 }
 
 pub fn first_row_id(turn_id: i64) -> i64 {
-    turn_id << WEIGHT_BITS
+    turn_id << TAG_BITS
 }
 
-/// The turn's id and its weight.
-pub fn split(row_id: i64) -> (i64, u8) {
-    (row_id >> WEIGHT_BITS, (row_id % (1 << WEIGHT_BITS)) as u8)
+/// All that a turn is found by: its text and, on further lines, a call's error, commits and pull requests.
+pub fn searchable(turn: &Turn) -> Cow<'_, str> {
+    let mut all = Cow::from(&turn.text);
+    if let TurnKind::Call(call) = &turn.kind {
+        let commits = call.outcome.commits.iter().map(|commit| format!("{} {}", commit.id, commit.subject));
+        for line in call.outcome.error.iter().cloned().chain(commits).chain(call.outcome.pull_requests.iter().cloned())
+        {
+            all.to_mut().extend(["\n", &line]);
+        }
+    }
+    all
 }
 
 /// In a script that has no spaces, each character is a word, so that any run of them can be found.
-fn stands_alone(c: char) -> bool {
-    text::is_cjk(c) || matches!(c, '\u{e00}'..='\u{eff}')
+pub fn stands_alone(c: char) -> bool {
+    let is_wide_ascii = matches!(c, '\u{ff01}'..='\u{ff5e}');
+    text::is_cjk(c) && !is_wide_ascii
+        || matches!(c, '\u{e00}'..='\u{eff}' | '\u{1100}'..='\u{11ff}' | '\u{2f00}'..='\u{2fd5}')
 }
 
-fn is_accent(c: char) -> bool {
-    matches!(c, '\u{300}'..='\u{36f}')
+/// Whether `c` is written as part of the character before it, in some normal form.
+fn attaches(c: char, before: char) -> bool {
+    // Half-width voicing marks, the vowels and finals of Hangul, and the two forms of Thai and Lao "am".
+    is_combining_mark(c)
+        || matches!(c, '\u{ff9e}' | '\u{ff9f}' | '\u{1160}'..='\u{11ff}' | '\u{e33}' | '\u{eb3}')
+        || matches!((before, c), ('\u{e4d}', '\u{e32}') | ('\u{ecd}', '\u{eb2}'))
 }
 
 /// Where each word is.
-fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut characters = text.char_indices().peekable();
     std::iter::from_fn(move || {
-        let (start, first) = characters.find(|(_, c)| c.is_alphanumeric())?;
-        let mut end = start + first.len_utf8();
-        let goes_on = |c: char| {
-            c.is_ascii_alphanumeric() || !c.is_ascii() && !stands_alone(c) && (c.is_alphanumeric() || is_accent(c))
+        // Text copied from a PDF often has radicals in place of the characters that look the same.
+        let (start, first) = characters.find(|&(_, c)| c.is_alphanumeric() || matches!(c, '\u{2f00}'..='\u{2fd5}'))?;
+        let (is_alone, mut end, mut last) = (stands_alone(first), start + first.len_utf8(), first);
+        let goes_on = |c: char, last: char| match c.is_ascii() {
+            true => !is_alone && c.is_ascii_alphanumeric(),
+            false => attaches(c, last) || !is_alone && !stands_alone(c) && c.is_alphanumeric(),
         };
-        let is_alone = stands_alone(first);
-        while let Some((at, c)) = characters.next_if(|&(_, c)| !is_alone && goes_on(c)) {
-            end = at + c.len_utf8();
+        while let Some((at, c)) = characters.next_if(|&(_, c)| goes_on(c, last)) {
+            (end, last) = (at + c.len_utf8(), c);
         }
         Some(start..end)
     })
 }
 
-/// Without capitals and accents. ASCII stays as it is, since it is compared without regard to case.
-fn plain(word: &str) -> Cow<'_, str> {
+/// A word in its one [spelling](filter::fold), with its accents. ASCII stays as it is, since it is compared without
+/// regard to case.
+pub fn folded(word: &str) -> Cow<'_, str> {
+    let is_folded = |c: char| matches!(c, '\u{3041}'..='\u{3096}' | '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}');
+    if word.is_ascii() || word.chars().all(is_folded) {
+        return word.into();
+    }
+    let mut folded = filter::fold(word);
+    folded.retain(|c| c.is_alphanumeric() || is_combining_mark(c));
+    folded.into()
+}
+
+/// A [`folded`] word without the accents that people leave out when they type in haste. Marks that no writer leaves
+/// out stay: those of Thai, of kana, of the Indic scripts, and the one that tells `й` from `и`.
+pub fn unaccented(word: &str) -> Cow<'_, str> {
     if word.is_ascii() || word.starts_with(stands_alone) {
         return word.into();
     }
-    let unaccented = |c: char| ACCENTED.iter().find(|(forms, _)| forms.contains(c)).map_or(c, |(_, letter)| *letter);
-    word.chars().flat_map(char::to_lowercase).filter(|&c| !is_accent(c)).map(unaccented).collect()
+    let mut base = ' ';
+    let plain = word.nfd().filter_map(|c| match c {
+        '\u{306}' if base == 'и' => Some(c),
+        '\u{300}'..='\u{36f}' | '\u{653}'..='\u{655}' => None,
+        _ => {
+            base = c;
+            Some(
+                [('đ', 'd'), ('ı', 'i'), ('ł', 'l'), ('ø', 'o')].iter().find(|(own, _)| *own == c).map_or(c, |to| to.1),
+            )
+        }
+    });
+    plain.nfc().collect::<String>().into()
 }
 
-/// `text` as SQLite's `ascii` tokenizer has to get it, which knows only ASCII's capitals and separators.
-pub fn spaced(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
-        return text.into();
-    }
-    let mut out = String::with_capacity(text.len() + 16);
+/// Where the later parts of a name in camelCase begin: `Tide` and `Heights` in `fetchTideHeights`, `Server` in `HTTPServer`.
+pub fn parts(word: &str) -> impl Iterator<Item = usize> {
+    let bytes = word.as_bytes();
+    let end = if bytes.len() > LONGEST_NAME { 0 } else { (bytes.len() + 1).saturating_sub(SHORTEST_PART) };
+    (1..end).filter(move |&at| {
+        bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || bytes[at + 1].is_ascii_lowercase())
+    })
+}
+
+/// `text` as SQLite's `ascii` tokenizer has to get it, which knows only ASCII's capitals and separators. Each name
+/// in camelCase follows again from each of its parts, so that a prefix query finds those.
+pub fn tokens(text: &str) -> Cow<'_, str> {
+    let mut out = Cow::from(if text.is_ascii() { text } else { "" });
+    let mut names = Vec::new();
     for line in text.split('\n') {
         if line.is_ascii() {
-            out.extend([line, " "]);
+            if !text.is_ascii() {
+                out.to_mut().extend([line, " "]);
+            }
+            if line.as_bytes().windows(2).any(|pair| pair[1].is_ascii_uppercase() && pair[0].is_ascii_alphanumeric()) {
+                let words = line.split(|c: char| !c.is_ascii_alphanumeric());
+                names.extend(words.flat_map(|word| parts(word).map(|at| &word[at..])));
+            }
         } else {
-            spans(line).for_each(|span| out.extend([&*plain(&line[span]), " "]));
-        }
-    }
-    out.into()
-}
-
-/// Words that must follow one another.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Phrase {
-    words: Vec<String>,
-    /// The last word need only begin so.
-    is_open: bool,
-}
-
-impl Phrase {
-    fn new(typed: &str, is_open: bool) -> Option<Self> {
-        let words: Vec<String> = spans(typed).map(|span| plain(&typed[span]).into_owned()).collect();
-        (!words.is_empty()).then_some(Self { words, is_open })
-    }
-
-    /// Words hold only letters and digits, so nothing typed can be taken for syntax.
-    fn expression(&self) -> String {
-        format!("\"{}\"{}", self.words.join(" "), if self.is_open { "*" } else { "" })
-    }
-
-    fn fits(&self, words: &[(Range<usize>, Cow<str>)]) -> bool {
-        self.words.iter().zip(words).enumerate().all(|(at, (wanted, (_, word)))| {
-            let may_go_on = self.is_open && at + 1 == self.words.len();
-            let compared = if may_go_on { word.get(..wanted.len()) } else { Some(&**word) };
-            compared.is_some_and(|word| word.eq_ignore_ascii_case(wanted))
-        })
-    }
-}
-
-/// What someone typed to search for: words and their beginnings, and "quoted phrases", all of which must match.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Query {
-    typed: String,
-    phrases: Vec<Phrase>,
-}
-
-impl Query {
-    pub fn new(typed: &str) -> Self {
-        let pieces: Vec<&str> = typed.split(['"', '“', '”']).collect();
-        let mut phrases = Vec::new();
-        for (at, piece) in pieces.iter().enumerate() {
-            // A quotation mark that is never closed is plain text.
-            if at % 2 == 1 && at + 1 < pieces.len() {
-                phrases.extend(Phrase::new(piece, false));
-            } else {
-                phrases.extend(piece.split_whitespace().filter_map(|word| Phrase::new(word, true)));
+            for word in spans(line).map(|span| &line[span]) {
+                out.to_mut().extend([&*unaccented(&folded(word)), " "]);
+                names.extend(parts(word).map(|at| &word[at..]));
             }
         }
-        phrases.dedup();
-        Self { typed: typed.trim().to_owned(), phrases }
     }
-
-    /// It holds no letter or digit, so nothing matches it.
-    pub fn is_empty(&self) -> bool {
-        self.phrases.is_empty()
+    names.sort_unstable();
+    names.dedup();
+    for name in names {
+        out.to_mut().extend([BARRIER, &*unaccented(&folded(name))]);
     }
-
-    pub fn typed(&self) -> &str {
-        &self.typed
-    }
-
-    pub(super) fn expression(&self) -> String {
-        text::join(self.phrases.iter().map(Phrase::expression), " ")
-    }
-
-    /// For the turns that hold every word whole, unless those are all that match.
-    pub(super) fn whole_words(&self) -> Option<String> {
-        let closed = self.phrases.iter().map(|phrase| Phrase { is_open: false, ..phrase.clone() }.expression());
-        self.phrases.iter().any(|phrase| phrase.is_open).then(|| text::join(closed, " "))
-    }
-
-    /// For the turns that hold the words in a row, unless those are all that match.
-    pub(super) fn in_a_row(&self) -> Option<String> {
-        let [_, .., last] = &self.phrases[..] else { return None };
-        let words = self.phrases.iter().flat_map(|phrase| phrase.words.clone()).collect();
-        Some(Phrase { words, is_open: last.is_open }.expression())
-    }
-
-    /// The bytes of each match in `text`, in order, with the number of the phrase that it matches.
-    pub(super) fn occurrences(&self, text: &str) -> Vec<(Range<usize>, usize)> {
-        let words: Vec<_> = spans(text).map(|span| (span.clone(), plain(&text[span]))).collect();
-        let mut found = Vec::new();
-        for (number, phrase) in self.phrases.iter().enumerate() {
-            let fitting = words.windows(phrase.words.len()).filter(|run| phrase.fits(run));
-            found.extend(fitting.map(|run| (run[0].0.start..run[run.len() - 1].0.end, number)));
-        }
-        found.sort_by_key(|(bytes, _)| bytes.start);
-        found
-    }
-
-    /// The bytes of `text` to highlight, in order and apart from one another.
-    pub fn highlights(&self, text: &str) -> Vec<Range<usize>> {
-        let mut ranges: Vec<Range<usize>> = Vec::new();
-        for (bytes, _) in self.occurrences(text) {
-            match ranges.last_mut() {
-                Some(last) if bytes.start <= last.end => last.end = last.end.max(bytes.end),
-                _ => ranges.push(bytes),
-            }
-        }
-        ranges
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        // Most texts fail this test, which is far quicker than finding their words.
-        let may_hold = |word: &String| {
-            text.as_bytes().windows(word.len()).any(|bytes| bytes.eq_ignore_ascii_case(word.as_bytes()))
-        };
-        if self.is_empty() || text.is_ascii() && !self.phrases.iter().flat_map(|phrase| &phrase.words).all(may_hold) {
-            return false;
-        }
-        let found = self.occurrences(text);
-        (0..self.phrases.len()).all(|phrase| found.iter().any(|(_, number)| *number == phrase))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Query;
-
-    fn highlighted<'a>(query: &str, text: &'a str) -> Vec<&'a str> {
-        Query::new(query).highlights(text).into_iter().map(|bytes| &text[bytes]).collect()
-    }
-
-    #[test]
-    fn a_word_matches_where_a_word_begins_in_any_case_and_with_any_accents() {
-        assert_eq!(highlighted("pty", "The empty PTY and its ptys"), ["PTY", "ptys"]);
-        assert_eq!(highlighted("cafe", "Café, cafe\u{301} — décaféiné"), ["Café", "cafe\u{301}"]);
-        assert_eq!(highlighted("ПРИЛИВ", "таблица приливов"), ["приливов"]);
-    }
-
-    #[test]
-    fn quotes_and_punctuation_join_words_into_phrases() {
-        assert_eq!(highlighted("\"is off\"", "off, it is offset, it is\noff"), ["is\noff"]);
-        assert_eq!(highlighted("src/tides.r", "tides in src/tides.rs"), ["src/tides.rs"]);
-        assert_eq!(highlighted("\"tide see", "see the tides"), ["see", "tides"]);
-        assert!(Query::new("\" * ( --").is_empty());
-    }
-
-    #[test]
-    fn any_run_of_cjk_matches() {
-        assert_eq!(highlighted("金額", "導出の金額をCSVに。額金"), ["金額"]);
-        assert_eq!(highlighted("csv", "導出の金額をCSVに"), ["CSV"]);
-        assert!(!Query::new("金額 tide").matches("導出の金額"));
-    }
+    out
 }

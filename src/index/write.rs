@@ -1,24 +1,25 @@
 //! Every change to the stored transcripts. The caller holds the write lock.
 
-use jiff::Timestamp;
-use rusqlite::{Connection, Error, Result, params};
-use serde::Serialize;
+use std::collections::BTreeSet;
 
-use super::stored::{self, END, Name, Seen, checksum, turn_id};
-use super::tally::{Batch, Tally, Typed};
+use jiff::Timestamp;
+use rusqlite::{Connection, Result, params};
+
+use super::stored::{self, END, key_of, revision_of, to_json, turn_id, turn_ids};
+use super::tally::{Batch, Tally, Trouble, Typed};
 use super::words;
-use crate::agents::transcript::{About, Cursor};
+use crate::agents::transcript::{About, Cursor, Origin, Transcript};
 use crate::model::turn::{Turn, TurnKind};
 
 /// Erasing words one turn at a time is slow, so past this many turns the table of words is rewritten.
 const MANY_TURNS: usize = 1000;
-/// So many turns are held in memory while they are erased.
+/// This many turns are held in memory while they are erased.
 const ERASED_AT_ONCE: usize = 500;
 
 /// What is known of a transcript once it has been read to its end.
 #[derive(Debug)]
 pub struct Ending {
-    pub revision: String,
+    pub revision: i64,
     pub about: About,
     /// None where reading failed, so that the next one begins again.
     pub cursor: Option<Cursor>,
@@ -29,39 +30,38 @@ pub struct Ending {
 pub struct Writer<'a> {
     db: &'a Connection,
     erased_turns: usize,
+    /// The transcripts that were rewritten or forgotten.
+    replaced: BTreeSet<i64>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(db: &'a Connection) -> Self {
-        Self { db, erased_turns: 0 }
+        Self { db, erased_turns: 0, replaced: BTreeSet::new() }
     }
 
-    fn execute(&self, sql: &str, values: impl rusqlite::Params) -> Result<()> {
-        self.db.prepare_cached(sql)?.execute(values).map(drop)
+    fn execute(&self, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
+        self.db.prepare_cached(sql)?.execute(values)
     }
 
-    pub fn set_origin(&self, name: &Name, seen: &Seen) -> Result<()> {
-        let Seen { agent, revision, origin } = seen;
-        let folder = origin.folder.as_ref().map(|folder| folder.to_string_lossy());
-        let sum = checksum((folder.as_deref(), &origin.repository));
+    /// Gives the transcript's id. The row stays even if it is never read, which is how a deleted file is noticed.
+    pub fn set_origin(&self, agent: &str, transcript: &Transcript, origin: &Origin) -> Result<i64> {
+        let sql = "INSERT INTO transcripts (key, agent, file, part, origin_revision, folder, repository, is_subagent, parent)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (key) DO UPDATE
+            SET (agent, file, part, origin_revision, folder, repository, is_subagent, parent) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)";
+        let Origin { folder, repository, is_subagent, parent } = origin;
+        let (key, file) = (key_of(transcript), transcript.file.to_string_lossy());
+        let (revision, folder) = (revision_of(transcript), folder.as_ref().map(|folder| folder.to_string_lossy()));
         self.execute(
-            "INSERT OR REPLACE INTO origins VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![name.file, name.part, revision, folder, origin.repository, origin.is_subagent, agent, sum],
-        )
+            sql,
+            params![key, agent, file, transcript.part, revision, folder, repository, is_subagent, parent],
+        )?;
+        self.db.prepare_cached("SELECT id FROM transcripts WHERE key = ?")?.query_row([key], |row| row.get(0))
     }
 
-    /// Gives the transcript's id. Until [`Self::end`], the new turns lie past its count and nobody reads them.
-    pub fn add(&mut self, name: &Name, batch: Batch) -> Result<i64> {
-        let id = match stored::transcript_id(self.db, name)? {
-            Some(id) => id,
-            None => {
-                self.execute("INSERT INTO transcripts (file, part) VALUES (?, ?)", [&name.file, &name.part])?;
-                self.db.last_insert_rowid()
-            }
-        };
+    /// Until [`Self::end`], the new turns lie past the transcript's count and nobody reads them.
+    pub fn add(&mut self, id: i64, batch: Batch) -> Result<()> {
         if batch.starts_over {
-            self.describe(id, "", &About::default(), &Tally::default())?;
-            self.forget_messages_and_cursor(id)?;
+            self.forget_all_but_turns(id)?;
         }
         // A file that is rewritten whole mostly holds what it held, so only what differs is written.
         let old = stored::turns(self.db, id, batch.first..batch.first + batch.turns.len())?;
@@ -69,92 +69,96 @@ impl<'a> Writer<'a> {
             self.put(turn_id(id, batch.first + at), turn, old.get(at))?;
         }
         for (number, outcome) in batch.outcomes {
-            if let Some(mut turn) = stored::turns(self.db, id, number..number + 1)?.pop()
-                && let TurnKind::Call(call) = &mut turn.kind
-            {
+            let Some(old) = stored::turns(self.db, id, number..number + 1)?.pop() else { continue };
+            let mut turn = old.clone();
+            if let TurnKind::Call(call) = &mut turn.kind {
                 call.outcome = outcome;
-                self.put_row(turn_id(id, number), &turn)?;
             }
+            self.put(turn_id(id, number), &turn, Some(&old))?;
         }
         for turns in batch.abandoned {
-            let bounds = [turn_id(id, turns.start), turn_id(id, turns.end)];
-            self.execute("UPDATE turns SET abandoned = 1 WHERE id >= ? AND id < ?", bounds)?;
-            self.execute("UPDATE messages SET abandoned = 1 WHERE id >= ? AND id < ?", bounds)?;
+            self.execute("UPDATE turns SET abandoned = 1 WHERE id >= ? AND id < ?", turn_ids(id, turns))?;
         }
-        Ok(id)
+        Ok(())
     }
 
     fn put(&mut self, id: i64, turn: &Turn, old: Option<&Turn>) -> Result<()> {
         if old == Some(turn) {
             return Ok(());
         }
-        let row = words::row_id(id, turn);
-        if old.is_none_or(|old| old.text != turn.text || words::row_id(id, old) != row) {
-            old.map(|old| self.erase_words(id, old)).transpose()?;
-            self.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", params![row, words::spaced(&turn.text)])?;
+        let (row, text) = (words::row_id(id, turn), words::searchable(turn));
+        if old.is_none_or(|old| words::searchable(old) != text || words::row_id(id, old) != row) {
+            match old {
+                // A call that has got its result only gains words, so no text leaves the index.
+                Some(old) if text.starts_with(&*words::searchable(old)) => self.remove_words(id, old)?,
+                Some(old) => self.erase_words(id, old)?,
+                None => {}
+            }
+            self.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", params![row, words::tokens(&text)])?;
         }
-        self.put_row(id, turn)
-    }
-
-    fn put_row(&self, id: i64, turn: &Turn) -> Result<()> {
-        let (time, kind) = (microseconds(turn.time), json(&turn.kind)?);
-        let sum = checksum((turn.line, time, &kind, &turn.text));
-        self.execute(
-            "INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![id, turn.line as i64, time, turn.abandoned, kind, turn.text, sum],
-        )
+        let (line, time, kind) = (turn.line as i64, microseconds(turn.time), to_json(&turn.kind)?);
+        let values = params![id, line, time, turn.abandoned, turn.by_subagent, kind, turn.text];
+        self.execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 
     pub fn end(&mut self, id: i64, ending: &Ending) -> Result<()> {
-        self.erase_from(id, ending.tally.turns)?;
-        for typed @ Typed { turn, keys, message } in &ending.typed {
-            let line = message.sighting.place.as_ref().map_or(0, |place| place.line as i64);
-            let kind = json(&TurnKind::Typed { id: message.id, arrival: message.arrival })?;
-            let keys: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
-            self.execute(
-                "INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    turn_id(id, *turn),
-                    line,
-                    microseconds(message.sighting.time),
-                    message.abandoned,
-                    kind,
-                    message.position as i64,
-                    keys,
-                    json(&message.flag)?,
-                    message.after,
-                    message.reply,
-                    message.text,
-                    checksum(typed.content())
-                ],
-            )?;
-        }
-        if let Some(Cursor(cursor)) = &ending.cursor {
-            self.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", params![id, cursor, checksum(cursor)])?;
-        }
-        self.describe(id, &ending.revision, &ending.about, &ending.tally)
+        let Ending { revision, about, cursor, tally, typed } = ending;
+        self.erase_from(id, tally.turns)?;
+        typed.iter().try_for_each(|typed| self.put_message(turn_id(id, typed.turn), typed))?;
+        let cursor = cursor.as_ref().map(|cursor| &cursor.0);
+        self.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", params![id, to_json(tally)?, cursor])?;
+
+        let sql =
+            "UPDATE transcripts SET (revision, turns, messages, first_message, digest, is_conversation, trouble, about)
+            = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?";
+        let trouble = (tally.trouble != Trouble::default()).then(|| to_json(&tally.trouble)).transpose()?;
+        let (turns, messages, about) = (tally.turns as i64, tally.messages as i64, to_json(about)?);
+        let Tally { first_message, digest, .. } = tally;
+        let values =
+            params![revision, turns, messages, first_message, digest, tally.is_conversation(), trouble, about, id];
+        self.execute(sql, values).map(drop)
     }
 
-    fn describe(&self, id: i64, revision: &str, about: &About, tally: &Tally) -> Result<()> {
-        let (about, tally) = (json(about)?, json(tally)?);
-        self.execute(
-            "UPDATE transcripts SET revision = ?, about = ?, tally = ?, checksum = ? WHERE id = ?",
-            params![revision, about, tally, checksum((&about, &tally)), id],
-        )
-    }
-
-    pub fn forget(&mut self, name: &Name) -> Result<()> {
-        if let Some(id) = stored::transcript_id(self.db, name)? {
-            self.erase_from(id, 0)?;
-            self.forget_messages_and_cursor(id)?;
-            self.execute("DELETE FROM transcripts WHERE id = ?", [id])?;
+    /// Messages that share a key are marked, so that finding the copies never reads the others.
+    fn put_message(&self, id: i64, Typed { copy_keys, message, .. }: &Typed) -> Result<()> {
+        let mut shares_a_key = false;
+        for &key in copy_keys {
+            let sql = "SELECT message FROM copy_keys WHERE key = ? AND message != ? LIMIT 1";
+            // Where there are several others, they have marked one another already.
+            if let Some(row) = self.db.prepare_cached(sql)?.query([key, id])?.next()? {
+                self.execute("UPDATE messages SET shares_a_key = 1 WHERE id = ?", [row.get::<_, i64>(0)?])?;
+                shares_a_key = true;
+            }
+            self.execute("INSERT OR IGNORE INTO copy_keys VALUES (?, ?)", [key, id])?;
         }
-        self.execute("DELETE FROM origins WHERE file = ? AND part = ?", [&name.file, &name.part])
+        let keys: Vec<u8> = copy_keys.iter().flat_map(|key| key.to_le_bytes()).collect();
+        let (message_id, time) = (message.id.to_string(), microseconds(message.sighting.time));
+        let (position, flag) = (message.position as i64, message.flag.as_ref().map(to_json).transpose()?);
+        let values = params![id, message_id, time, position, flag, message.after, message.reply, keys, shares_a_key];
+        self.execute("INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 
-    fn forget_messages_and_cursor(&self, id: i64) -> Result<()> {
-        self.execute("DELETE FROM messages WHERE id >= ? AND id < ?", [turn_id(id, 0), turn_id(id, END)])?;
-        self.execute("DELETE FROM cursors WHERE id = ?", [id])
+    pub fn forget(&mut self, id: i64) -> Result<()> {
+        self.erase_from(id, 0)?;
+        self.forget_all_but_turns(id)?;
+        self.execute("DELETE FROM transcripts WHERE id = ?", [id]).map(drop)
+    }
+
+    fn forget_all_but_turns(&mut self, id: i64) -> Result<()> {
+        if self.execute("DELETE FROM cursors WHERE id = ?", [id])? == 0 {
+            return Ok(());
+        }
+        self.replaced.insert(id);
+        let mut messages = self.db.prepare_cached("SELECT id, copy_keys FROM messages WHERE id >= ? AND id < ?")?;
+        let mut rows = messages.query(turn_ids(id, 0..END))?;
+        while let Some(row) = rows.next()? {
+            for key in stored::copy_keys(row, 1)? {
+                self.execute("DELETE FROM copy_keys WHERE key = ? AND message = ?", [key, row.get(0)?])?;
+            }
+        }
+        self.execute("DELETE FROM messages WHERE id >= ? AND id < ?", turn_ids(id, 0..END))?;
+        self.execute("UPDATE transcripts SET (revision, trouble, about) = (NULL, NULL, NULL) WHERE id = ?", [id])
+            .map(drop)
     }
 
     fn erase_from(&mut self, transcript: i64, mut first: usize) -> Result<()> {
@@ -177,19 +181,25 @@ impl<'a> Writer<'a> {
         if self.erased_turns == MANY_TURNS {
             self.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 0)", [])?;
         }
-        self.execute(
-            "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)",
-            params![words::row_id(id, turn), words::spaced(&turn.text)],
-        )
+        self.remove_words(id, turn)
     }
 
-    /// Removes the last traces of erased text from the tables, and says whether there was any.
+    fn remove_words(&self, id: i64, turn: &Turn) -> Result<()> {
+        let text = words::searchable(turn);
+        let values = params![words::row_id(id, turn), words::tokens(&text)];
+        self.execute("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", values).map(drop)
+    }
+
+    /// Removes the last traces of erased text from the tables, and says whether there may have been any.
     pub fn finish(self) -> Result<bool> {
         if self.erased_turns >= MANY_TURNS {
             self.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
             self.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 1)", [])?;
         }
         if self.erased_turns > 0 {
+            let sql = "DELETE FROM summaries
+                WHERE EXISTS (SELECT 1 FROM json_each(transcripts) WHERE value IN (SELECT value FROM json_each(?)))";
+            self.execute(sql, [to_json(&self.replaced)?])?;
             self.execute("DELETE FROM results", [])?;
         }
         Ok(self.erased_turns > 0)
@@ -198,8 +208,4 @@ impl<'a> Writer<'a> {
 
 fn microseconds(time: Option<Timestamp>) -> Option<i64> {
     time.map(Timestamp::as_microsecond)
-}
-
-fn json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
 }

@@ -19,11 +19,16 @@ pub struct Turn {
     pub line: u64,
     /// The conversation was rewound to before it.
     pub abandoned: bool,
+    /// It is part of the work of a subagent that the conversation started.
+    pub by_subagent: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
+#[strum_discriminants(name(Step), derive(Serialize, schemars::JsonSchema))]
+#[strum_discriminants(serde(rename_all = "lowercase"), schemars(inline, description = "What a turn is."))]
 pub enum TurnKind {
-    /// A person typed it. The id is of the words before masking.
+    /// A person typed it.
+    #[strum_discriminants(serde(rename = "message"))]
     Typed { id: CorrectionId, arrival: Arrival },
     /// A program prompted the agent: a script, a timer, another agent.
     Prompt,
@@ -65,6 +70,9 @@ pub enum ToolAction {
 #[serde(default)]
 pub struct Outcome {
     pub status: CallStatus,
+    /// The first lines of a failed call's error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commits: Vec<Commit>,
     /// The addresses of the pull requests that it opened.
@@ -100,7 +108,40 @@ pub enum Role {
     Tool,
 }
 
+impl Role {
+    /// As search shows it, and as its filter is typed.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::User => "you",
+            Self::Agent => "agent",
+            Self::Tool => "tool",
+        }
+    }
+
+    pub fn named(word: &str) -> Option<Self> {
+        [Self::User, Self::Agent, Self::Tool].into_iter().find(|role| role.word() == word)
+    }
+}
+
 impl Turn {
+    /// What it is headed with. The person is `user`: "You" on screen, and "User" in a report for an agent.
+    pub fn label(&self, user: &'static str) -> &'static str {
+        match self.kind {
+            TurnKind::Prompt if self.by_subagent => "Prompt to a subagent",
+            _ if self.by_subagent => "Subagent",
+            TurnKind::Typed { .. } => user,
+            TurnKind::Prompt => "A program",
+            TurnKind::Answer { .. } | TurnKind::Call(_) => "Agent",
+            TurnKind::Interruption => "Interrupted",
+            TurnKind::Recap => "Recap",
+            TurnKind::Compaction => "Compacted",
+        }
+    }
+
+    pub fn call(&self) -> Option<&ToolCall> {
+        if let TurnKind::Call(call) = &self.kind { Some(call) } else { None }
+    }
+
     pub fn role(&self) -> Role {
         match self.kind {
             TurnKind::Typed { .. } | TurnKind::Prompt | TurnKind::Interruption => Role::User,

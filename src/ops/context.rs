@@ -1,6 +1,7 @@
 //! What every operation starts from: the workspace, the config, the clock and the files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -12,7 +13,7 @@ use crate::files::homes::Homes;
 use crate::files::place::resolved;
 use crate::files::state::State;
 use crate::files::workspace::Workspace;
-use crate::index::{Detector, Index};
+use crate::index::Index;
 use crate::model::clock::Clock;
 use crate::rules::detect;
 use crate::text::problem::{Problem, Result};
@@ -35,20 +36,22 @@ pub enum Lifetime {
     App,
 }
 
+/// Its clones share the files and the index.
+#[derive(Clone)]
 pub struct Context {
     pub workspace: Workspace,
     pub config: Config,
     /// The time at which it was opened.
     pub clock: Clock,
-    pub files: Files,
-    pub index: Index,
+    pub files: Arc<Files>,
+    pub index: Arc<Index>,
     /// Files and folders to read as transcripts, wherever they were recorded.
     pub named_transcripts: Vec<PathBuf>,
     /// Why `config` holds the defaults in place of the user's settings.
     pub config_mistake: Option<Problem>,
     /// The demo starts none.
     pub starts_agents: bool,
-    demo: Option<Demo>,
+    demo: Option<Arc<Demo>>,
     /// What the user's paths are relative to.
     start: PathBuf,
 }
@@ -56,7 +59,7 @@ pub struct Context {
 impl Context {
     pub fn open(location: &Location, transcripts: &[PathBuf], lifetime: Lifetime) -> Result<Self> {
         let (demo, start) = match location {
-            Location::Demo => (Some(Demo::unpack()?), Path::new(".")),
+            Location::Demo => (Some(Arc::new(Demo::unpack()?)), Path::new(".")),
             Location::Folder(folder) => (None, folder.as_path()),
         };
         let (workspace, clock) = match &demo {
@@ -74,13 +77,12 @@ impl Context {
             ));
         }
         let config = config::load(&workspace.homes.config);
-        let detector = Detector { assess: detect::assess, fingerprint: detect::fingerprint() };
         Ok(Self {
-            files: match lifetime {
+            files: Arc::new(match lifetime {
                 Lifetime::Command => Files::once(clock.zone.clone()).within(&workspace.trust),
                 Lifetime::App => Files::remembering(clock.zone.clone()).within(&workspace.trust),
-            },
-            index: Index::new(workspace.homes.cache.clone(), &clock.zone, detector),
+            }),
+            index: Arc::new(Index::new(workspace.homes.cache.clone(), &clock.zone, detect::assess)),
             config_mistake: config.as_ref().err().cloned(),
             config: config.unwrap_or_default(),
             start: resolved(start),

@@ -1,21 +1,18 @@
 //! Finding and reading conversations.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::context::Context;
-use super::library::Loaded;
+use super::library::Library;
 use super::output::{PlaceOutput, Reply, SightingOutput, Time};
 use crate::files::place::Place;
-use crate::index::{Conversation, Conversations, Hit, Hits, Limit, OnProgress, Projects, Query, Visit, Wanted};
-use crate::model::correction::{CorrectionId, Sighting};
+use crate::index::{Conversation, Conversations, Hit, Hits, Limit, Projects, Query, Select, SyncOptions, Wanted};
 use crate::model::message::{Arrival, Message};
 use crate::model::source::Source;
-use crate::model::turn::{CallStatus, Role, Turn, TurnKind};
-use crate::report::snapshot::Snapshot;
+use crate::model::turn::{CallStatus, Role, Step, Turn};
 use crate::rules::lasting;
 use crate::text::filter::Filter;
 use crate::text::problem::{Problem, ProblemKind, Result};
@@ -48,69 +45,75 @@ impl From<&Message> for MessageOutput {
     }
 }
 
-/// The typed messages that hold all of `words`, newest first.
-pub fn messages(context: &Context, snapshot: &Snapshot, words: &str) -> Reply<Vec<MessageOutput>> {
-    let filter = Filter::new(words);
-    let found = snapshot.messages.iter().filter(|message| filter.matches(&[&message.text]));
-    Reply::new(context, found.map(|message| message.as_ref().into()).collect())
-}
-
-/// The conversations of this project, or of all. Asking for all reads the other projects' transcripts, and is
-/// what brings [`search`] up to date with them.
-pub fn list(context: &Context, loaded: &Loaded, projects: Projects, progress: OnProgress) -> Arc<Conversations> {
-    match projects {
-        Projects::This => loaded.conversations.clone(),
-        Projects::All => of_all_projects(context, loaded, "", progress),
+impl Library {
+    /// The typed messages that hold all of `words`, newest first.
+    pub fn messages_with(&self, words: &str) -> Reply<Vec<MessageOutput>> {
+        let (filter, all) = (Filter::new(words), self.messages(Select::All));
+        let found = all.iter().filter(|message| filter.matches(&[&message.text]));
+        Reply::new(&self.context, found.map(|message| message.as_ref().into()).collect())
     }
-}
 
-fn of_all_projects(context: &Context, loaded: &Loaded, name_holds: &str, progress: OnProgress) -> Arc<Conversations> {
-    let Some(wanted) = loaded.wanted() else { return Arc::default() };
-    let wanted = Wanted { projects: Projects::All, name_holds: name_holds.to_owned(), ..wanted.clone() };
-    context
-        .index
-        .refresh(&wanted, &Visit { workspace: &context.workspace, files: &context.files, hurry: None, progress })
-}
-
-/// Searches what [`list`] last gave for these projects.
-pub fn search(context: &Context, projects: Projects, query: &Query, limit: Limit) -> Hits {
-    context.index.search(projects, query, limit)
-}
-
-/// The numbers of all the turns of one conversation that match, in order.
-pub fn matching_turns(context: &Context, conversation: &Conversation, query: &Query) -> Vec<usize> {
-    context.index.matching_turns(conversation, query)
-}
-
-/// The turns with these numbers, as far as there are any.
-pub fn turns(context: &Context, conversation: &Conversation, numbers: Range<usize>) -> Vec<Turn> {
-    context.index.turns(conversation, numbers)
-}
-
-/// The conversation and the turn in which a message was typed, while its transcript lasts.
-pub fn typed_at(snapshot: &Snapshot, id: CorrectionId, seen: &Sighting) -> Option<(Arc<Conversation>, usize)> {
-    let conversation = snapshot.conversations.of(seen.source, seen.session.as_ref()?)?;
-    Some((conversation.clone(), conversation.turn_of(id, seen)?))
-}
-
-/// The conversation whose id is `wanted` or starts so. It is looked for in other projects only if this has none.
-pub fn find(context: &Context, loaded: &Loaded, wanted: &str) -> Result<Arc<Conversation>> {
-    let starting = |conversations: &Conversations| -> Vec<Arc<Conversation>> {
-        conversations.all.iter().filter(|one| one.session.id.starts_with(wanted)).cloned().collect()
-    };
-    let mut found = starting(&loaded.conversations);
-    if found.is_empty() {
-        if let Ok(session) = loaded.snapshot.session(wanted) {
-            let hint = format!("Its records are in the report of level 3, for the session {}.", session.id);
-            return Err(Problem::new(format!("{} is not a conversation", session.id), hint));
+    /// The conversations of this project, or of all. Asking for all reads the other projects' transcripts.
+    pub fn conversations(&self, projects: Projects) -> Arc<Conversations> {
+        match projects {
+            Projects::This => self.snapshot.conversations.clone(),
+            Projects::All => self.of_all_projects(""),
         }
-        found = starting(&of_all_projects(context, loaded, wanted, &|_, _| {}));
     }
-    let unknown = |cause: String| Err(Problem::of(ProblemKind::UnknownSession, cause));
-    match (found.iter().find(|one| *one.session.id == *wanted), &found[..]) {
-        (Some(one), _) | (None, [one]) => Ok(one.clone()),
-        (None, []) => unknown(format!("no conversation is called {wanted}")),
-        (None, several) => unknown(format!("{} conversations start with {wanted}", several.len())),
+
+    fn of_all_projects(&self, name_holds: &str) -> Arc<Conversations> {
+        let Some(wanted) = self.wanted() else { return Arc::default() };
+        let wanted = Wanted { projects: Projects::All, name_holds: name_holds.to_owned(), ..wanted.clone() };
+        let Context { workspace, files, index, .. } = &self.context;
+        index.sync(&wanted, &SyncOptions { workspace, files, deadline: None, progress: &|_, _| {} })
+    }
+
+    /// The turns that hold all of the query, best first.
+    pub fn search(&self, among: &Conversations, query: &Query, limit: Limit) -> Hits {
+        self.context.index.search(among, query, limit)
+    }
+
+    /// The same, but where nothing matches it gives what comes nearest.
+    pub fn search_or_nearest(&self, among: &Conversations, query: &Query, limit: Limit) -> Hits {
+        self.context.index.search_or_nearest(among, query, limit)
+    }
+
+    /// The numbers of all the turns of one conversation that match, in order.
+    pub fn matching_turns(&self, conversation: &Conversation, query: &Query) -> Vec<usize> {
+        self.context.index.matching_turns(conversation, query)
+    }
+
+    /// The conversation whose id is `wanted` or starts so. It is looked for in other projects only if this has none.
+    pub fn conversation(&self, wanted: &str) -> Result<Arc<Conversation>> {
+        let starting = |conversations: &Conversations| -> Vec<Arc<Conversation>> {
+            conversations.all.iter().filter(|one| one.session.id.starts_with(wanted)).cloned().collect()
+        };
+        let mut found = starting(&self.snapshot.conversations);
+        if found.is_empty() {
+            if let Ok(session) = self.snapshot.session(wanted) {
+                let hint = format!("Its records are in the report of level 3, for the session {}.", session.id);
+                return Err(Problem::new(format!("{} is not a conversation", session.id), hint));
+            }
+            found = starting(&self.of_all_projects(wanted));
+        }
+        let unknown = |cause: String| Err(Problem::of(ProblemKind::UnknownSession, cause));
+        match (found.iter().find(|one| *one.session.id == *wanted), &found[..]) {
+            (Some(one), _) | (None, [one]) => Ok(one.clone()),
+            (None, []) => unknown(format!("no conversation is called {wanted}")),
+            (None, several) => unknown(format!("{} conversations start with {wanted}", several.len())),
+        }
+    }
+
+    /// A whole conversation, a few turns at a time, so that one of any length can be printed.
+    pub fn pages(&self, conversation: &Conversation) -> impl Iterator<Item = Vec<TurnOutput>> {
+        const PAGE: usize = 100;
+        (0..conversation.turn_count()).step_by(PAGE).map(move |first| {
+            let output = |(turn, number): (Turn, usize)| {
+                let place = Place::new(conversation.file_of(number).clone(), turn.line);
+                TurnOutput::new(turn, &place)
+            };
+            self.turns(conversation, first..first + PAGE).into_iter().zip(first..).map(output).collect()
+        })
     }
 }
 
@@ -125,6 +128,8 @@ pub struct HitOutput {
     /// Where the conversation can be resumed.
     pub folder: Option<String>,
     pub role: Role,
+    /// It is part of a subagent's work.
+    pub subagent: bool,
     /// The passage around the match.
     pub text: String,
     pub time: Time,
@@ -142,6 +147,7 @@ impl From<&Hit> for HitOutput {
             branch: hit.conversation.about.branch.clone(),
             folder: session.folder.as_deref().map(super::output::path),
             role: hit.role,
+            subagent: hit.by_subagent,
             text: hit.passage.clone(),
             time: Time(hit.time),
             turn: hit.turn,
@@ -157,65 +163,40 @@ pub struct TurnOutput {
     /// For a tool call, its command or path.
     pub text: String,
     pub time: Time,
-    pub kind: TurnKindOutput,
+    pub kind: Step,
+    #[serde(skip)]
+    pub label: &'static str,
     /// The name of the tool that was called; null for other turns.
     pub tool: Option<String>,
     /// The call failed, or the user refused it.
     pub failed: bool,
+    /// The first lines of a failed call's error.
+    pub error: Option<String>,
     /// The conversation was rewound to before it.
     pub abandoned: bool,
+    /// It is part of a subagent's work.
+    pub subagent: bool,
     #[serde(flatten)]
     place: PlaceOutput,
 }
 
-/// `message` was typed by a person, and `prompt` written by a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(inline)]
-pub enum TurnKindOutput {
-    Message,
-    Prompt,
-    Answer,
-    Call,
-    Interruption,
-    Recap,
-    Compaction,
-}
-
 impl TurnOutput {
     fn new(turn: Turn, place: &Place) -> Self {
-        let (kind, call) = match &turn.kind {
-            TurnKind::Typed { .. } => (TurnKindOutput::Message, None),
-            TurnKind::Prompt => (TurnKindOutput::Prompt, None),
-            TurnKind::Answer { .. } => (TurnKindOutput::Answer, None),
-            TurnKind::Call(call) => (TurnKindOutput::Call, Some(call)),
-            TurnKind::Interruption => (TurnKindOutput::Interruption, None),
-            TurnKind::Recap => (TurnKindOutput::Recap, None),
-            TurnKind::Compaction => (TurnKindOutput::Compaction, None),
-        };
+        let call = turn.call();
         Self {
             role: turn.role(),
             time: Time(turn.time),
-            kind,
+            kind: (&turn.kind).into(),
+            label: turn.label("You"),
             tool: call.map(|call| call.tool.clone()),
             failed: call.is_some_and(|call| matches!(call.outcome.status, CallStatus::Failed | CallStatus::Refused)),
+            error: call.and_then(|call| call.outcome.error.clone()),
             abandoned: turn.abandoned,
+            subagent: turn.by_subagent,
             place: PlaceOutput::of(Some(place)),
             text: turn.text,
         }
     }
-}
-
-/// A whole conversation, a few turns at a time, so that one of any length can be printed.
-pub fn pages(context: &Context, conversation: &Conversation) -> impl Iterator<Item = Vec<TurnOutput>> {
-    const PAGE: usize = 100;
-    (0..conversation.turn_count()).step_by(PAGE).map(move |first| {
-        let output = |(turn, number): (Turn, usize)| {
-            let place = Place::new(conversation.file_of(number).clone(), turn.line);
-            TurnOutput::new(turn, &place)
-        };
-        turns(context, conversation, first..first + PAGE).into_iter().zip(first..).map(output).collect()
-    })
 }
 
 #[cfg(test)]

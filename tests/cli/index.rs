@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
@@ -92,9 +93,7 @@ fn damaged_or_unwritable_it_gives_the_same() {
     let whole = fs::read(database(&sandbox)).unwrap();
     let page_overwritten = |page: usize| [&whole[..page * 4096], &[b'x'; 4096], &whole[(page + 1) * 4096..]].concat();
     let cut = [whole[..whole.len() / 2].to_vec(), Vec::new()];
-    let mut misspelt = whole.clone();
-    memchr::memmem::find_iter(&whole, b"I rounded").for_each(|at| misspelt[at + 2] = b'p');
-    for damaged in cut.into_iter().chain([misspelt]).chain((0..whole.len() / 4096).map(page_overwritten)) {
+    for damaged in cut.into_iter().chain((0..whole.len() / 4096).map(page_overwritten)) {
         fs::write(database(&sandbox), damaged).unwrap();
         assert_eq!([sandbox.ok("search heights --json"), sandbox.ok("show one")], first[3..]);
     }
@@ -133,6 +132,35 @@ fn it_follows_appends_rewrites_and_deletions() {
     other.execute_batch("SELECT 1 FROM turns WHERE 0").unwrap();
     fs::remove_file(&file).unwrap();
     assert!(typed(&sandbox, "").is_empty() && !cache_holds(&sandbox, "agoons"));
+}
+
+#[test]
+fn a_word_overwritten_in_the_middle_of_a_growing_transcript_leaves_it() {
+    let sandbox = Sandbox::new();
+    let filler = || agent(&"ebb and flow ".repeat(4000));
+    let file = sandbox.conversation("one", &sandbox.root, [user(TASK), filler(), user("it is albatross"), filler()]);
+    assert!(typed(&sandbox, "").len() == 2 && cache_holds(&sandbox, "albatross"));
+    // The file keeps its inode, and both of its ends.
+    let blanked = fs::read_to_string(&file).unwrap().replace("albatross", "XXXXXXXXX");
+    fs::write(&file, blanked + &lines([agent("More.")])).unwrap();
+    assert_eq!(typed(&sandbox, "")[1], "it is XXXXXXXXX");
+    assert!(!cache_holds(&sandbox, "lbatross"));
+}
+
+#[test]
+fn another_builds_index_is_cleared_away_after_a_week_unused() {
+    let (sandbox, _) = with_a_conversation();
+    sandbox.ok("start");
+    let own = database(&sandbox);
+    let [recent, old, log] =
+        ["index-a.sqlite", "index-b.sqlite", "index-b.sqlite-wal"].map(|name| own.with_file_name(name));
+    for (file, days) in [(&own, 30), (&recent, 6), (&old, 8), (&log, 8)] {
+        let opened = fs::File::options().create(true).append(true).open(file).unwrap();
+        opened.set_modified(SystemTime::now() - Duration::from_hours(24 * days)).unwrap();
+    }
+    sandbox.ok("start");
+    assert_eq!([&recent, &old, &log].map(|file| file.exists()), [true, false, false]);
+    assert!(own.metadata().unwrap().modified().unwrap() > recent.metadata().unwrap().modified().unwrap());
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn messages_answers_and_commands_are_searched_and_output_is_not() {
     for (query, role) in [("harbour", "user"), ("migrate", "agent"), ("spring_tides", "tool")] {
         assert_eq!([found(&sandbox, query, "role"), found(&sandbox, query, "task")], [[role], [TASK]], "{query}");
     }
-    assert_eq!(found(&sandbox, "migrate", "text"), ["Now migrate, as this says."]);
+    assert_eq!(found(&sandbox, "migrate", "text"), ["Now migrate, as this (https://example.org/ebb) says."]);
     assert!(found(&sandbox, "ebb", "text")[0].contains("example.org/ebb"));
     assert!(found(&sandbox, "neap", "text").is_empty());
 }
@@ -131,4 +131,84 @@ fn show_prints_every_turn_and_lets_none_forge_a_heading() {
     assert_eq!(headings, ["## You (2026-03-03 08:00)", "## Agent (2026-03-03 09:00)"]);
     assert!(shown.contains("- Bash: make test (failed)") && shown.contains("make migrate"), "{shown}");
     assert!(!shown.contains("Zq8") && !shown.contains('\x1b'), "{shown}");
+}
+
+#[test]
+fn text_that_looks_the_same_is_found_and_a_tone_mark_makes_another_word() {
+    let said = ["ba\u{301}n ve\u{301}", "bàn làm việc", "ＣＳＶで出力", "ข้าวสาร", "ข่าวสาร", "call parseTideTable"];
+    let sandbox = saying(&said);
+    let cases: [(&str, &[usize]); 7] = [
+        ("bán", &[0]),
+        ("ban", &[0, 1]),
+        ("vie\u{323}\u{302}c", &[1]),
+        ("csv", &[2]),
+        ("ข้าว", &[3]),
+        ("table", &[5]),
+        ("tidetable", &[5]),
+    ];
+    for (query, wanted) in cases {
+        let mut hits = found(&sandbox, query, "text");
+        hits.sort_by_key(|hit| said.iter().position(|words| words == hit));
+        assert_eq!(hits, wanted.iter().map(|&at| said[at]).collect::<Vec<_>>(), "{query}");
+    }
+}
+
+#[test]
+fn a_hit_keeps_the_underscores_of_a_name() {
+    let sandbox = Sandbox::new();
+    sandbox.conversation("one", &sandbox.root, [user(TASK), agent("The **buoy** is in __init__.py and __main__.")]);
+    assert_eq!(found(&sandbox, "buoy", "text"), ["The buoy is in __init__.py and __main__."]);
+}
+
+#[test]
+fn a_commit_is_found_by_its_hash_of_any_length_before_any_mention() {
+    let sandbox = Sandbox::new();
+    let made = result("t", "[main 9f3c2ab] Add the buoys\n 1 file changed", false);
+    let records = [user(TASK), command("git commit -m 'Add the buoys'"), made, user("Is 9f3c2ab pushed?")];
+    sandbox.conversation("one", &sandbox.root, records);
+    for hash in ["9f3c2", "9f3c2ab", "9F3C2AB41D", "9f3c2ab41d7705be8e0c6f1a2b3c4d5e6f708192"] {
+        assert_eq!(found(&sandbox, hash, "role"), ["tool", "user"], "{hash}");
+    }
+    assert!(found(&sandbox, "9f3c2ac41d", "role").is_empty());
+}
+
+#[test]
+fn with_no_exact_hit_the_nearest_is_offered_but_not_in_json() {
+    let sandbox = saying(&["Move the pontoon at low water", "Then dredge the marina"]);
+    sandbox.conversation("theirs", &sandbox.root.with_file_name("other"), [user("The pontoo is theirs")]);
+    sandbox.ok("search theirs --all-projects");
+    let offers = [
+        ("pontoen", "these match “pontoon”"),
+        ("opntoon", "these match “pontoon”"),
+        ("bontoon", "these match “pontoon”"),
+        ("low wtaer", "these match “low water”"),
+        ("pontoon marnia", "no one turn holds all of “pontoon marina”"),
+    ];
+    for (query, note) in offers {
+        let outcome = sandbox.run_with(&format!("search {query}"), "");
+        assert!(outcome.out.contains("Move the pontoon") && outcome.err.contains(note), "{query}: {}", outcome.err);
+        assert!(found(&sandbox, query, "text").is_empty(), "{query}");
+    }
+    assert_eq!(sandbox.ok("search pontoon zeppelin"), "");
+}
+
+#[test]
+fn filters_narrow_a_search() {
+    let sandbox = Sandbox::new();
+    let mut opening = user("Paint the buoy");
+    opening["gitBranch"] = json!("paint");
+    sandbox.conversation("one", &sandbox.root, [opening, command("ls buoy"), agent("The buoy is red.")]);
+    let roles = |options: &str| column(&sandbox.json(&format!("search buoy {options}")), "role");
+    for (options, wanted) in [
+        ("--from you", &["user"][..]),
+        ("--from tool --agent claude --branch paint", &["tool"]),
+        ("--since 2026-03-03T09:30:00Z", &["agent"]),
+        ("--since 2026-03-05", &[]),
+        ("--agent codex", &[]),
+        ("--branch main", &[]),
+    ] {
+        assert_eq!(roles(options), wanted, "{options}");
+    }
+    sandbox.refuses("search buoy --since soon", "a date such as");
+    sandbox.refuses("search buoy --agent nobody", "one of claude");
 }

@@ -64,10 +64,10 @@ pub fn read<F: Format>(
     reading: &mut Reading,
     found: &mut dyn FnMut(Found),
 ) -> io::Result<ReadSoFar> {
-    let (file, source) = (&transcript.file, Opened::open(&transcript.file)?);
+    let (file, source) = (&transcript.file, Opened::open(&transcript.file)?.checksummed());
     if let Some(cursor) = from {
         if let Ok(saved) = serde_json::from_str::<Saved<F>>(&cursor.0)
-            && let Some(position) = source.resume(&saved.bookmark)
+            && let Some(position) = source.resume(&saved.bookmark, reading)
         {
             let mut pass = Pass::new(saved.format, saved.memory, found);
             // Only a usable file is given a cursor.

@@ -93,12 +93,14 @@ pub struct Recorder<'a> {
     /// The line and the time of the record being read.
     pub line: u64,
     pub time: Option<Timestamp>,
+    /// The record being read is a subagent's, in its parent's transcript.
+    pub by_subagent: bool,
     found: &'a mut dyn FnMut(Found),
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(memory: Memory, found: &'a mut dyn FnMut(Found)) -> Self {
-        Self { memory, line: 0, time: None, found }
+        Self { memory, line: 0, time: None, by_subagent: false, found }
     }
 
     /// The number that the next turn will have.
@@ -119,7 +121,8 @@ impl<'a> Recorder<'a> {
         about.started = about.started.or(self.time);
         about.last_active = about.last_active.max(self.time);
         self.memory.turns += 1;
-        let turn = Turn { kind, text, time: self.time, line: self.line, abandoned: false };
+        let turn =
+            Turn { kind, text, time: self.time, line: self.line, abandoned: false, by_subagent: self.by_subagent };
         (self.found)(Found::Turn { turn, copy_keys });
     }
 

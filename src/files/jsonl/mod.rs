@@ -4,8 +4,6 @@
 //! file, and several where a record is pretty-printed or damaged. Blocks parse independently, so
 //! damage hides nothing after it, and skipping a block never changes how another is read.
 
-mod fold;
-mod opened;
 mod oversize;
 mod pieces;
 mod reading;
@@ -15,9 +13,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-pub use self::fold::{Fold, Position};
-pub use self::opened::{Bookmark, OVER_THE_LIMIT, Opened};
 pub use self::reading::{Reading, UNFINISHED, passed_over};
 pub use self::salvage::CUT_OFF;
-pub use self::span::Span;
-pub use self::stream::read;
+pub use self::span::{Fold, Position, Span};
+pub use self::stream::{Bookmark, OVER_THE_LIMIT, Opened, read};

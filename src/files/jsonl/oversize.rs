@@ -1,9 +1,8 @@
 //! Reading a block that is too long to hold: an inline image, or a whole file as one array.
 //! Each object in it is passed on by itself, with its longest strings cut.
 
-use super::fold::{Fold, Position};
 use super::reading::Reading;
-use super::span::Span;
+use super::span::{Fold, Position, Span};
 
 /// A longer block is read through [`Oversize`].
 pub const BLOCK_LIMIT: usize = 4 * 1024 * 1024;

@@ -1,4 +1,4 @@
-//! The trouble met in a file, each piece with its line.
+//! The warnings about a file, each with its line.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -29,22 +29,25 @@ pub struct Reading {
     warnings: Vec<Warning>,
     /// Records of a kind that we do not know. They are not damage.
     pub unknown: usize,
+    /// A file that has grown is compared only at the ends of what was read before, and not all through.
+    pub trusts_growth: bool,
 }
 
 impl Reading {
     pub fn of(file: &Path, zone: &TimeZone) -> Self {
-        Self { file: file.into(), zone: zone.clone(), salvages: false, warnings: Vec::new(), unknown: 0 }
+        Self {
+            file: file.into(),
+            zone: zone.clone(),
+            salvages: false,
+            warnings: Vec::new(),
+            unknown: 0,
+            trusts_growth: false,
+        }
     }
 
     /// For looking at lines whose damage is not ours to report.
     pub fn aside(&self) -> Self {
-        Self {
-            file: self.file.clone(),
-            zone: self.zone.clone(),
-            salvages: self.salvages,
-            warnings: Vec::new(),
-            unknown: 0,
-        }
+        Self { file: self.file.clone(), zone: self.zone.clone(), warnings: Vec::new(), unknown: 0, ..*self }
     }
 
     pub fn place(&self, line: u64) -> Place {

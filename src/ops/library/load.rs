@@ -1,6 +1,7 @@
 //! Reading all of a workspace's sources, and reading again only those that have changed.
 
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,9 +11,11 @@ use crate::agents;
 use crate::audit::{self, Audit};
 use crate::files::cache::Files;
 use crate::files::place::resolved;
-use crate::index::{Conversations, Hurry, OnProgress, Visit, Wanted};
+use crate::index::{Conversation, Conversations, Deadline, OnProgress, Said, Select, SyncOptions, Wanted};
 use crate::model::findings::Findings;
+use crate::model::message::Message;
 use crate::model::source::Source;
+use crate::model::turn::Turn;
 use crate::ops::context::Context;
 use crate::plans::plan::Plan;
 use crate::plans::read as plan;
@@ -68,17 +71,17 @@ struct Sources {
     transcripts: Arc<Part<Option<Wanted>>>,
 }
 
-/// A snapshot, with what is needed to go deeper into it and to bring it up to date.
+/// A workspace as it was last read. Its methods, which `ops` defines by subject, are what both front ends call.
 #[derive(Clone)]
-pub struct Loaded {
+pub struct Library {
+    pub context: Context,
     pub snapshot: Arc<Snapshot>,
-    pub conversations: Arc<Conversations>,
     /// All the transcripts were asked for, and there was time for them.
     pub has_transcripts: bool,
     sources: Sources,
 }
 
-impl Loaded {
+impl Library {
     pub fn audit(&self) -> &Audit {
         &self.sources.audit.content.0
     }
@@ -86,6 +89,21 @@ impl Loaded {
     /// Where its transcripts were looked for.
     pub fn wanted(&self) -> Option<&Wanted> {
         self.sources.transcripts.content.as_ref()
+    }
+
+    /// Each of the selected messages once, newest first.
+    pub fn messages(&self, select: Select) -> Vec<Arc<Message>> {
+        self.context.index.messages(&self.snapshot.conversations, select)
+    }
+
+    /// Every message of one conversation, oldest first.
+    pub fn said(&self, conversation: &Conversation) -> Vec<Said> {
+        self.context.index.said(conversation)
+    }
+
+    /// The turns with these numbers, as far as there are any.
+    pub fn turns(&self, conversation: &Conversation, numbers: Range<usize>) -> Vec<Turn> {
+        self.context.index.turns(conversation, numbers)
     }
 
     pub(super) fn traces(&self) -> [&Arc<Trace>; 4] {
@@ -100,31 +118,31 @@ impl Sources {
 }
 
 /// All that there is. The process ends soon after, so freeing it piece by piece would only take time.
-pub fn load_all(context: &Context) -> ManuallyDrop<Loaded> {
+pub fn load_all(context: &Context) -> ManuallyDrop<Library> {
     ManuallyDrop::new(load(context, &Coverage::All { named: context.named_transcripts.clone() }, &|_, _| {}))
 }
 
-pub fn load(context: &Context, coverage: &Coverage, progress: OnProgress) -> Loaded {
+pub fn load(context: &Context, coverage: &Coverage, progress: OnProgress) -> Library {
     let files = || Arc::new(context.files.sibling());
     let rulebook = read_rulebook(context, files());
     let (audit, plans) = (read_audit(context, files()), read_plans(context, files()));
     let named = |named: Vec<PathBuf>| Some(wanted(context, &rulebook.content, named));
-    let (wanted, hurry) = match coverage {
+    let (wanted, deadline) = match coverage {
         Coverage::All { named: paths } => (named(paths.clone()), None),
         Coverage::Until { deadline, file, id } => {
             let own = file.iter().filter(|file| file.is_file()).map(|file| resolved(file));
-            let hurry = Hurry { deadline: *deadline, first: id.clone() };
-            (named(context.named_transcripts.iter().cloned().chain(own).collect()), Some(hurry))
+            let deadline = Deadline { at: *deadline, first: id.clone() };
+            (named(context.named_transcripts.iter().cloned().chain(own).collect()), Some(deadline))
         }
         Coverage::None => (None, None),
     };
-    let (transcripts, conversations) = read_transcripts(context, files(), wanted, hurry.as_ref(), progress);
+    let (transcripts, conversations) = read_transcripts(context, files(), wanted, deadline.as_ref(), progress);
     assemble(context, Sources { rulebook, audit, plans, transcripts }, conversations, None)
 }
 
 /// Where nothing has changed, the result has the very same snapshot.
-pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: OnProgress) -> Loaded {
-    let (mut sources, mut conversations) = (loaded.sources.clone(), loaded.conversations.clone());
+pub fn reload(context: &Context, loaded: &Library, what: &Reload, progress: OnProgress) -> Library {
+    let (mut sources, mut conversations) = (loaded.sources.clone(), loaded.snapshot.conversations.clone());
     let changed = |trace: &Trace| match what {
         Reload::Paths(paths) => paths.iter().filter(|path| trace.is_changed_by(path)).cloned().collect(),
         _ => Vec::new(),
@@ -149,11 +167,11 @@ pub fn reload(context: &Context, loaded: &Loaded, what: &Reload, progress: OnPro
     let has_moved = loaded.wanted().is_some_and(|before| before.former_paths != now_wanted.former_paths);
     let needs_listing = *what == Reload::Everything || has_moved;
     let files = sources.transcripts.files.clone();
-    let visit = Visit { workspace: &context.workspace, files: &files, hurry: None, progress };
+    let options = SyncOptions { workspace: &context.workspace, files: &files, deadline: None, progress };
     let followed = match &paths[..] {
         _ if needs_listing => None,
         [] => Some(conversations),
-        paths => context.index.follow(paths, &visit),
+        paths => context.index.follow(paths, &options),
     };
     match followed {
         Some(followed) => conversations = followed,
@@ -204,14 +222,14 @@ fn read_transcripts(
     context: &Context,
     files: Arc<Files>,
     wanted: Option<Wanted>,
-    hurry: Option<&Hurry>,
+    deadline: Option<&Deadline>,
     progress: OnProgress,
 ) -> (Arc<Part<Option<Wanted>>>, Arc<Conversations>) {
     let mut conversations = Arc::default();
     let part = Part::read(files, |files| {
         let Some(wanted) = wanted else { return (None, Vec::new()) };
         conversations =
-            context.index.refresh(&wanted, &Visit { workspace: &context.workspace, files, hurry, progress });
+            context.index.sync(&wanted, &SyncOptions { workspace: &context.workspace, files, deadline, progress });
         let places = wanted.agents.iter().flat_map(|agent| agent.watched(&context.workspace.homes));
         let trees = places.chain(wanted.named.iter().cloned()).collect();
         (Some(wanted), trees)
@@ -219,15 +237,20 @@ fn read_transcripts(
     (part, conversations)
 }
 
-fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversations>, before: Option<&Loaded>) -> Loaded {
+fn assemble(
+    context: &Context,
+    sources: Sources,
+    conversations: Arc<Conversations>,
+    before: Option<&Library>,
+) -> Library {
     let same_records = before.filter(|before| {
         let old = &before.sources;
         Arc::ptr_eq(&old.rulebook, &sources.rulebook)
             && Arc::ptr_eq(&old.audit, &sources.audit)
             && Arc::ptr_eq(&old.plans, &sources.plans)
     });
-    let is_unchanged = |before: &&Loaded| {
-        Arc::ptr_eq(&before.conversations, &conversations)
+    let is_unchanged = |before: &&Library| {
+        Arc::ptr_eq(&before.snapshot.conversations, &conversations)
             && Arc::ptr_eq(&before.sources.transcripts, &sources.transcripts)
     };
     if let Some(before) = same_records.filter(is_unchanged) {
@@ -237,26 +260,30 @@ fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversation
         context.files.take_log();
         context.files.forget_unused();
     }
-    tell_trouble(&context.files, &sources, &conversations);
+    collect_warnings(&context.files, &sources, &conversations);
 
     let (rulebook, found) = (&sources.rulebook.content, [&sources.audit.content.1, &sources.plans.content.1]);
     let mut sessions: Vec<_> = found.iter().flat_map(|found| &found.sessions).cloned().map(Arc::new).collect();
     sessions.extend(conversations.sessions());
     sessions.sort_by(|a, b| (b.last_active, &b.id).cmp(&(a.last_active, &a.id)));
-    let corrections =
-        match same_records.filter(|before| Arc::ptr_eq(&before.conversations.messages, &conversations.messages)) {
-            Some(before) => before.snapshot.corrections.clone(),
-            None => {
-                let recorded = found.iter().flat_map(|found| &found.recorded).cloned().collect();
-                let previous = before.map_or(&[][..], |before| &before.snapshot.corrections);
-                rulebook.corrections(recorded, &conversations.messages, previous)
-            }
-        };
+    let messages = match before.filter(|before| before.snapshot.conversations.fingerprint == conversations.fingerprint)
+    {
+        Some(before) => before.snapshot.messages.clone(),
+        None => context.index.messages(&conversations, Select::All).into(),
+    };
+    let corrections = match same_records.filter(|before| Arc::ptr_eq(&before.snapshot.messages, &messages)) {
+        Some(before) => before.snapshot.corrections.clone(),
+        None => {
+            let recorded = found.iter().flat_map(|found| &found.recorded).cloned().collect();
+            let previous = before.map_or(&[][..], |before| &before.snapshot.corrections);
+            rulebook.corrections(recorded, &messages, previous)
+        }
+    };
     let snapshot = Snapshot {
         root: context.root().to_owned(),
         sessions,
         corrections,
-        messages: conversations.messages.clone(),
+        messages,
         conversations: conversations.clone(),
         conclusions: found.iter().flat_map(|found| &found.conclusions).cloned().collect(),
         open_issues: found.iter().flat_map(|found| &found.open_issues).cloned().collect(),
@@ -267,11 +294,11 @@ fn assemble(context: &Context, sources: Sources, conversations: Arc<Conversation
         warnings: context.files.warnings(),
     };
     let has_transcripts = sources.transcripts.content.is_some() && conversations.unread == 0;
-    Loaded { snapshot: Arc::new(snapshot), conversations, has_transcripts, sources }
+    Library { context: context.clone(), snapshot: Arc::new(snapshot), has_transcripts, sources }
 }
 
-/// Puts the trouble of all the sources where every operation looks for it.
-fn tell_trouble(files: &Files, sources: &Sources, conversations: &Conversations) {
+/// Puts the warnings of all the sources where every operation looks for it.
+fn collect_warnings(files: &Files, sources: &Sources, conversations: &Conversations) {
     let traces = sources.traces();
     for warning in traces.iter().flat_map(|trace| &trace.warnings).chain(&conversations.warnings) {
         files.warn(&warning.place.file, warning.place.line, &warning.message);

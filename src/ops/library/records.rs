@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use crate::audit;
 use crate::files::place::Place;
-use crate::index::Conversation;
-use crate::model::session::{Activity, ActivityKind, Session};
+use crate::index::{Conversation, Said};
+use crate::model::session::{Activity, Session};
 use crate::model::source::Source;
-use crate::model::turn::{CallStatus, Turn, TurnKind};
+use crate::model::turn::Turn;
 use crate::ops::context::Context;
 use crate::plans::read as plan;
+use crate::report::conversation::activity;
 use crate::report::snapshot::Snapshot;
 use crate::rules::correction::Correction;
 use crate::text;
@@ -35,7 +36,7 @@ pub fn around(context: &Context, snapshot: &Snapshot, correction: &Correction) -
     let Some((id, place)) = seen.session.as_ref().zip(seen.place.as_ref()) else { return Vec::new() };
     let near = |at: usize| at.saturating_sub(CONTEXT_RECORDS)..at + CONTEXT_RECORDS + 1;
     if let Some(conversation) = snapshot.conversations.of(seen.source, id) {
-        let turn = conversation.turn_of(correction.id, seen);
+        let turn = Said::turn_of(&context.index.said(conversation), correction.id, seen);
         return turn.map(|turn| turn_records(context, conversation, near(turn))).unwrap_or_default();
     }
     let session = snapshot.sessions.iter().find(|session| session.id == *id);
@@ -47,26 +48,8 @@ pub fn around(context: &Context, snapshot: &Snapshot, correction: &Correction) -
 fn turn_records(context: &Context, conversation: &Conversation, numbers: Range<usize>) -> Vec<Activity> {
     let turns = context.index.turns(conversation, numbers.clone());
     let record = |(turn, number): (Turn, usize)| {
-        let (words, kind) = describe(&turn);
         let place = Place::new(conversation.file_of(number).clone(), turn.line);
-        Activity { time: turn.time, text: words.into(), place, kind }
+        activity::records(std::iter::once((Turn { text: text::collapse(&turn.text), ..turn }, place)))
     };
-    turns.into_iter().zip(numbers).map(record).collect()
-}
-
-fn describe(turn: &Turn) -> (String, ActivityKind) {
-    let (label, kind) = match &turn.kind {
-        TurnKind::Typed { id, .. } => ("User".to_owned(), ActivityKind::Said(*id)),
-        TurnKind::Prompt => ("Script".to_owned(), ActivityKind::Markdown),
-        TurnKind::Answer { .. } => ("Agent".to_owned(), ActivityKind::Markdown),
-        TurnKind::Recap => ("Recap".to_owned(), ActivityKind::Markdown),
-        TurnKind::Compaction => ("Compacted".to_owned(), ActivityKind::Routine),
-        TurnKind::Interruption => ("Interrupted by the user".to_owned(), ActivityKind::Routine),
-        TurnKind::Call(call) => match call.outcome.status {
-            CallStatus::Failed => (format!("{} (failed)", call.tool), ActivityKind::Routine),
-            CallStatus::Refused => (format!("{} (refused)", call.tool), ActivityKind::Routine),
-            CallStatus::Succeeded | CallStatus::Unknown => (call.tool.clone(), ActivityKind::Routine),
-        },
-    };
-    (text::join([label, text::collapse(&turn.text)], ": "), kind)
+    turns.into_iter().zip(numbers).flat_map(record).collect()
 }

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Coverage, Loaded, Reload, Watch, load, reload};
+use super::{Coverage, Library, Reload, Watch, load, reload};
 use crate::agents;
 use crate::ops::context::{Context, Lifetime, Location};
 
 /// The demo, which has trails, plans and conversations.
-fn open() -> (Context, Loaded) {
+fn open() -> (Context, Library) {
     let context = Context::open(&Location::Demo, &[], Lifetime::App).unwrap();
     let loaded = load(&context, &Coverage::All { named: Vec::new() }, &|_, _| {});
     (context, loaded)
@@ -33,14 +33,14 @@ fn append(context: &Context, file: &Path, role: &str, content: Value) -> Reload 
     Reload::Paths(vec![file.to_owned()])
 }
 
-fn again(context: &Context, loaded: &Loaded, what: &Reload) -> Loaded {
+fn again(context: &Context, loaded: &Library, what: &Reload) -> Library {
     reload(context, loaded, what, &|_, _| {})
 }
 
 #[test]
 fn following_a_conversation_gives_what_reading_it_afresh_does_and_shares_the_rest() {
     let (context, mut loaded) = open();
-    let (file, others) = (transcript(&context, "live"), loaded.conversations.all.clone());
+    let (file, others) = (transcript(&context, "live"), loaded.snapshot.conversations.all.clone());
     let steps = [
         ("user", json!("No, never delete the tide tables"), true),
         (
@@ -60,13 +60,16 @@ fn following_a_conversation_gives_what_reading_it_afresh_does_and_shares_the_res
     for (role, content, changes_messages) in steps {
         let next = again(&context, &loaded, &append(&context, &file, role, content));
         assert_eq!(!Arc::ptr_eq(&next.snapshot.messages, &loaded.snapshot.messages), changes_messages);
-        assert_eq!(next.conversations.fingerprint != loaded.conversations.fingerprint, changes_messages);
-        assert!(next.conversations.all[1..].iter().zip(&others).all(|(new, old)| Arc::ptr_eq(new, old)));
+        assert_eq!(
+            next.snapshot.conversations.fingerprint != loaded.snapshot.conversations.fingerprint,
+            changes_messages
+        );
+        assert!(next.snapshot.conversations.all[1..].iter().zip(&others).all(|(new, old)| Arc::ptr_eq(new, old)));
         loaded = next;
     }
-    let contents = |loaded: &Loaded| {
-        let live = &loaded.conversations.all[0];
-        (live.session.clone(), live.said.clone(), context.index.turns(live, 0..usize::MAX))
+    let contents = |loaded: &Library| {
+        let live = &loaded.snapshot.conversations.all[0];
+        (live.session.clone(), loaded.said(live), context.index.turns(live, 0..usize::MAX))
     };
     let (followed, bytes) = (contents(&loaded), fs::read(&file).unwrap());
     assert_eq!(followed.1[0].message.reply.as_deref(), Some("You are right."));
@@ -74,7 +77,7 @@ fn following_a_conversation_gives_what_reading_it_afresh_does_and_shares_the_res
 
     fs::remove_file(&file).unwrap();
     loaded = again(&context, &loaded, &Reload::Paths(vec![file.clone()]));
-    assert_eq!(loaded.conversations.all, others);
+    assert_eq!(loaded.snapshot.conversations.all, others);
     fs::write(&file, bytes).unwrap();
     assert_eq!(contents(&again(&context, &loaded, &Reload::Everything)), followed);
 }
@@ -94,7 +97,7 @@ fn past_its_deadline_a_load_gives_what_is_stored_and_counts_the_rest() {
     let (context, before) = open();
     append(&context, &transcript(&context, "new"), "user", json!("Sort the berths"));
     let late = load(&context, &Coverage::Until { deadline: Instant::now(), file: None, id: None }, &|_, _| {});
-    assert_eq!((late.conversations.unread, late.has_transcripts), (1, false));
+    assert_eq!((late.snapshot.conversations.unread, late.has_transcripts), (1, false));
     assert_eq!(late.snapshot.messages, before.snapshot.messages);
     assert!(again(&context, &late, &Reload::Everything).has_transcripts);
 }
@@ -122,8 +125,8 @@ fn the_watch_notices_appends_and_folders_that_come_go_and_come_again() {
             loaded = again(&context, &loaded, &what);
             watch.cover(&loaded);
         }
-        let own = loaded.conversations.of(agents::named("claude").unwrap().source(), "live");
-        if own.and_then(|own| own.said.last()).map(|said| said.message.text.as_str()) == latest {
+        let own = loaded.snapshot.conversations.of(agents::named("claude").unwrap().source(), "live");
+        if own.and_then(|own| own.summary.last_typed.as_deref()) == latest {
             break;
         }
         loaded = again(&context, &loaded, &reloads.recv_timeout(Duration::from_secs(30)).unwrap());

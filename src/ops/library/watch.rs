@@ -8,7 +8,7 @@ use std::time::Duration;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode};
 use notify_debouncer_mini::{Config, DebounceEventResult, DebouncedEventBatch, Debouncer, new_debouncer_opt};
 
-use super::load::{Loaded, Reload};
+use super::load::{Library, Reload};
 use super::part::Trace;
 use crate::files::lock::held;
 use crate::files::place::resolved;
@@ -56,7 +56,7 @@ impl Watch {
 
     /// Watches what `loaded` was read from, in place of what was watched before. The first time that the system
     /// refuses, it says why.
-    pub fn cover(&mut self, loaded: &Loaded) -> Option<Problem> {
+    pub fn cover(&mut self, loaded: &Library) -> Option<Problem> {
         let (traces, moved) = (loaded.traces(), std::mem::take(&mut held(&self.shared).moved));
         let is_covered = |trace: &&Arc<Trace>| self.covered.iter().any(|covered| covered.has_paths_of(trace));
         let is_the_same = moved.is_empty() && traces.iter().all(is_covered);

@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::entry::Entry;
 use crate::index::{Conversation, Query};
 use crate::ops::context::Context;
-use crate::ops::library::Loaded;
+use crate::ops::library::Library;
 use crate::ops::recover::overview::{Overview, overview};
 use crate::text::doc::{Doc, Tone};
 use crate::tui::fetch::Fetch;
@@ -43,7 +43,7 @@ impl Default for Preview {
     }
 }
 
-fn describe(context: &Context, _: &Loaded, Version(conversation): &Version) -> Arc<Doc> {
+fn describe(context: &Context, _: &Library, Version(conversation): &Version) -> Arc<Doc> {
     let Overview { details, conclusions, is_whole } = overview(context, conversation);
     let mut doc = Doc::default();
     for detail in details {

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use super::entry::Entry;
 use super::rows::Widths;
-use crate::index::by_conversation;
-use crate::index::{self, Hit, Hits, Limit, Projects, Query};
-use crate::ops::conversations;
+use crate::index::{self, Hit, Hits, Limit, Projects, Query, by_conversation};
 use crate::tui::fetch::Fetch;
 use crate::tui::keys::Moving;
 use crate::tui::screen::Ui;
@@ -14,15 +12,20 @@ use crate::tui::widgets::list::List;
 
 /// Each hit costs a read, so they are fetched this many at a time, as the selection reaches the last.
 const HITS_AT_A_TIME: usize = 200;
-/// The reader leads to the others.
+/// Where there are more hits than rows. The reader leads to the others.
 const HITS_PER_CONVERSATION: usize = 3;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 struct Search {
-    projects: Projects,
+    among: Arc<index::Conversations>,
     query: Query,
-    most: usize,
-    edition: u64,
+    limit: Limit,
+}
+
+impl PartialEq for Search {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.among, &other.among) && (&self.query, self.limit) == (&other.query, other.limit)
+    }
 }
 
 pub struct Results {
@@ -30,6 +33,8 @@ pub struct Results {
     pub widths: Widths,
     pub projects: Projects,
     /// The query that the list answers, which may be a key or two behind what has been typed.
+    pub asked: Query,
+    /// What its hits match. It differs from `asked` where they are only the nearest.
     pub query: Query,
     /// What is searched. There are none while they are first read.
     pub among: Option<Arc<index::Conversations>>,
@@ -46,16 +51,14 @@ impl Default for Results {
             list: List::default(),
             widths: Widths::default(),
             projects: Projects::This,
+            asked: Query::default(),
             query: Query::default(),
             among: None,
             edition: 0,
             most: HITS_AT_A_TIME,
-            all_projects: Fetch::slow(|context, loaded, ()| {
-                conversations::list(context, loaded, Projects::All, &|_, _| {})
-            }),
-            hits: Fetch::new(|context, _, search| {
-                let limit = Limit { hits: search.most, per_conversation: HITS_PER_CONVERSATION };
-                conversations::search(context, search.projects, &search.query, limit)
+            all_projects: Fetch::slow(|_, library, ()| library.conversations(Projects::All)),
+            hits: Fetch::new(|_, library, Search { among, query, limit }| {
+                library.search_or_nearest(among, query, *limit)
             }),
         }
     }
@@ -67,29 +70,32 @@ impl Results {
         self.hits.latest().filter(|_| !self.query.is_empty())
     }
 
-    /// Brings the list up to date with `typed`, and says whether it is.
-    pub fn refresh(&mut self, typed: &Query, ui: &mut Ui) -> bool {
+    /// Brings the list up to date with `typed`, and says whether it is. It has room for `rows`.
+    pub fn refresh(&mut self, typed: &Query, rows: usize, ui: &mut Ui) -> bool {
         let Some(among) = self.take_in_conversations(ui) else {
             self.list.fill(Vec::new());
             return false;
         };
         if typed.is_empty() {
-            if self.list.is_stale(Some(self.edition)) {
-                self.fill(typed, among.all.iter().map(|one| Entry::Conversation(one.clone(), None)).collect(), ui);
+            if self.list.is_stale(Some(self.edition)) || self.asked != *typed {
+                let admitted = among.all.iter().filter(|one| typed.filters.admits(one));
+                self.query = typed.clone();
+                self.fill(typed, admitted.map(|one| Entry::Conversation(one.clone(), None)).collect(), ui);
             }
             return true;
         }
         let is_at_end = self.list.selected_index() + 1 == self.list.items().len();
-        if self.query != *typed {
+        if self.asked != *typed {
             self.most = HITS_AT_A_TIME;
         } else if is_at_end && self.hits().is_some_and(|found| found.hits.len() == self.most) {
             self.most += HITS_AT_A_TIME;
         }
-        let search = Search { projects: self.projects, query: typed.clone(), most: self.most, edition: self.edition };
-        let has_arrived = self.hits.ask(ui, search);
-        let Some(entries) = self.hits.current().map(|found| &found.hits) else { return false };
+        let limit = Limit { hits: self.most, per_conversation: HITS_PER_CONVERSATION, rows };
+        let has_arrived = self.hits.ask(ui, Search { among, query: typed.clone(), limit });
+        let Some(found) = self.hits.current() else { return false };
         if self.list.is_stale(None::<u64>) || has_arrived {
-            self.fill(typed, grouped(entries), ui);
+            self.query = found.query.clone();
+            self.fill(typed, grouped(&found.hits), ui);
         }
         true
     }
@@ -112,7 +118,7 @@ impl Results {
     fn fill(&mut self, query: &Query, entries: Vec<Entry>, ui: &Ui) {
         self.widths = Widths::of(&entries, self.projects, &ui.clock);
         self.list.fill(entries);
-        if std::mem::replace(&mut self.query, query.clone()) != *query {
+        if std::mem::replace(&mut self.asked, query.clone()) != *query {
             self.list.cursor.step(Moving::First);
             if self.list.items().get(1).is_some_and(|second| !second.is_conversation()) {
                 self.list.cursor.step(Moving::Down);

@@ -120,10 +120,13 @@ fn padded(words: &str, width: usize, tone: Tone, query: &Query) -> Vec<Span<'sta
 }
 
 fn hit_row(hit: &Hit, query: &Query, width: usize) -> Vec<Span<'static>> {
-    let (speaker, tone, passage) = match hit.role {
-        Role::User => ("you", Tone::Good, without_marks(&hit.passage)),
-        Role::Agent => ("agent", Tone::Accent, without_marks(&hit.passage)),
-        Role::Tool => ("tool", Tone::Dim, hit.passage.clone()),
+    let (speaker, passage) =
+        (hit.speaker(), if hit.role == Role::Tool { hit.passage.clone() } else { without_marks(&hit.passage) });
+    let tone = match hit.role {
+        _ if hit.by_subagent => Tone::Dim,
+        Role::User => Tone::Good,
+        Role::Agent => Tone::Accent,
+        Role::Tool => Tone::Dim,
     };
     let width = width.saturating_sub(SPEAKER_WIDTH);
     let mut spans = vec![span(format!("{:SPEAKER_WIDTH$}", format!("  {speaker}")), tone)];

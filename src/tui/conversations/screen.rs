@@ -22,7 +22,7 @@ use crate::tui::widgets::theme::span;
 
 actions! {
     enum Action "Conversations" {
-        Search      "search"       "/"     "search"       1 "search messages, answers, commands, ids and branches";
+        Search      "search"       "/"     "search"       1 "search messages, answers, commands, errors, commits, ids and branches";
         Read        "read"         "enter" "read"         1 "read the conversation, at the hit";
         Resume      "resume"       "R"     "resume"       2 "leave, and resume the conversation";
         Recover     "recover-from" "r"     "recover"      3 "show the report on it";
@@ -45,6 +45,8 @@ pub struct Conversations {
     preview: Preview,
     /// How many rows of the list were last in view.
     page: usize,
+    /// What is wrong with a filter that was typed.
+    mistake: Option<String>,
 }
 
 impl Default for Conversations {
@@ -56,6 +58,7 @@ impl Default for Conversations {
             wants_to_read: false,
             preview: Preview::default(),
             page: 10,
+            mistake: None,
         }
     }
 }
@@ -141,17 +144,21 @@ impl Conversations {
                 "No conversation in this project yet. One appears here as soon as you talk to an agent in its folder.\n{all} to see those of other projects."
             ),
             _ => {
-                let typed = text::shorten(self.results.query.typed(), 40);
+                let typed = text::shorten(self.input.text().trim(), 40);
                 let next = match is_everywhere {
                     true => format!("{} to clear the search.", press(Action::Clear.into())),
                     false => format!("{all} to search all projects."),
                 };
-                format!(
-                    "Nothing in {place} matches “{typed}”. All the words must be in one message, answer or command.\n{next}"
-                )
+                format!("Nothing in {place} matches “{typed}”.\n{next}")
             }
         };
         (words, Tone::Plain)
+    }
+
+    /// The line under the search box.
+    fn notice(&self) -> Option<(String, Tone)> {
+        let substitution = || self.results.hits()?.substitution(&self.results.asked);
+        self.mistake.clone().or_else(substitution).map(|words| (words, Tone::Caution))
     }
 
     /// `3 of 12`, or `40 hits in 5 conversations`.
@@ -172,7 +179,9 @@ impl Conversations {
         frame.render_widget(span("/", if self.is_typing { Tone::Title } else { Tone::Dim }), prompt);
         let (words, tone) = match self.input.text() {
             _ if self.is_typing && !self.input.is_empty() => Default::default(),
-            _ if self.is_typing => ("words, a \"phrase\", an id or a branch".to_owned(), Tone::Dim),
+            _ if self.is_typing => {
+                ("words, a \"phrase\", a hash; from:you agent: branch: since:3d".to_owned(), Tone::Dim)
+            }
             typed if typed.is_empty() => (format!("Press {} to search", ui.key(Action::Search)), Tone::Dim),
             typed => (typed, Tone::Strong),
         };
@@ -264,7 +273,9 @@ impl Screen for Conversations {
     }
 
     fn refresh(&mut self, ui: &mut Ui) {
-        let is_current = self.results.refresh(&Query::new(&self.input.text()), ui);
+        let query;
+        (query, self.mistake) = Query::with_filters(&self.input.text(), &ui.clock);
+        let is_current = self.results.refresh(&query, self.page, ui);
         if is_current && std::mem::take(&mut self.wants_to_read) {
             self.read(ui);
         }
@@ -281,8 +292,14 @@ impl Screen for Conversations {
         let [list, preview] = self.panes(body);
         let title = if self.results.projects == Projects::All { "All projects" } else { "This project" };
         paint::boxed(frame, list, title, &self.tally(), Focus::Here);
-        let [search, rows] = Layout::vertical([Length(1), Fill(1)]).areas(layout::rows_inside(list));
+        let (notice, inside) = (self.notice(), layout::rows_inside(list));
+        let [search, below, rows] =
+            Layout::vertical([Length(1), Length(notice.is_some().into()), Fill(1)]).areas(inside);
         self.draw_search_box(frame, search, ui);
+        if let Some((words, tone)) = notice {
+            let below = below.inner(Margin::new(3, 0));
+            frame.render_widget(span(text::shorten(&words, below.width.into()), tone), below);
+        }
         if self.selected().is_none() {
             let (words, tone) = self.why_empty(ui);
             return paint::wrapped(frame, &words, tone, rows.inner(Margin::new(3, 1)));

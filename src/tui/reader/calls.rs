@@ -7,16 +7,17 @@ use unicode_width::UnicodeWidthStr;
 
 use super::window::foldable_call;
 use crate::files::place::relative_paths;
-use crate::model::turn::{CallStatus, ToolAction, ToolCall, Turn};
+use crate::model::turn::{CallStatus, ToolAction, ToolCall, Turn, TurnKind};
 use crate::text::doc::Tone;
 use crate::text::{self, count};
 use crate::tui::widgets::theme::{self, span};
 use crate::tui::widgets::wrap;
 
-const INDENT: usize = 4;
+pub const INDENT: usize = 4;
 const NAME_WIDTH: usize = 32;
+const ERRAND_WIDTH: usize = 36;
 
-/// `▸ 5 tool calls · Read ×3, Edit, Bash · edited tides.rs · 1 failed`.
+/// `▸ 5 tool calls · Read ×3, Edit, Bash · edited tides.rs · 1 failed`. A subagent's errand is named by its prompt.
 pub fn summary(run: &[Turn], is_open: bool, width: usize) -> Line<'static> {
     let calls = || run.iter().filter_map(foldable_call);
     let tools = tally(calls().map(|call| &*call.tool));
@@ -29,9 +30,15 @@ pub fn summary(run: &[Turn], is_open: bool, width: usize) -> Line<'static> {
     let files = tally(edits.flat_map(|turn| turn.text.lines()).filter_map(|path| path.rsplit(['/', '\\']).next()));
     let commits = calls().flat_map(|call| &call.outcome.commits).map(|commit| &commit.id);
     let after = |verb: &str, things: String| if things.is_empty() { things } else { format!("{verb} {things}") };
+    let calls_made = count(calls().count(), "tool call");
+    let name = match run[0].kind {
+        _ if !run[0].by_subagent => calls_made.clone(),
+        TurnKind::Prompt => format!("Subagent “{}”", text::safe_start(&run[0].text, ERRAND_WIDTH)),
+        _ => "Subagent".to_owned(),
+    };
     let words = [
-        format!("{} {}", if is_open { "▾" } else { "▸" }, count(run.len(), "tool call")),
-        text::join(tools, ", "),
+        format!("{} {name}", if is_open { "▾" } else { "▸" }),
+        if run[0].by_subagent { calls_made } else { text::join(tools, ", ") },
         after("committed", text::join(commits, ", ")),
         after("edited", text::join(files.iter().map(|(file, _)| file), ", ")),
     ];
@@ -73,7 +80,14 @@ pub fn rows(call: &ToolCall, subject: &str, folders: &[PathBuf], width: usize) -
     let commits = call.outcome.commits.iter().map(|commit| format!("\ncommitted {} {}", commit.id, commit.subject));
     let opened = call.outcome.pull_requests.iter().map(|address| format!("\nopened {address}"));
     let (name, results) = (text::shorten(&call.tool, NAME_WIDTH) + " ", commits.chain(opened).collect::<String>());
-    let parts = [(&*name, Tone::Strong), (subject.trim(), Tone::Plain), (fate, Tone::Bad), (&results, Tone::Good)];
+    let error = call.outcome.error.as_ref().map(|error| format!("\n{error}")).unwrap_or_default();
+    let parts = [
+        (&*name, Tone::Strong),
+        (subject.trim(), Tone::Plain),
+        (fate, Tone::Bad),
+        (&error, Tone::Dim),
+        (&results, Tone::Good),
+    ];
     let mut rows = wrap::flow(&parts.map(|(words, tone)| (words, theme::style(tone))), width.saturating_sub(INDENT));
     for (at, row) in rows.iter_mut().enumerate() {
         let margin = if at == 0 { mark.clone() } else { Span::from(" ") };

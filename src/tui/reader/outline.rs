@@ -5,15 +5,15 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::parts::first_words;
-use crate::index::Conversation;
+use crate::index::Said;
 use crate::text::doc::Tone;
 use crate::tui::widgets::layout;
 use crate::tui::widgets::paint::{self, Focus};
 use crate::tui::widgets::theme::span;
 
 /// Marks the message that `turn` follows, and keeps it in the middle.
-pub fn draw(frame: &mut Frame, area: Rect, conversation: &Conversation, turn: usize, keys: &str) {
-    let (said, inside) = (&conversation.said, layout::rows_inside(area));
+pub fn draw(frame: &mut Frame, area: Rect, said: &[Said], turn: usize, keys: &str) {
+    let inside = layout::rows_inside(area);
     let (current, rows) = (said.partition_point(|said| said.turn <= turn).checked_sub(1), usize::from(inside.height));
     let first = current.unwrap_or(0).saturating_sub(rows / 2).min(said.len().saturating_sub(rows));
     let digits = said.len().to_string().len();

@@ -75,18 +75,13 @@ impl Setting<'_> {
         let has_gap = number > 0 && (heading.is_some() || self.window.run_of(number).is_none());
         let mut parts: Vec<Part> = has_gap.then_some(Part::Gap).into_iter().chain(heading.map(Part::Label)).collect();
         match (&turn.kind, self.window.run_of(number)) {
-            (TurnKind::Call(call), Some(run)) => {
+            (_, Some(run)) => {
                 let is_open = self.folds.is_run_open(run.start);
                 if run.start == number {
                     parts.push(Part::Label(calls::summary(self.window.slice(run), is_open, self.width)));
                 }
                 if is_open || self.folds.is_hit(number) {
-                    parts.push(Part::Call(calls::rows(
-                        call,
-                        &turn.text,
-                        &self.window.conversation.about.folders,
-                        self.width,
-                    )));
+                    parts.extend(self.unfolded(turn));
                 }
             }
             (TurnKind::Call(call), None) => {
@@ -103,28 +98,46 @@ impl Setting<'_> {
         parts
     }
 
-    /// The agent's answers and calls stand under one heading until someone else speaks.
+    /// A turn of a run that is open: a call, or a subagent's prompt or answer.
+    fn unfolded(&self, turn: &Turn) -> Vec<Part> {
+        if let Some(call) = turn.call() {
+            return vec![Part::Call(calls::rows(
+                call,
+                &turn.text,
+                &self.window.conversation.about.folders,
+                self.width,
+            ))];
+        }
+        let mut paras = rendered::markdown(&turn.text, self.width.saturating_sub(calls::INDENT)).paras;
+        paras.iter_mut().for_each(|para| para.depth += calls::INDENT as u8 / 2);
+        let words = paras.into_iter().flat_map(divided).map(|para| Part::Prose(para, OnceCell::new()));
+        std::iter::once(Part::Label(span(format!("  {}", turn.label("You")), Tone::Dim).into())).chain(words).collect()
+    }
+
+    /// The agent's answers and calls, and its subagents' work, stand under one heading until someone else speaks.
     fn heading(&self, number: usize, turn: &Turn) -> Option<Line<'static>> {
-        let is_agents = |turn: &Turn| matches!(turn.kind, TurnKind::Answer { .. } | TurnKind::Call(_));
+        let is_agents =
+            |turn: &Turn| turn.by_subagent || matches!(turn.kind, TurnKind::Answer { .. } | TurnKind::Call(_));
         let goes_on =
             self.window.before(number).is_some_and(|last| is_agents(last) && last.abandoned == turn.abandoned);
         let agent = agents::of(self.window.conversation.session.source).map_or("Agent", |agent| agent.title());
+        let label = turn.label("You");
         let (speaker, note, filler) = match &turn.kind {
-            TurnKind::Answer { .. } | TurnKind::Call(_) if goes_on => return None,
-            TurnKind::Answer { .. } | TurnKind::Call(_) => (span(agent, Tone::Title), "", " "),
-            TurnKind::Recap => (span(agent, Tone::Title), "recap", " "),
+            _ if is_agents(turn) && goes_on => return None,
+            TurnKind::Recap if !turn.by_subagent => (span(agent, Tone::Title), "recap", " "),
             TurnKind::Typed { arrival, .. } => {
-                (Span { style: span("", Tone::Good).style.bold(), content: "You".into() }, how(*arrival), "─")
+                (Span { style: span("", Tone::Good).style.bold(), content: label.into() }, how(*arrival), "─")
             }
-            TurnKind::Prompt => (span("A program", Tone::Strong), "not typed", "─"),
-            TurnKind::Interruption => (span("✗ Interrupted", Tone::Bad), "", " "),
-            TurnKind::Compaction if turn.text.is_empty() => {
-                (span("Compacted", Tone::Caution), "no summary was recorded", "┄")
+            TurnKind::Prompt if !turn.by_subagent => (span(label, Tone::Strong), "not typed", "─"),
+            TurnKind::Interruption if !turn.by_subagent => (span(format!("✗ {label}"), Tone::Bad), "", " "),
+            TurnKind::Compaction if !turn.by_subagent && turn.text.is_empty() => {
+                (span(label, Tone::Caution), "no summary was recorded", "┄")
             }
-            TurnKind::Compaction => {
-                let name = if self.folds.is_summary_open(number) { "▾ Compacted" } else { "▸ Compacted" };
-                (span(name, Tone::Caution), "from here the agent had only a summary", "┄")
+            TurnKind::Compaction if !turn.by_subagent => {
+                let mark = if self.folds.is_summary_open(number) { "▾" } else { "▸" };
+                (span(format!("{mark} {label}"), Tone::Caution), "from here the agent had only a summary", "┄")
             }
+            _ => (span(agent, Tone::Title), "", " "),
         };
         let is_kept = matches!(&turn.kind, TurnKind::Typed { id, .. } if self.kept.contains(id));
         let notes = [

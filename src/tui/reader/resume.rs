@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::window::Version;
 use crate::index::Conversation;
 use crate::ops::context::Context;
-use crate::ops::library::Loaded;
+use crate::ops::library::Library;
 use crate::ops::recover::report::report;
 use crate::ops::recover::resume::{self, Launch};
 use crate::report::Request;
@@ -32,11 +32,14 @@ impl Resume {
 }
 
 /// Only a conversation of this project has a report for a new one to start on.
-fn launches(context: &Context, loaded: &Loaded, Version(conversation): &Version) -> Vec<Launch> {
+fn launches(context: &Context, loaded: &Library, Version(conversation): &Version) -> Vec<Launch> {
     let session = &conversation.session;
     let request = Request { session: Some(session.id.to_string()), ..Request::at(context.config.level) };
-    let report =
-        loaded.conversations.of(session.source, &session.id).and_then(|_| report(context, loaded, &request, None).ok());
+    let report = loaded
+        .snapshot
+        .conversations
+        .of(session.source, &session.id)
+        .and_then(|_| report(context, loaded, &request, None).ok());
     let others = report.iter().flat_map(|report| resume::launches(context, &loaded.snapshot, &report.value));
     resume::same_conversation(context, session)
         .into_iter()

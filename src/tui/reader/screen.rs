@@ -16,17 +16,19 @@ use super::outline;
 use super::resume::Resume;
 use super::sheet::{Spot, Way};
 use super::view::{Aim, View};
+use super::window::Version;
 use crate::files::place::Place;
-use crate::index::{Conversation, Query};
+use crate::index::{Conversation, Query, Said};
 use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::turn::TurnKind;
 use crate::ops::request::Request;
-use crate::ops::{conversations, rules};
+use crate::ops::rules;
 use crate::report::conversation::facts::branch_of;
 use crate::rules::decision::Verb;
 use crate::text::doc::Tone;
 use crate::text::{self, count};
 use crate::tui::effect::Write;
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::{Actions, Command, Everywhere, Group, actions};
 use crate::tui::screen::{Event, Offer, Parts, Screen, Ui};
 use crate::tui::widgets::input::Input;
@@ -45,7 +47,7 @@ actions! {
         NextTyped       "next-typed"     "]"          "yours"   7 "go to the next message that you typed";
         PreviousTyped   "last-typed"     "["          "yours"   7 "go to the previous message that you typed";
         Calls           "tool-calls"     "t"          "tools"   3 "unfold all tool calls, or fold them";
-        Unfold          "unfold"         "enter"      "unfold"  1 "unfold the selected tool calls or summary, or fold them";
+        Unfold          "unfold"         "enter"      "unfold"  1 "unfold the selected tool calls, subagent or summary, or fold them";
         Keep            "keep-message"   "c"          "keep"    1 "keep the selected message as a correction";
         Copy            "copy-message"   "y"          "copy"    4 "copy the selected message";
         Resume          "resume"         "R"          "resume"  2 "leave, and resume this conversation";
@@ -74,6 +76,9 @@ struct Typing {
 
 pub struct Reader {
     view: View,
+    said: Fetch<Version, Vec<Said>>,
+    /// The message to open at, once the conversation's messages have been read.
+    seeks_message: Option<(CorrectionId, Sighting)>,
     typing: Option<Typing>,
     /// Once the hits have been read, the first from this turn on is to be shown.
     seeks_from: Option<usize>,
@@ -99,13 +104,30 @@ impl Reader {
     pub fn new(conversation: Arc<Conversation>, query: Query, turn: usize, ui: &Ui) -> Self {
         let known_turns = conversation.turn_count();
         let view = View::new(conversation, query, turn, Aim::InContext, ui);
-        Self { view, typing: None, seeks_from: None, early: VecDeque::new(), known_turns, was_in_project: false }
+        let said = Fetch::new(|_, library, version: &Version| library.said(&version.0));
+        Self {
+            view,
+            said,
+            seeks_message: None,
+            typing: None,
+            seeks_from: None,
+            early: VecDeque::new(),
+            known_turns,
+            was_in_project: false,
+        }
     }
 
     /// Opens where a message was typed, if that was in a conversation whose transcript is still here.
     pub fn at(id: CorrectionId, seen: &Sighting, ui: &Ui) -> Option<Self> {
-        let (conversation, turn) = conversations::typed_at(&ui.snapshot, id, seen)?;
-        Some(Self::new(conversation, Query::default(), turn, ui))
+        let conversation = ui.snapshot.conversations.of(seen.source, seen.session.as_ref()?)?;
+        Some(Self {
+            seeks_message: Some((id, seen.clone())),
+            ..Self::new(conversation.clone(), Query::default(), 0, ui)
+        })
+    }
+
+    fn said(&self) -> &[Said] {
+        self.said.latest().map_or(&[], Vec::as_slice)
     }
 
     /// The conversation as it is now, if it is one of this project's.
@@ -117,7 +139,7 @@ impl Reader {
     /// The fold that the selected turn belongs to, by its first turn, and whether it is open.
     fn fold(&self) -> Option<(usize, bool)> {
         let (turn, selected, folds) = (self.view.selected_turn()?, self.view.selected(), self.view.folds());
-        if turn.kind == TurnKind::Compaction && !turn.text.is_empty() {
+        if turn.kind == TurnKind::Compaction && !turn.text.is_empty() && !turn.by_subagent {
             return Some((selected, folds.is_summary_open(selected)));
         }
         self.view.window().run_of(selected).map(|run| (run.start, folds.is_run_open(run.start)))
@@ -193,7 +215,7 @@ impl Reader {
     }
 
     fn go_to_typed(&mut self, way: Way, ui: &mut Ui) {
-        let typed: Vec<usize> = self.view.conversation().said.iter().map(|said| said.turn).collect();
+        let typed: Vec<usize> = self.said().iter().map(|said| said.turn).collect();
         match beyond(&typed, self.view.selected(), way) {
             Some(turn) => self.view.go_to(turn, Aim::Top),
             None => ui.tell(
@@ -235,6 +257,7 @@ impl Reader {
             Some(run) if self.view.folds().is_run_open(run.start) || self.view.folds().is_hit(selected) => {
                 (selected..selected + 1, "tool call")
             }
+            Some(run) if window.slice(run.clone())[0].by_subagent => (run, "subagent's work"),
             Some(run) => (run, "list of tool calls"),
             None => (selected..selected + 1, "message"),
         };
@@ -362,6 +385,16 @@ impl Screen for Reader {
             self.view.follow(now);
             self.was_in_project = true;
         }
+        self.said.ask(ui, Version(self.view.conversation().clone()));
+        if self.said.latest().is_none() {
+            return;
+        }
+        if let Some((id, seen)) = self.seeks_message.take() {
+            match Said::turn_of(self.said(), id, &seen) {
+                Some(turn) => self.view.go_to(turn, Aim::InContext),
+                None => ui.tell(Tone::Caution, "Its transcript no longer holds that message."),
+            }
+        }
         self.view.refresh(ui);
         while self.view.is_ready() {
             if let Some(from) = self.seeks_from.take() {
@@ -388,7 +421,8 @@ impl Screen for Reader {
 
     fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
         let conversation = self.view.conversation().clone();
-        let has_outline = body.width >= layout::WIDE && conversation.said.len() > 1;
+        let has_outline =
+            body.width >= layout::WIDE && self.said.latest().map_or(conversation.summary.messages, Vec::len) > 1;
         let beside = if has_outline { (body.width - layout::PROSE_WIDTH - 6).min(WIDEST_OUTLINE) } else { 0 };
         let [contents, area] = Layout::horizontal([Length(beside), Fill(1)]).areas(body);
         paint::boxed(frame, area, task_of(&conversation), &name_of(&conversation), Focus::Here);
@@ -404,7 +438,7 @@ impl Screen for Reader {
         self.draw_bottom_border(frame, area);
         if has_outline {
             let keys = format!("{} and {} jump", ui.key(Action::PreviousTyped), ui.key(Action::NextTyped));
-            outline::draw(frame, contents, &conversation, self.view.selected(), &keys);
+            outline::draw(frame, contents, self.said(), self.view.selected(), &keys);
         }
     }
 }

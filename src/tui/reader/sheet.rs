@@ -97,7 +97,9 @@ impl Sheet {
     pub fn refold(&mut self, change: impl FnOnce(&mut Folds)) {
         change(&mut self.folds);
         let can_fold = |at: usize| {
-            self.window.get(at).is_some_and(|turn| matches!(turn.kind, TurnKind::Call(_) | TurnKind::Compaction))
+            self.window
+                .get(at)
+                .is_some_and(|turn| turn.by_subagent || matches!(turn.kind, TurnKind::Call(_) | TurnKind::Compaction))
         };
         self.made.retain(|&at, _| !can_fold(at));
     }

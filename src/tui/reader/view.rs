@@ -14,7 +14,6 @@ use super::sheet::{Sheet, Spot, Way};
 use super::window::{Version, Window};
 use crate::index::{Conversation, Query};
 use crate::model::turn::{Turn, TurnKind};
-use crate::ops::conversations;
 use crate::text::doc::Tone;
 use crate::tui::fetch::Fetch;
 use crate::tui::screen::Ui;
@@ -61,8 +60,8 @@ impl View {
             sheet: Sheet::new(Window::empty(conversation.clone()), PROSE_WIDTH.into(), ui.clock.clone()),
             conversation,
             query,
-            windows: Fetch::new(|context, _, (version, around)| Arc::new(Window::read(context, &version.0, *around))),
-            hits: Fetch::new(|context, _, (version, query)| conversations::matching_turns(context, &version.0, query)),
+            windows: Fetch::new(|_, library, (version, around)| Arc::new(Window::read(library, &version.0, *around))),
+            hits: Fetch::new(|_, library, (version, query)| library.matching_turns(&version.0, query)),
             top: Spot::default(),
             selected: turn,
             aim: Some(aim),

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use crate::index::Conversation;
 use crate::model::turn::{ToolAction, ToolCall, Turn, TurnKind};
-use crate::ops::context::Context;
-use crate::ops::conversations;
+use crate::ops::library::Library;
 
 /// A window reaches this many rows each way, which is a few pages of the tallest terminal.
 const REACH_ROWS: usize = 400;
@@ -31,7 +30,7 @@ pub struct Window {
     pub conversation: Arc<Conversation>,
     first: usize,
     turns: Vec<Turn>,
-    /// The numbers of the turns in each run of tool calls, in order.
+    /// The numbers of the turns in each run of tool calls, and in each errand of a subagent, in order.
     runs: Vec<Range<usize>>,
 }
 
@@ -49,8 +48,8 @@ impl Window {
         Self { conversation, first: 0, turns: Vec::new(), runs: Vec::new() }
     }
 
-    pub fn read(context: &Context, conversation: &Arc<Conversation>, around: usize) -> Self {
-        let read = |numbers: Range<usize>| conversations::turns(context, conversation, numbers);
+    pub fn read(library: &Library, conversation: &Arc<Conversation>, around: usize) -> Self {
+        let read = |numbers: Range<usize>| library.turns(conversation, numbers);
         let before = reach(|done, batch| {
             let end = around - done;
             read(end.saturating_sub(batch)..end).into_iter().rev().collect()
@@ -59,11 +58,16 @@ impl Window {
         let first = around - before.len();
         let turns: Vec<Turn> = before.into_iter().rev().chain(read(around..around + 1)).chain(after).collect();
 
-        let is_one_run =
-            |a: &Turn, b: &Turn| foldable_call(a).and(foldable_call(b)).is_some() && a.abandoned == b.abandoned;
+        let is_one_run = |a: &Turn, b: &Turn| match (a.by_subagent, b.by_subagent) {
+            (true, true) => b.kind != TurnKind::Prompt || a.kind == TurnKind::Prompt,
+            (false, false) => foldable_call(a).and(foldable_call(b)).is_some() && a.abandoned == b.abandoned,
+            _ => false,
+        };
         let (mut runs, mut start) = (Vec::new(), first);
         for run in turns.chunk_by(is_one_run) {
-            runs.extend(foldable_call(&run[0]).map(|_| start..start + run.len()));
+            if run[0].by_subagent || foldable_call(&run[0]).is_some() {
+                runs.push(start..start + run.len());
+            }
             start += run.len();
         }
         Self { conversation: conversation.clone(), first, turns, runs }
@@ -82,7 +86,7 @@ impl Window {
         self.get(number.checked_sub(1)?)
     }
 
-    /// The run of tool calls that a turn belongs to.
+    /// The run of tool calls, or the errand, that a turn belongs to.
     pub fn run_of(&self, number: usize) -> Option<Range<usize>> {
         let run = self.runs.get(self.runs.partition_point(|run| run.end <= number))?;
         run.contains(&number).then(|| run.clone())
@@ -110,6 +114,7 @@ fn reach(read: impl Fn(usize, usize) -> Vec<Turn>) -> Vec<Turn> {
 
 fn fewest_rows(turn: &Turn) -> usize {
     match turn.kind {
+        _ if turn.by_subagent => 0,
         TurnKind::Call(_) => 0,
         TurnKind::Compaction => 2,
         _ => 2 + turn.text.len() / ROW_BYTES,
@@ -121,7 +126,7 @@ mod tests {
     use super::*;
 
     fn reached(kind: TurnKind, bytes: usize) -> usize {
-        let turn = Turn { kind, text: "x".repeat(bytes), time: None, line: 0, abandoned: false };
+        let turn = Turn { kind, text: "x".repeat(bytes), time: None, line: 0, abandoned: false, by_subagent: false };
         reach(|_, batch| vec![turn.clone(); batch]).len()
     }
 

@@ -111,7 +111,7 @@ fn other_projects_come_only_when_asked_and_resume_in_their_own_folder() {
     script.keys("esc A").selects("beacon's flashes").shows("lighthouse").keys("r").shows("another project");
     script.keys("enter c").shows("another project").keys("esc R enter");
     assert!(matches!(&script.outward[..], [Effect::Launch(launch)] if launch.folder == other.folder));
-    script.keys("A").lacks("beacon").keys("A /").write("z").shows("Nothing in any project");
+    script.keys("A").lacks("beacon").keys("A /").write("zzz").shows("Nothing in any project");
 }
 
 #[test]

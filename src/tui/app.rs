@@ -178,7 +178,7 @@ impl App {
             (Some(Everywhere::Open), ..) => parts.source.into_iter().for_each(|place| ui.emit(Effect::Open(place))),
             (Some(Everywhere::Undo), ..) => self.history.start_undo(ui),
             (Some(Everywhere::Warnings), ..) => ui.open(Page::new("Warnings", help::warnings(ui))),
-            (Some(Everywhere::Help), ..) => ui.open(Page::new("Help", help::keys(keys, ui))),
+            (Some(Everywhere::Help), ..) => ui.open(help::Help::new(keys, ui)),
             (Some(Everywhere::Quit), ..) => ui.emit(Effect::Quit),
             (Some(Everywhere::Reload), ..) => {
                 ui.emit(Effect::Reload);

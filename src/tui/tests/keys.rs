@@ -53,3 +53,11 @@ fn actions_of_different_screens_can_share_a_key() {
     let shared = ["confirm", "mark", "digest", "accept"].map(|action| rebinding(action, "z"));
     assert!(Keymap::new(tabs::KEYS, &shared).is_ok());
 }
+
+#[test]
+fn the_help_can_be_filtered_and_still_scrolls() {
+    let mut script = Script::demo(80, 24);
+    script.keys("? /").write("undo last").shows("Every screen").shows("undo the last change").lacks("next screen");
+    script.write(" zebra").shows("Nothing matches").keys("enter esc").shows("Help").lacks("Nothing matches");
+    script.lacks(" end ").keys("G").shows(" end ").keys("esc").lacks(" end ");
+}

@@ -65,9 +65,9 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// Says whether `how` is a move that a list makes.
+    /// Says whether `how` is a move that the list makes. One with no rows leaves every move to its pane.
     pub fn step(&mut self, how: Moving) -> bool {
-        let last = self.length.saturating_sub(1);
+        let Some(last) = self.length.checked_sub(1) else { return false };
         let mut starts = self.subheadings.iter().map(|(start, _)| *start);
         self.selected = match how {
             Moving::NextGroup => starts.find(|start| *start > self.selected).unwrap_or(last),

@@ -9,12 +9,16 @@ use std::time::{Duration, Instant};
 use super::private;
 
 /// The system releases it when the file is dropped or its process ends, however that happens.
-/// The error is of the kind `WouldBlock` if another process held it for all of `patience`.
-pub fn on_file(path: &Path, patience: Duration) -> io::Result<File> {
-    let (file, start) = (private::create(path)?, Instant::now());
+pub fn on_file(path: &Path, timeout: Duration) -> io::Result<File> {
+    wait(private::create(path)?, timeout)
+}
+
+/// Locks an open file. The error is of the kind `WouldBlock` if another process held it until the timeout.
+pub fn wait(file: File, timeout: Duration) -> io::Result<File> {
+    let start = Instant::now();
     loop {
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) if start.elapsed() < patience => std::thread::sleep(Duration::from_millis(2)),
+            Err(TryLockError::WouldBlock) if start.elapsed() < timeout => std::thread::sleep(Duration::from_millis(2)),
             outcome => return outcome.map(|()| file).map_err(io::Error::from),
         }
     }

@@ -13,7 +13,7 @@ use crate::{plans, rules};
 pub(super) enum Change {
     Rules(rules::change::Change),
     Instructions(rules::instructions::change::Change),
-    Plans(plans::change::Change),
+    Plans(plans::store::PlanChange),
 }
 
 impl Change {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::category::{CATEGORIES, Category};
+use super::entry::{CATEGORIES, Category};
 use super::friction::{Row, TriageStatus};
 use super::gist::{self, Gist};
 use super::learning::Learning;
@@ -25,7 +25,7 @@ pub struct Digest<'a> {
     /// Plans that have a readable learnings file.
     pub plans: usize,
     pub all: Vec<Learning<'a>>,
-    /// Every entry again, the most urgent first.
+    /// One entry for each proposal, the most urgent first.
     pub proposals: Vec<Learning<'a>>,
     /// The plans that have a journal, oldest first.
     pub friction: Vec<PlanFriction<'a>>,
@@ -75,7 +75,7 @@ impl<'a> Digest<'a> {
             |category: &Category| all.iter().filter(|learning| learning.entry.lesson.category == *category).count();
         Self {
             plans: plans.iter().filter(|plan| plan.learnings_file == LearningsFile::Readable).count(),
-            proposals: learning::by_urgency(all.iter().copied()),
+            proposals: learning::proposals(plans),
             unlearned: unlearned(&worked),
             friction: worked.into_iter().map(PlanFriction::of).collect(),
             categories: CATEGORIES.iter().map(|category| (category, count(category))).collect(),
@@ -147,7 +147,8 @@ impl<'a> Digest<'a> {
                     learning.status_label()
                 };
                 let again = learning.came_back_label(3).map(|again| format!("came back {again}"));
-                let facts = text::join([learning.label(), status, again.unwrap_or_default()], "; ");
+                let entries = text::join([learning.label(), learning.twins_label(2).unwrap_or_default()], ", ");
+                let facts = text::join([entries, status, again.unwrap_or_default()], "; ");
                 doc.bullet(learning.proposal()).meta(facts).tone(tone);
             }
         }
@@ -182,13 +183,13 @@ impl<'a> Digest<'a> {
 fn unlearned<'a>(oldest_first: &[&'a Plan]) -> Vec<(&'a Plan, &'a Row)> {
     let mut repeats = Vec::new();
     // A later row lists the rows before it, so those need no place of their own.
-    let mut covered: HashSet<(&str, u64)> = HashSet::new();
+    let mut covered: HashSet<(&str, Option<u64>)> = HashSet::new();
     for &plan in oldest_first.iter().rev() {
         let mut in_this_plan = HashSet::new();
         for row in plan.friction.iter().rev() {
             let Some(previous) = row.seen_before.listed.last() else { continue };
-            let is_latest =
-                !covered.contains(&(plan.name.as_str(), row.first().seq)) && !in_this_plan.contains(&previous.label());
+            let is_latest = !covered.contains(&(plan.name.as_str(), Some(row.first().seq)))
+                && !in_this_plan.contains(&previous.label());
             in_this_plan.insert(previous.label());
             covered.insert((&previous.plan, previous.seq));
             if is_latest && plan.row_status(row) == TriageStatus::New && plan.earlier_learning(row).is_none() {

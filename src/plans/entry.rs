@@ -6,11 +6,63 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use strum::{AsRefStr, EnumString};
 
-use super::category::Category;
-use super::proposal::{Decision, ProposalStatus};
+use super::store::{Decision, ProposalStatus};
 use crate::text;
 use crate::text::problem::{Problem, ProblemKind, Result};
+
+/// The kind of a learning.
+#[derive(Clone, Debug, PartialEq, Eq, AsRefStr, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Category {
+    SpecGap,
+    InstructionGap,
+    ToolingGap,
+    DocsGap,
+    GateFalsePositive,
+    GateFalseNegative,
+    ContextMiss,
+    /// What a file edited by hand has in place of one. It is shown, and never saved.
+    #[strum(default, transparent)]
+    Unknown(String),
+}
+
+/// In the schema's order, which the picker's numbers follow.
+pub static CATEGORIES: [Category; 7] = [
+    Category::SpecGap,
+    Category::InstructionGap,
+    Category::ToolingGap,
+    Category::DocsGap,
+    Category::GateFalsePositive,
+    Category::GateFalseNegative,
+    Category::ContextMiss,
+];
+
+impl Category {
+    /// As `learnings.json` spells it.
+    pub fn name(&self) -> &str {
+        self.as_ref()
+    }
+
+    pub fn meaning(&self) -> &'static str {
+        match self {
+            Self::SpecGap => "the method's spec is silent",
+            Self::InstructionGap => "the plan's instructions misled",
+            Self::ToolingGap => "a script or template fell short",
+            Self::DocsGap => "docs were stale, wrong or missing",
+            Self::GateFalsePositive => "a gate failed on correct work",
+            Self::GateFalseNegative => "a defect got past validation",
+            Self::ContextMiss => "context was not where promised",
+            Self::Unknown(_) => "not one of the seven",
+        }
+    }
+}
+
+/// Where the category of this name is in [`CATEGORIES`].
+pub fn category_index(name: &str) -> Option<usize> {
+    CATEGORIES.iter().position(|category| category.name() == name)
+}
 
 /// An entry's content, exactly as its file has it: show it [`masked`](Self::masked).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +102,11 @@ impl Lesson {
         if self.is_anchored() { text::join(parts.into_iter().flatten(), " · ") } else { "unanchored".to_owned() }
     }
 
+    /// Equal for proposals that differ only in letter case, spacing or a closing full stop.
+    pub fn proposal_key(&self) -> String {
+        text::collapse(&self.proposal.to_lowercase()).trim_end_matches(['.', '。']).to_owned()
+    }
+
     pub fn to_draft(&self) -> Draft {
         Draft {
             base: None,
@@ -69,18 +126,41 @@ pub struct Entry {
     pub line: u64,
     /// From our state, since the file's schema has no room for it.
     pub decision: Option<Decision>,
-    /// Its friction in later plans.
+    /// Its friction in later plans. Once it is done, only what was met since then.
     pub came_back: Occurrences,
+    /// All the entries that make its proposal, itself included, oldest first. They have one status.
+    pub proposed_in: Arc<[EntryRef]>,
+    /// Another of those entries stands for the proposal, where each proposal is listed once.
+    pub is_repeat: bool,
+}
+
+/// Names an entry of any plan.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EntryRef {
+    pub plan: String,
+    pub plan_key: String,
+    pub id: String,
+}
+
+impl EntryRef {
+    pub fn label(&self) -> String {
+        format!("{} of {}", text::safe_line(&self.id), self.plan)
+    }
 }
 
 impl Entry {
+    /// As its file has it, before anything is known from our state or from other plans.
+    pub fn new(id: String, lesson: Lesson, line: u64) -> Self {
+        let (came_back, proposed_in) = Default::default();
+        Self { id, lesson, line, decision: None, came_back, proposed_in, is_repeat: false }
+    }
+
     pub fn status(&self) -> ProposalStatus {
         self.decision.as_ref().map(|decision| decision.status).unwrap_or_default()
     }
 
     pub fn came_back_after_done(&self) -> bool {
-        let done = self.decision.as_ref().filter(|decision| decision.status == ProposalStatus::Done);
-        done.is_some_and(|done| self.came_back.listed.iter().any(|again| again.time > Some(done.time)))
+        self.status() == ProposalStatus::Done && self.came_back.count > 0
     }
 }
 
@@ -106,8 +186,8 @@ impl Occurrences {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Occurrence {
     pub plan: Arc<str>,
-    /// The first event of its row.
-    pub seq: u64,
+    /// The first event of its row. A learning that a later row was linked to may have none.
+    pub seq: Option<u64>,
     /// Of the last event of its row.
     pub time: Option<Timestamp>,
     pub learning: Option<EarlierLearning>,
@@ -115,7 +195,7 @@ pub struct Occurrence {
 
 impl Occurrence {
     pub fn label(&self) -> String {
-        format!("{} #{}", self.plan, self.seq)
+        self.seq.map_or_else(|| self.plan.to_string(), |seq| format!("{} #{seq}", self.plan))
     }
 }
 
@@ -129,6 +209,15 @@ pub struct EarlierLearning {
 }
 
 impl EarlierLearning {
+    pub fn of(plan: &Arc<str>, entry: &Entry) -> Self {
+        Self {
+            plan: plan.clone(),
+            id: text::safe_line(&entry.id),
+            lesson: entry.lesson.masked(),
+            status: entry.status(),
+        }
+    }
+
     /// Its words, as the start of a learning about event `seq` of a later plan.
     pub fn draft_for(&self, seq: u64) -> Draft {
         Draft { seq: seq.to_string(), ..self.lesson.to_draft() }

@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use jiff::Timestamp;
+use strum::{AsRefStr, EnumString};
 
-use super::failure::Failure;
+use super::failure::{self, Failure};
 use crate::files::place::Place;
 use crate::text;
 
@@ -14,12 +15,13 @@ pub struct Event {
     pub event_type: EventType,
     pub time: Option<Timestamp>,
     pub task: Option<String>,
-    /// For friction, the reason that `derived` records; otherwise what happened, in a line.
+    /// The reason that `derived` records, where it has the event; otherwise what happened, in a line.
     pub reason: String,
     /// The rest of what it recorded, labelled.
     pub facts: Vec<(&'static str, String)>,
     /// Its log or other evidence, as written.
     pub evidence_path: Option<String>,
+    /// It shows trouble, so it has a row in triage.
     pub is_friction: bool,
     pub progress: Progress,
     /// What a failed gate's log says. A log never changes, so it is read once, as soon as it is there.
@@ -27,7 +29,8 @@ pub struct Event {
     pub place: Place,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, AsRefStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
 pub enum EventType {
     GateRun,
     Adaptation,
@@ -46,45 +49,42 @@ pub enum EventType {
     Delegation,
     Blocker,
     /// A type from a later release of the method.
+    #[strum(default, transparent)]
     Unknown(String),
 }
 
-/// Each type, with its name in a journal and one short word for a list's column.
-static TYPE_NAMES: [(EventType, &str, &str); 16] = [
-    (EventType::GateRun, "gate_run", "gate"),
-    (EventType::Adaptation, "adaptation", "adapt"),
-    (EventType::Intervention, "intervention", "human"),
-    (EventType::Refusal, "refusal", "refusal"),
-    (EventType::TaskStart, "task_start", "start"),
-    (EventType::Approval, "approval", "approve"),
-    (EventType::Amendment, "amendment", "amend"),
-    (EventType::Observation, "observation", "note"),
-    (EventType::ControlPair, "control_pair", "control"),
-    (EventType::ResourceSample, "resource_sample", "meter"),
-    (EventType::Selection, "selection", "select"),
-    (EventType::Reconciliation, "reconciliation", "settle"),
-    (EventType::ViewRender, "view_render", "render"),
-    (EventType::JournalRepair, "journal_repair", "repair"),
-    (EventType::Delegation, "delegation", "handed"),
-    (EventType::Blocker, "blocker", "blocker"),
-];
-
 impl EventType {
     pub fn named(name: &str) -> Self {
-        let known = TYPE_NAMES.iter().find(|(_, known, _)| *known == name);
-        known.map_or_else(|| Self::Unknown(text::safe_line(name)), |(event_type, ..)| event_type.clone())
+        match Self::from(name) {
+            Self::Unknown(name) => Self::Unknown(text::safe_line(&name)),
+            known => known,
+        }
     }
 
     /// The journal's own name for it.
     pub fn name(&self) -> &str {
-        self.names().0
+        self.as_ref()
     }
 
-    fn names(&self) -> (&str, &str) {
-        if let Self::Unknown(name) = self {
-            return (name, name);
+    /// One short word for a list's column.
+    fn short_name(&self) -> &str {
+        match self {
+            Self::GateRun => "gate",
+            Self::Adaptation => "adapt",
+            Self::Intervention => "human",
+            Self::TaskStart => "start",
+            Self::Approval => "approve",
+            Self::Amendment => "amend",
+            Self::Observation => "note",
+            Self::ControlPair => "control",
+            Self::ResourceSample => "meter",
+            Self::Selection => "select",
+            Self::Reconciliation => "settle",
+            Self::ViewRender => "render",
+            Self::JournalRepair => "repair",
+            Self::Delegation => "handed",
+            Self::Refusal | Self::Blocker | Self::Unknown(_) => self.name(),
         }
-        TYPE_NAMES.iter().find(|(known, ..)| known == self).map(|&(_, name, short)| (name, short)).unwrap_or_default()
     }
 }
 
@@ -106,6 +106,7 @@ pub enum Progress {
     /// In force at once, or once the contract that it `awaits` is approved.
     Amended {
         tasks: Vec<String>,
+        criteria: Vec<String>,
         invalidates: Vec<String>,
         awaits: Option<String>,
     },
@@ -117,6 +118,11 @@ pub enum Progress {
     },
     /// A review fails when its state is `critical`.
     Review(Verdict),
+    /// A limit fails when it is exhausted, and passes once it has recovered.
+    Limit {
+        id: String,
+        verdict: Verdict,
+    },
     /// A control passes when its check was seen to fail before the change and to pass after it.
     Control {
         criterion: String,
@@ -126,13 +132,27 @@ pub enum Progress {
         criteria: Vec<String>,
     },
     DelegationLaunched(String),
-    DelegationEnded(String),
+    DelegationEnded {
+        id: String,
+        verdict: Verdict,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Pass,
     Fail,
+    /// A review that is missing, a control that was only claimed, or a delegation that was cancelled.
+    Inconclusive,
+}
+
+/// Something that can fail and later pass, such as a task's command or an invariant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Check<'a> {
+    /// One short word for a list's column.
+    kind: &'static str,
+    task: Option<&'a str>,
+    name: &'a str,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -162,6 +182,50 @@ impl Event {
         self.gate().filter(|_| self.is_friction)
     }
 
+    /// What it is a result of, and that result.
+    pub fn check(&self) -> Option<(Check<'_>, Verdict)> {
+        let of_task = |kind, name| Check { kind, task: self.task.as_deref(), name };
+        let of_plan = |kind, name| Check { kind, task: None, name };
+        Some(match &self.progress {
+            Progress::Gate(gate) => {
+                (of_task("gate", &gate.command), if self.is_friction { Verdict::Fail } else { Verdict::Pass })
+            }
+            Progress::Blocked => (of_task("blocker", ""), Verdict::Fail),
+            Progress::Unblocked => (of_task("blocker", ""), Verdict::Pass),
+            Progress::Invariant { id, verdict } => (of_plan("invar.", id), *verdict),
+            Progress::Review(verdict) => (of_plan("review", ""), *verdict),
+            Progress::Limit { id, verdict } => (of_plan("limit", id), *verdict),
+            Progress::Control { criterion, verdict } => (of_plan("control", criterion), *verdict),
+            Progress::DelegationEnded { id, verdict } => (of_plan("handed", id), *verdict),
+            _ => return None,
+        })
+    }
+
+    /// Whether it is the kind of friction that the method copies into `derived`.
+    pub fn is_derived(&self) -> bool {
+        use EventType::{Adaptation, GateRun, Intervention, Refusal};
+        self.is_friction && matches!(self.event_type, GateRun | Adaptation | Intervention | Refusal)
+    }
+
+    /// The method writes these after each task, and they say nothing of the work.
+    pub fn is_bookkeeping(&self) -> bool {
+        use EventType::{JournalRepair, ResourceSample, Selection, ViewRender};
+        matches!(self.event_type, ViewRender | ResourceSample | Selection | JournalRepair)
+            || matches!(self.progress, Progress::Invariant { verdict: Verdict::Pass, .. })
+    }
+
+    /// Why it happened, in the words that it records. A gate's are in its log.
+    pub fn cause(&self) -> Option<&str> {
+        let after_colons = |colons: usize| self.reason.splitn(colons + 1, ':').nth(colons).map(str::trim);
+        let cause = match self.progress {
+            Progress::Gate(_) | Progress::Control { .. } => None,
+            Progress::Invariant { .. } | Progress::Review(_) | Progress::Limit { .. } => after_colons(2),
+            Progress::DelegationEnded { .. } => self.fact("Note"),
+            _ => Some(self.reason.as_str()).filter(|reason| !reason.starts_with("(no recorded ")),
+        };
+        cause.filter(|cause| !cause.is_empty())
+    }
+
     /// The line of a failed gate's log that best says what went wrong.
     pub fn error(&self) -> Option<&str> {
         let logged = self.failure.get().and_then(Failure::error);
@@ -172,32 +236,67 @@ impl Event {
         self.facts.iter().find(|(own, _)| *own == label).map(|(_, fact)| fact.as_str())
     }
 
-    /// One short word for a list column.
+    /// One short word for a list's column.
     pub fn kind(&self) -> &str {
-        if self.gate().is_some() && !self.is_friction { "pass" } else { self.event_type.names().1 }
+        match self.check() {
+            Some((_, Verdict::Pass)) if self.gate().is_some() => "pass",
+            Some((check, _)) => check.kind,
+            None => self.event_type.short_name(),
+        }
     }
 
     /// What happened, in words: `gate failed`, `task start`.
     pub fn title(&self) -> String {
-        match self.gate() {
-            Some(_) if self.is_friction => "gate failed".to_owned(),
-            Some(_) => "gate passed".to_owned(),
-            None => self.event_type.name().replace('_', " "),
+        match &self.progress {
+            Progress::Gate(_) if self.is_friction => "gate failed".to_owned(),
+            Progress::Gate(_) => "gate passed".to_owned(),
+            Progress::Blocked => "blocker raised".to_owned(),
+            Progress::Unblocked => "blocker resolved".to_owned(),
+            Progress::Invariant { id, verdict: Verdict::Fail } => format!("invariant {id} failed"),
+            Progress::Review(Verdict::Fail) => "critical review".to_owned(),
+            Progress::Limit { id, verdict: Verdict::Fail } => format!("limit {id} exhausted"),
+            Progress::Control { verdict: Verdict::Fail, .. } => "control proved nothing".to_owned(),
+            Progress::DelegationEnded { id, verdict: Verdict::Fail } => text::join(["delegation", id, "failed"], " "),
+            _ => self.event_type.name().replace('_', " "),
         }
     }
 
-    /// The text that best tells it from its neighbours.
+    /// The text that best tells it from its neighbours, beside its [`title`](Self::title).
     pub fn short_text(&self) -> &str {
-        self.gate().map(|gate| gate.command.as_str()).filter(|command| !command.is_empty()).unwrap_or(&self.reason)
+        match &self.progress {
+            Progress::Gate(gate) if !gate.command.is_empty() => &gate.command,
+            Progress::Gate(_) | Progress::Control { .. } => &self.reason,
+            _ if self.is_friction && !self.is_derived() => self.cause().unwrap_or_default(),
+            _ => &self.reason,
+        }
+    }
+
+    /// The event in a list's row. A gate's error comes first, since its command is often long and always the same.
+    pub fn headline(&self) -> String {
+        let task = self.task.as_deref().unwrap_or_default();
+        match &self.progress {
+            Progress::Gate(_) => {
+                text::join([self.error().map_or("", failure::without_prefix), self.short_text(), task], " · ")
+            }
+            _ if !self.is_friction || self.is_derived() => self.reason.clone(),
+            Progress::Invariant { id, .. } | Progress::Limit { id, .. } if self.cause().is_some() => {
+                text::join([self.short_text(), id], " · ")
+            }
+            _ => text::join([self.cause().unwrap_or(&self.summary()), task], " · "),
+        }
     }
 
     pub fn summary(&self) -> String {
-        let exit = self.failed_gate().map(|gate| format!("(exit {})", gate.exit));
-        text::join([self.title(), text::join([self.short_text(), &exit.unwrap_or_default()], " ")], ": ")
+        text::join([self.title(), self.text_with_exit()], ": ")
     }
 
-    /// The summary, and a failed gate's error after it.
+    /// The summary, with a failed gate's error before its command.
     pub fn summary_with_error(&self) -> String {
-        text::join([&self.summary(), self.error().unwrap_or_default()], ": ")
+        text::join([self.title(), text::join([self.error().unwrap_or_default(), &self.text_with_exit()], " · ")], ": ")
+    }
+
+    fn text_with_exit(&self) -> String {
+        let exit = self.failed_gate().map(|gate| format!("(exit {})", gate.exit));
+        text::join([self.short_text(), &exit.unwrap_or_default()], " ")
     }
 }

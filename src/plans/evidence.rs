@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::event::{Event, Gate, Progress};
 use super::friction::Row;
 use super::plan::Plan;
+use super::store::Link;
 use crate::model::clock::Clock;
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
@@ -77,7 +78,12 @@ pub fn describe(plan: &Plan, row: &Row, log: Option<&LogTail>, clock: &Clock, ro
             let is_failing = event.is_friction && row.passed_at.is_none();
             doc.text(outcome(row, gate)).tone(if is_failing { Tone::Bad } else { Tone::Plain });
         }
-        None => _ = doc.text(&event.reason).tone(Tone::Strong),
+        None => {
+            doc.text(&event.reason).tone(Tone::Strong);
+            doc.field_if("Recorded", (row.events.len() > 1).then(|| seqs_label(row)));
+            let cleared = row.passed_at.and_then(|seq| plan.event(seq));
+            doc.field_if("Cleared", cleared.map(|event| format!("#{} {}", event.seq, event.summary())));
+        }
     }
     describe_earlier_plans(plan, row, &mut doc);
     for (label, fact) in &event.facts {
@@ -124,25 +130,31 @@ pub fn brief(plan: &Plan, row: &Row) -> Doc {
     doc
 }
 
+fn seqs_label(row: &Row) -> String {
+    let listed = text::join(row.seqs().take(SEQS_LISTED).map(|seq| format!("#{seq}")), ", ");
+    match row.events.len().saturating_sub(SEQS_LISTED) {
+        0 => listed,
+        more => format!("{listed}; {more} more up to #{}", row.last().seq),
+    }
+}
+
 /// `exit 101 at #14, #16; passed at #21`.
 fn outcome(row: &Row, gate: &Gate) -> String {
-    let listed = text::join(row.seqs().take(SEQS_LISTED).map(|seq| format!("#{seq}")), ", ");
-    let more = match row.events.len().saturating_sub(SEQS_LISTED) {
-        0 => String::new(),
-        more => format!("{more} more up to #{}", row.last().seq),
-    };
     let end = match row.passed_at {
         Some(seq) => format!("passed at #{seq}"),
         None if row.first().is_friction => "has not passed since".to_owned(),
         None => String::new(),
     };
     let timeout = if gate.timed_out() { " (timed out)" } else { "" };
-    text::join([format!("exit {}{timeout} at {listed}", gate.exit), more, end], "; ")
+    text::join([format!("exit {}{timeout} at {}", gate.exit, seqs_label(row)), end], "; ")
 }
 
 fn describe_earlier_plans(plan: &Plan, row: &Row, doc: &mut Doc) {
     if row.seen_before.count > 0 {
-        doc.field("Seen before", row.seen_before.label(PLANS_NAMED)).tone(Tone::Caution);
+        let origin = if row.linked.is_some() { "linked by you" } else { "" };
+        doc.field("Seen before", row.seen_before.label(PLANS_NAMED)).tone(Tone::Caution).meta(origin);
+    } else if plan.link(row) == Some(&Link::Unrelated) {
+        doc.field("Seen before", "no").meta("unlinked by you");
     }
     if let Some(earlier) = plan.earlier_learning(row) {
         let origin = format!("{} of {}, {}", earlier.id, earlier.plan, earlier.lesson.category.name());
@@ -151,7 +163,7 @@ fn describe_earlier_plans(plan: &Plan, row: &Row, doc: &mut Doc) {
     }
 }
 
-/// They are no friction, but they often explain it. Those of the event's task are shown, the nearest first.
+/// Blockers and amendments often explain other friction. Those of the event's task are shown, the nearest first.
 fn describe_blockers_and_amendments(plan: &Plan, event: &Event, doc: &mut Doc) {
     let concerns_it = |other: &&Arc<Event>| match (&other.progress, &event.task) {
         _ if other.seq == event.seq => false,

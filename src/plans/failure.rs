@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::fingerprint;
+use super::fingerprint::Fingerprint;
 use crate::text::{self, pattern};
 
 /// How many different errors of one log tell its failure from another.
@@ -21,12 +21,26 @@ const LINES_AFTER_ERROR: usize = 1;
 /// The lines of standard output and of standard error, safe to show and with the blank ones left out.
 pub type Streams = [Vec<String>; 2];
 
-/// The lines that tell one failure from another, the most telling first.
+/// The lines that tell one failure from another, the most informative first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Failure {
     pub lines: Vec<String>,
     /// What follows the last of them, such as the values that differ.
     pub details: Vec<String>,
+    pub cause: Cause,
+}
+
+/// How much a log says of why its command failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cause {
+    /// It has an error in words.
+    Stated,
+    /// It has no error, so its last lines stand in for one.
+    Guessed,
+    /// It names a test, and at most the values that differ.
+    OnlyTest,
+    #[default]
+    Unknown,
 }
 
 impl Failure {
@@ -36,10 +50,10 @@ impl Failure {
             // Pytest sets its errors off with a letter in the margin.
             text::shorten(line.strip_prefix("E ").unwrap_or(line).trim_start(), LINE_WIDTH)
         };
-        let telling = telling_lines(streams);
+        let (errors, cause) = error_lines(streams);
         let after = |&(stream, at): &Position| (at + 1..streams[stream].len()).map(move |later| (stream, later));
-        let details = telling.last().into_iter().flat_map(after).take(DETAIL_LINES).filter(|at| !telling.contains(at));
-        Self { details: details.map(shown).collect(), lines: telling.iter().copied().map(shown).collect() }
+        let details = errors.last().into_iter().flat_map(after).take(DETAIL_LINES).filter(|at| !errors.contains(at));
+        Self { details: details.map(shown).collect(), lines: errors.iter().copied().map(shown).collect(), cause }
     }
 
     pub fn error(&self) -> Option<&str> {
@@ -47,14 +61,27 @@ impl Failure {
     }
 }
 
+/// `error` for a narrow list, without the place, the label and the module that come before its words.
+pub fn without_prefix(error: &str) -> &str {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+        pattern::ascii(
+            r"(?x) ^ (?: \S+ (?: :\d+(?::\d+)? | \(\d+,\d+\) ) :?\ + )? (?: (?i:error|fatal):\ + )?
+            (?: (?:\w+\.)+ (?<class> \w+(?:Error|Exception)\b ) )?",
+        )
+    });
+    let Some(found) = PREFIX.captures(error.as_bytes()) else { return error };
+    let start = found.name("class").map_or(found.get_match().end(), |class| class.start());
+    Some(&error[start..]).filter(|rest| !rest.is_empty()).unwrap_or(error)
+}
+
 /// The errors and the end of each stream, in their order, with `…` where lines are left out.
 pub fn excerpt(streams: &Streams) -> Vec<String> {
     let is_short = streams.iter().map(Vec::len).sum::<usize>() <= SHORT_LOG;
-    let telling = telling_lines(streams);
+    let (found, _) = error_lines(streams);
     let mut shown = Vec::new();
     for (stream, lines) in streams.iter().enumerate() {
         let end = if is_short { 0 } else { lines.len().saturating_sub(END_LINES) }..lines.len();
-        let errors = telling.iter().filter(|(own, _)| *own == stream).flat_map(|&(_, at)| at..=at + LINES_AFTER_ERROR);
+        let errors = found.iter().filter(|(own, _)| *own == stream).flat_map(|&(_, at)| at..=at + LINES_AFTER_ERROR);
         let mut next = 0;
         for at in errors.filter(|&at| at < lines.len()).chain(end).collect::<BTreeSet<usize>>() {
             shown.extend((at > next).then(|| "…".to_owned()));
@@ -65,7 +92,7 @@ pub fn excerpt(streams: &Streams) -> Vec<String> {
     shown
 }
 
-/// Where the first of the most telling lines is.
+/// The position of the line that best says what went wrong.
 pub fn first_error(lines: &[String]) -> usize {
     let roles = roles(lines);
     roles.iter().position(|role| Some(role) == roles.iter().max()).unwrap_or(0)
@@ -74,7 +101,7 @@ pub fn first_error(lines: &[String]) -> usize {
 /// A stream, and a line of it.
 type Position = (usize, usize);
 
-/// What a line says of a failure, from the least telling to the most.
+/// What a line says of a failure, from the least informative to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
     /// Progress, a warning, a stack frame, or a closing line that is the same whatever went wrong.
@@ -87,14 +114,17 @@ enum Role {
     Error,
 }
 
-fn telling_lines(streams: &Streams) -> Vec<Position> {
+/// The lines that say what went wrong, and how much they say.
+fn error_lines(streams: &Streams) -> (Vec<Position>, Cause) {
     let roles = streams.each_ref().map(|lines| roles(lines));
-    let with_role = |wanted: Role| {
+    let fingerprint = |(stream, at): Position| Fingerprint::of(&streams[stream][at]);
+    let with_role = |wanted: Role| -> Vec<Position> {
         let all = roles.iter().enumerate().flat_map(|(stream, roles)| (0..roles.len()).map(move |at| (stream, at)));
-        let (roles, mut seen) = (&roles, HashSet::new());
-        all.filter(move |&(stream, at)| roles[stream][at] == wanted)
-            .filter(move |&(stream, at)| seen.insert(fingerprint::words(&streams[stream][at])))
+        let mut seen = HashSet::new();
+        all.filter(|&(stream, at)| roles[stream][at] == wanted)
+            .filter(|&line| seen.insert(fingerprint(line).with_names().join(" ")))
             .take(MOST_ERRORS)
+            .collect()
     };
     let last_others = || {
         let last = |stream: usize| Some((stream, roles[stream].iter().rposition(|role| *role == Role::Other)?));
@@ -102,21 +132,21 @@ fn telling_lines(streams: &Streams) -> Vec<Position> {
     };
     let Some(best @ (Role::Error | Role::Complaint | Role::NamesFailedTest)) = roles.iter().flatten().copied().max()
     else {
-        return last_others();
+        return (last_others(), Cause::Guessed);
     };
-    let mut lines: Vec<Position> = with_role(best).collect();
+    let mut lines = with_role(best);
+    lines.sort_by_cached_key(|&line| fingerprint(line).is_bare());
+    if !fingerprint(lines[0]).is_bare() {
+        return (lines, Cause::Stated);
+    }
     // "assertion failed" fits any test, so the tests' names have to tell such failures apart.
-    if best != Role::NamesFailedTest && lines.iter().all(|&(stream, at)| is_vague(&streams[stream][at])) {
-        let tests: Vec<Position> = with_role(Role::NamesFailedTest).collect();
+    let tests = with_role(Role::NamesFailedTest);
+    let names_a_test = tests.iter().map(|&line| fingerprint(line)).any(|line| line.has_name() || !line.is_bare());
+    let cause = if names_a_test { Cause::OnlyTest } else { Cause::Unknown };
+    if best != Role::NamesFailedTest {
         lines.extend(if tests.is_empty() { last_others() } else { tests });
     }
-    lines
-}
-
-fn is_vague(line: &str) -> bool {
-    const COMMON: &str = "e assert assertion assertionerror error failed left right expect expected received got \
-                          to be tobe toequal equal deeply true false none not is in";
-    fingerprint::words(line).iter().all(|word| word == fingerprint::ANY || COMMON.split(' ').any(|own| own == word))
+    (lines, cause)
 }
 
 fn roles(lines: &[String]) -> Vec<Role> {

@@ -1,34 +1,37 @@
 //! A plan's friction as rows to triage.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Deref;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::IntoStaticStr;
 
-use super::entry::Occurrences;
-use super::event::{Event, Progress};
-use super::fingerprint;
-use crate::text;
+use super::entry::{EarlierLearning, Occurrences};
+use super::event::{Check, Event, Progress, Verdict};
+use super::fingerprint::Fingerprint;
 use crate::text::hash;
 
-/// One event, or the runs of a task's command that failed with one error, up to the run that passed.
+/// One event, or the failures of one check that have the same cause, up to the event that cleared them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     /// In seq order, and never empty.
     pub events: Vec<Arc<Event>>,
-    /// The next run of the same command that passed.
+    /// The next run of the same command that passed, or the event that lifted a blocker or the like.
     pub passed_at: Option<u64>,
-    /// For an adaptation: the failed gate that it answers.
+    /// For an adaptation: the failure that it answers.
     pub answers: Option<u64>,
     /// The same friction in earlier plans.
     pub seen_before: Occurrences,
+    /// The earlier learning that the user has linked it to.
+    pub linked: Option<Box<EarlierLearning>>,
 }
 
 impl Row {
     pub fn single(event: &Arc<Event>) -> Self {
-        Self { events: vec![event.clone()], passed_at: None, answers: None, seen_before: Occurrences::default() }
+        let (events, seen_before) = (vec![event.clone()], Occurrences::default());
+        Self { events, passed_at: None, answers: None, seen_before, linked: None }
     }
 
     /// The event that a learning about this row anchors to.
@@ -47,17 +50,11 @@ impl Row {
     pub fn error(&self) -> Option<&str> {
         self.last().error()
     }
-
-    /// The row in a line. A gate's names its task, its command and its error.
-    pub fn headline(&self) -> String {
-        let event = self.first();
-        let task = event.task.as_deref().filter(|_| event.gate().is_some()).unwrap_or_default();
-        text::join([task, &text::join([event.short_text(), self.error().unwrap_or_default()], ": ")], "  ")
-    }
 }
 
 /// How far the triage of some friction has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[schemars(inline)]
 pub enum TriageStatus {
@@ -68,11 +65,7 @@ pub enum TriageStatus {
 
 impl TriageStatus {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::New => "new",
-            Self::Curated => "curated",
-            Self::Dismissed => "dismissed",
-        }
+        self.into()
     }
 }
 
@@ -110,24 +103,24 @@ impl Deref for Friction {
 impl Friction {
     pub fn of(events: &[Arc<Event>]) -> Self {
         let mut friction = Self::default();
-        // For each task and command that has not passed since it failed, the row of each error.
-        let mut failing: HashMap<(&Option<String>, &str), HashMap<u64, usize>> = HashMap::new();
+        // For each check that has not passed since it failed, the row of each cause.
+        let mut failing: HashMap<Check, HashMap<u64, usize>> = HashMap::new();
         let mut failures_by_log: HashMap<&String, u64> = HashMap::new();
         for event in events {
             let new_row = friction.rows.len();
-            let at = match event.gate().map(|gate| (&event.task, gate.command.as_str())) {
-                Some(command) if event.is_friction => {
+            let at = match event.check() {
+                Some((check, Verdict::Fail)) => {
                     failures_by_log.extend(event.evidence_path.as_ref().map(|log| (log, event.seq)));
-                    *failing.entry(command).or_default().entry(error_fingerprint(event)).or_insert(new_row)
+                    *failing.entry(check).or_default().entry(cause_hash(event)).or_insert(new_row)
                 }
-                Some(command) => {
-                    for at in failing.remove(&command).into_iter().flat_map(HashMap::into_values) {
+                Some((check, Verdict::Pass)) => {
+                    for at in failing.remove(&check).into_iter().flat_map(HashMap::into_values) {
                         friction.rows[at].passed_at = Some(event.seq);
                     }
                     continue;
                 }
                 None if event.is_friction => new_row,
-                None => continue,
+                _ => continue,
             };
             if at == new_row {
                 let answers = friction.answered_by(event, &failures_by_log);
@@ -146,29 +139,27 @@ impl Friction {
 
     /// A row of this event alone, with what is known of the row that holds it.
     pub fn row_of_only(&self, event: &Arc<Event>) -> Row {
-        let Some(Row { passed_at, answers, seen_before, .. }) = self.row_holding(event.seq) else {
+        let Some(Row { passed_at, answers, seen_before, linked, .. }) = self.row_holding(event.seq) else {
             return Row::single(event);
         };
-        Row { passed_at: *passed_at, answers: *answers, seen_before: seen_before.clone(), ..Row::single(event) }
+        let (events, seen_before, linked) = (vec![event.clone()], seen_before.clone(), linked.clone());
+        Row { events, passed_at: *passed_at, answers: *answers, seen_before, linked }
     }
 
     /// An adaptation's trigger is often a remark on the failure, and then only its evidence names the gate.
     fn answered_by(&self, event: &Event, failures_by_log: &HashMap<&String, u64>) -> Option<u64> {
         let Progress::Adapted { trigger } = event.progress else { return None };
-        let is_failure = |seq: &u64| self.row_holding(*seq).is_some_and(|row| row.first().gate().is_some());
+        let is_failure = |seq: &u64| self.row_holding(*seq).is_some_and(|row| row.first().check().is_some());
         trigger.filter(is_failure).or_else(|| failures_by_log.get(event.evidence_path.as_ref()?).copied())
     }
 }
 
-/// The words of each line that tells a failure apart, in no order. There are none where the log says nothing.
-pub(super) fn error_words(event: &Event) -> Vec<Vec<String>> {
+/// Equal for two failures of one check that have the same cause.
+fn cause_hash(event: &Event) -> u64 {
     let logged = event.failure.get().into_iter().flat_map(|failure| &failure.lines).map(String::as_str);
-    let timeout = event.gate().is_some_and(|gate| gate.timed_out()).then_some("timed out");
-    let mut lines: Vec<Vec<String>> = logged.chain(timeout).map(fingerprint::words).collect();
-    lines.sort();
-    lines
-}
-
-fn error_fingerprint(event: &Event) -> u64 {
-    hash::quick((event.gate().map(|gate| &gate.exit), error_words(event)))
+    let lines: Vec<Fingerprint> = logged.chain(event.cause()).map(Fingerprint::of).collect();
+    hash::quick((
+        event.gate().map(|gate| &gate.exit),
+        lines.iter().map(Fingerprint::with_names).collect::<BTreeSet<_>>(),
+    ))
 }

@@ -9,7 +9,7 @@ use crate::text;
 const GROUPS_PER_WORD: usize = 32;
 
 /// The words that carry a finding's meaning.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Gist(BTreeSet<String>);
 
 impl Gist {
@@ -29,16 +29,27 @@ impl Gist {
         Self(stems.chain(wide.windows(2).map(String::from_iter)).collect())
     }
 
+    /// How many words the two have in common.
+    pub fn shared(&self, other: &Self) -> usize {
+        self.0.intersection(&other.0).count()
+    }
+
     /// From 0 to 1, or `None` where the two have too little in common to mention.
     pub fn likeness(&self, other: &Self) -> Option<f32> {
-        let shared = self.0.intersection(&other.0).count();
+        let shared = self.shared(other);
         let likeness = shared as f32 / self.0.len().min(other.0.len()).max(1) as f32;
         (shared >= 3 && likeness >= 0.6 || shared > 0 && self.0 == other.0).then_some(likeness)
     }
 
+    /// Whether the two have three quarters of their words in common.
+    pub fn is_rewording_of(&self, other: &Self) -> bool {
+        let shared = self.shared(other);
+        shared >= 3 && shared * 4 >= self.0.union(&other.0).count() * 3
+    }
+
     /// Whether it has most of the words of `original`, and next to none of its own.
     pub fn only_repeats(&self, original: &Self) -> bool {
-        let shared = self.0.intersection(&original.0).count();
+        let shared = self.shared(original);
         shared * 2 > original.0.len() && (self.0.len() - shared) * 3 <= shared
     }
 }

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::entry::{self, Entry};
+use super::entry::{self, Entry, EntryRef};
 use super::friction::Row;
 use super::gist::Gist;
 use super::plan::Plan;
-use super::privacy;
-use super::proposal::ProposalStatus;
+use super::store::ProposalStatus;
+use super::validate;
 use crate::files::place::Place;
 use crate::model::session::{Note, Session, Weight};
 use crate::model::source::Source;
@@ -78,6 +78,21 @@ impl<'a> Learning<'a> {
         (self.entry.came_back.count > 0).then(|| format!("{when}in {}", self.entry.came_back.label(most)))
     }
 
+    /// The other entries that make its proposal, oldest first.
+    pub fn twins(&self) -> impl Iterator<Item = &'a EntryRef> {
+        let Self { plan, entry } = *self;
+        entry.proposed_in.iter().filter(move |other| other.plan_key != plan.state_key || other.id != entry.id)
+    }
+
+    /// `LRN-001 of PLAN_001_berth_list and 2 more`, where other entries make its proposal.
+    pub fn twins_label(&self, most: usize) -> Option<String> {
+        let named = text::join(self.twins().take(most).map(EntryRef::label), ", ");
+        match self.entry.proposed_in.len().saturating_sub(most + 1) {
+            0 => Some(named).filter(|named| !named.is_empty()),
+            more => Some(format!("{named} and {more} more")),
+        }
+    }
+
     pub fn describe(&self) -> Doc {
         let (mut doc, lesson) = (Doc::default(), self.entry.lesson.masked());
         if entry::is_duplicated(&self.plan.entries, &self.entry.id) {
@@ -87,6 +102,9 @@ impl<'a> Learning<'a> {
         doc.field("Status", self.status_label());
         if let Some(again) = self.came_back_label(PLANS_NAMED) {
             doc.field("Came back", again).tone(Tone::Bad);
+        }
+        if let Some(twins) = self.twins_label(PLANS_NAMED) {
+            doc.field("Also in", twins).meta("one proposal, with one status");
         }
         doc.field("Plan", &self.plan.name);
         match lesson.seq.map(|seq| (seq, self.plan.event(seq))) {
@@ -117,7 +135,7 @@ impl<'a> Learning<'a> {
             let timeout = event.gate().is_some_and(|gate| gate.timed_out()).then(|| "(timed out)".to_owned());
             logged.into_iter().chain(timeout).for_each(|line| _ = doc.verbatim(line));
         }
-        let public = |words: &str| privacy::without_local_paths(words, &root.to_string_lossy(), private_names);
+        let public = |words: &str| validate::without_local_paths(words, &root.to_string_lossy(), private_names);
         doc.paras.iter_mut().for_each(|para| para.text = public(&para.text));
         (text::shorten(&public(&self.proposal()), 100), doc)
     }
@@ -133,7 +151,7 @@ impl<'a> Learning<'a> {
         let lead = match self.urgency() {
             Urgency::CameBackAfterDone => "Proposal whose friction came back after it was done",
             Urgency::CameBack => "Proposal whose friction came back",
-            _ => "Open proposal",
+            _ => "Open proposal for the next plan",
         };
         let again = self.entry.came_back.listed.last().map(|again| format!("again in {}", again.label()));
         let origin = text::join([text::safe_line(&self.entry.id), again.unwrap_or_default()], ", ");
@@ -152,9 +170,14 @@ pub fn learnings(plans: &[Arc<Plan>]) -> impl Iterator<Item = Learning<'_>> {
     plans.iter().flat_map(|plan| plan.entries.iter().map(move |entry| Learning { plan, entry }))
 }
 
-/// The most urgent first, then those that came back most often, then the latest plan's.
-pub fn by_urgency<'a>(learnings: impl Iterator<Item = Learning<'a>>) -> Vec<Learning<'a>> {
-    let mut all: Vec<Learning> = learnings.collect();
+/// One entry for each proposal of these plans: the most urgent first, then those that came back most often, then the
+/// latest plan's.
+pub fn proposals(plans: &[Arc<Plan>]) -> Vec<Learning<'_>> {
+    let mut all: Vec<Learning> = learnings(plans).collect();
+    // The entry that stands for a proposal may be in a plan that was not asked for.
+    all.sort_by_key(|learning| learning.entry.is_repeat);
+    let mut listed = HashSet::new();
+    all.retain(|learning| learning.twins().next().is_none() || listed.insert(learning.entry.proposed_in.as_ptr()));
     all.sort_by_key(|learning| (learning.urgency(), Reverse((learning.entry.came_back.count, learning.plan.order))));
     all
 }
@@ -169,17 +192,21 @@ pub fn similar<'a>(plans: &'a [Arc<Plan>], finding: &str) -> Vec<Learning<'a>> {
     found.into_iter().map(|(_, learning)| learning).collect()
 }
 
-/// While a plan is `current`: the earlier plans' proposals that came back, unless rejected, and then the open ones.
-pub fn notes(plans: &[Arc<Plan>], current: &Session) -> Vec<Note> {
-    let is_current = |plan: &&Arc<Plan>| current.place.file.parent() == Some(&plan.folder);
-    let Some(plan) = plans.iter().find(is_current).filter(|_| current.source == Source::Plan) else {
-        return Vec::new();
-    };
-    let earlier = learnings(plans).filter(|learning| learning.plan.order < plan.order);
-    let mut said = HashSet::new();
-    by_urgency(earlier.filter(|learning| learning.urgency() <= Urgency::Open))
-        .into_iter()
-        .filter(|learning| !learning.proposal().is_empty() && said.insert(learning.proposal().to_lowercase()))
-        .map(|learning| learning.note())
-        .collect()
+/// How many words a learning, with the event that it is about, has in common with `row`.
+pub fn closeness_to(row: &Row) -> impl Fn(&Learning) -> usize + use<> {
+    let own = Gist::of(&row.last().headline());
+    move |Learning { plan, entry }| {
+        let event = entry.lesson.seq.and_then(|seq| plan.event(seq)).map(|event| event.headline());
+        own.shared(&Gist::of(&text::join(
+            [&entry.lesson.finding, &entry.lesson.proposal, &event.unwrap_or_default()],
+            " ",
+        )))
+    }
+}
+
+/// The proposals for whoever writes the next plan: those that came back, unless rejected, and then the open ones.
+/// A plan is frozen once it is approved, so they are given whether or not one is under way.
+pub fn notes(plans: &[Arc<Plan>], _current: &Session) -> Vec<Note> {
+    let is_wanted = |learning: &&Learning| learning.urgency() <= Urgency::Open && !learning.proposal().is_empty();
+    proposals(plans).iter().filter(is_wanted).map(Learning::note).collect()
 }

@@ -1,7 +1,5 @@
 //! Deep Work Plans: their journals, their friction, their learnings, and what carries over into the next plan.
 
-pub mod category;
-pub mod change;
 pub mod digest;
 pub mod entry;
 pub mod event;
@@ -14,8 +12,6 @@ pub mod learning;
 pub mod learnings;
 mod obstacles;
 pub mod plan;
-mod privacy;
-pub mod proposal;
 pub mod read;
 mod recurrence;
 pub mod schema;

@@ -28,9 +28,15 @@ impl<'a> Obstacle<'a> {
 }
 
 /// What keeps the method from closing a task or the plan, even once every gate has passed.
-pub fn holding_open<'a>(tasks: &[Task], invariants: &[Invariant], events: &'a [Arc<Event>]) -> Vec<Obstacle<'a>> {
+pub fn holding_open<'a>(
+    tasks: &[Task],
+    invariants: &[Invariant],
+    enforced_limits: &[String],
+    events: &'a [Arc<Event>],
+) -> Vec<Obstacle<'a>> {
     let mut obstacles = unmet_invariants(tasks, invariants, events);
     obstacles.extend(critical_review(events));
+    obstacles.extend(enforced_limits.iter().filter_map(|id| exhausted_limit(id, events)));
     obstacles.extend(unproven_controls(tasks, events));
     obstacles.extend(open_delegations(events));
     obstacles
@@ -49,7 +55,7 @@ fn unmet_invariants<'a>(tasks: &[Task], invariants: &[Invariant], events: &'a [A
         let name = text::join([&invariant.id, &invariant.statement], ": ");
         match latest.get(&invariant.id) {
             Some(&(event, Verdict::Fail)) => {
-                let why = event.reason.splitn(3, ':').nth(2).unwrap_or_default().trim();
+                let why = event.cause().unwrap_or_default();
                 let what = text::join([&format!("Invariant {} fails", invariant.id), why], ": ");
                 let rule = Some(&invariant.statement).filter(|statement| !statement.is_empty());
                 Some(Obstacle::at(event, rule.map_or(what.clone(), |rule| format!("{what} (it says: {rule})"))))
@@ -64,18 +70,28 @@ fn unmet_invariants<'a>(tasks: &[Task], invariants: &[Invariant], events: &'a [A
 
 fn critical_review(events: &[Arc<Event>]) -> Option<Obstacle<'_>> {
     let review = events.iter().rfind(|event| matches!(event.progress, Progress::Review(_)))?;
-    let finding = review.reason.splitn(3, ':').nth(2).unwrap_or_default().trim();
+    let finding = review.cause().unwrap_or_default();
     (review.progress == Progress::Review(Verdict::Fail))
         .then(|| Obstacle::at(review, text::join(["The last review is critical", finding], ": ")))
 }
 
+fn exhausted_limit<'a>(limit: &str, events: &'a [Arc<Event>]) -> Option<Obstacle<'a>> {
+    let latest = events.iter().rfind(|event| matches!(&event.progress, Progress::Limit { id, .. } if id == limit))?;
+    let what = format!("The limit {limit} is exhausted, so no task is dispatched");
+    latest.is_friction.then(|| Obstacle::at(latest, text::join([&what, latest.cause().unwrap_or_default()], ": ")))
+}
+
 fn unproven_controls<'a>(tasks: &[Task], events: &'a [Arc<Event>]) -> Vec<Obstacle<'a>> {
-    let (mut proven_at, mut failed, mut reconciled) = (HashMap::new(), HashMap::new(), HashSet::new());
+    let (mut proven_at, mut failed, mut reconciled) = (HashMap::new(), HashMap::new(), HashMap::new());
+    let mut amended_by = HashSet::new();
     for event in events {
         match &event.progress {
             Progress::Control { criterion, verdict: Verdict::Pass } => _ = proven_at.insert(criterion, event.seq),
-            Progress::Control { criterion, verdict: Verdict::Fail } => _ = failed.insert(criterion, &**event),
-            Progress::Reconciled { criteria } => reconciled.extend(criteria),
+            Progress::Control { criterion, .. } => _ = failed.insert(criterion, &**event),
+            Progress::Reconciled { criteria } => reconciled.extend(criteria.iter().map(|id| (id, &**event))),
+            Progress::Amended { criteria, .. } => {
+                amended_by.extend(criteria.iter().filter_map(|id| Some((id, event.fact("Authority")?))));
+            }
             _ => {}
         }
     }
@@ -84,14 +100,21 @@ fn unproven_controls<'a>(tasks: &[Task], events: &'a [Arc<Event>]) -> Vec<Obstac
     for (task, started) in tasks.iter().filter_map(|task| Some((task, task.started?))) {
         for id in task.criteria.iter().filter(|criterion| criterion.needs_control).map(|criterion| &criterion.id) {
             let since = started.max(invalidated_at.get(id.as_str()).copied().unwrap_or(0));
-            if reconciled.contains(id) || proven_at.get(id).is_some_and(|&seq| seq >= since) {
+            // A reconciliation counts only under an authority that also amended the criterion.
+            let reconciliation = reconciled.get(id).copied();
+            let authority = reconciliation.and_then(|event| event.fact("Authority"));
+            let is_reconciled = authority.is_some_and(|authority| amended_by.contains(&(id, authority)));
+            if is_reconciled || proven_at.get(id).is_some_and(|&seq| seq >= since) {
                 continue;
             }
             let event = failed.get(id).copied().filter(|event| event.seq >= since);
             let tried = event.map(|event| format!("the one at #{} proves nothing", event.seq)).unwrap_or_default();
             let wanted =
                 format!("{id} of {} needs a control that fails before the change and passes after it", task.id);
-            obstacles.push(Obstacle { text: text::join([wanted, tried], "; "), event });
+            let unauthorized = reconciliation
+                .map(|event| format!("the reconciliation at #{} lacks the authority of an amendment", event.seq));
+            let text = text::join([wanted, tried, unauthorized.unwrap_or_default()], "; ");
+            obstacles.push(Obstacle { text, event: event.or(reconciliation) });
         }
     }
     obstacles
@@ -102,7 +125,7 @@ fn open_delegations(events: &[Arc<Event>]) -> impl Iterator<Item = Obstacle<'_>>
     for event in events {
         match &event.progress {
             Progress::DelegationLaunched(id) => _ = open.insert(id, event),
-            Progress::DelegationEnded(id) => _ = open.remove(id),
+            Progress::DelegationEnded { id, .. } => _ = open.remove(id),
             _ => {}
         }
     }

@@ -9,8 +9,12 @@ use jiff::Timestamp;
 use super::entry::{self, EarlierLearning, Entry};
 use super::event::Event;
 use super::friction::{Friction, Row, TriageStatus};
+use super::store::Link;
 use super::task::{Task, TaskStatus};
 use crate::text::problem::{Problem, ProblemKind, Result};
+
+/// Only the method's own tool renders that page.
+pub const REPORT_IS_BEHIND: &str = "DWP_REPORT.md is now behind; the method's `benchmark.py report` renders it again.";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
@@ -34,6 +38,8 @@ pub struct Plan {
     /// Headings of its task files.
     pub headings: Vec<String>,
     pub dismissed: BTreeSet<u64>,
+    /// By the first seq of a row.
+    pub links: BTreeMap<u64, Link>,
     /// By the first seq of a row, the positions of the entries that are about it.
     pub curated: BTreeMap<u64, Vec<usize>>,
     /// The highest id that our state knows to have been used.
@@ -46,7 +52,9 @@ pub enum PlanStatus {
     Blocked,
     /// Every task is closed, and nothing else holds the plan open.
     Completed,
-    /// Its state file says so.
+    /// It is approved, and waits in the queue for its turn.
+    Queued,
+    /// Its state file says so, or the queue has skipped it.
     Abandoned,
     /// None of its tasks could be read.
     #[default]
@@ -76,6 +84,11 @@ pub enum LearningsFile {
 impl Plan {
     pub fn learnings_path(&self) -> PathBuf {
         self.folder.join("analysis_results").join("learnings.json")
+    }
+
+    /// The page that the method's own tool renders from the learnings.
+    pub fn report_path(&self) -> PathBuf {
+        self.learnings_path().with_file_name("DWP_REPORT.md")
     }
 
     pub fn position(&self, seq: u64) -> std::result::Result<usize, usize> {
@@ -144,10 +157,31 @@ impl Plan {
         }
     }
 
-    /// The latest learning of an earlier plan about this friction, or about the failure that an adaptation answers.
-    pub fn earlier_learning(&self, row: &Row) -> Option<&EarlierLearning> {
-        let rows = [Some(row.first().seq), row.answers].into_iter().filter_map(|seq| self.friction.row_holding(seq?));
-        rows.flat_map(|row| row.seen_before.listed.iter().rev()).find_map(|seen| seen.learning.as_ref())
+    /// The learning that the row is linked to, else the latest of an earlier plan about this friction or about the
+    /// failure that an adaptation answers.
+    pub fn earlier_learning<'a>(&'a self, row: &Row) -> Option<&'a EarlierLearning> {
+        let own = self.friction.row_holding(row.first().seq)?;
+        let answered = own.answers.filter(|_| self.link(own).is_none()).and_then(|seq| self.friction.row_holding(seq));
+        let latest = |row: &'a Row| row.seen_before.listed.iter().rev().find_map(|seen| seen.learning.as_ref());
+        [own].into_iter().chain(answered).find_map(|row| row.linked.as_deref().or_else(|| latest(row)))
+    }
+
+    pub fn link(&self, row: &Row) -> Option<&Link> {
+        self.links.get(&self.friction.row_holding(row.first().seq)?.first().seq)
+    }
+
+    /// Whether the row is shown with anything from an earlier plan.
+    pub fn has_match(&self, row: &Row) -> bool {
+        row.seen_before.count > 0 || self.earlier_learning(row).is_some()
+    }
+
+    /// Whether `wanted` is its name, its number, its slug or its folder.
+    pub fn is_called(&self, wanted: &str) -> bool {
+        let ((number, slug), short) = (name_parts(&self.name), wanted.strip_prefix("PLAN_").unwrap_or(wanted));
+        self.name.strip_prefix("PLAN_") == Some(short)
+            || slug == short
+            || number.is_some() && number == short.parse().ok()
+            || wanted.contains(['/', '\\']) && self.folder.ends_with(wanted.trim_start_matches("./"))
     }
 
     /// The id that a new entry is likely to get. The real one is chosen when it is saved.
@@ -195,19 +229,15 @@ pub fn name_parts(name: &str) -> (Option<u64>, &str) {
 
 /// The plan with this name, number or slug; with none given, the only plan.
 pub fn choose<'a>(plans: &'a [Arc<Plan>], wanted: Option<&str>) -> Result<&'a Arc<Plan>> {
-    let fits = |plan: &&Arc<Plan>| {
-        let (number, slug) = name_parts(&plan.name);
-        wanted.is_none_or(|wanted| {
-            plan.name == wanted
-                || slug == wanted
-                || plan.name.strip_prefix("PLAN_") == Some(wanted)
-                || number.is_some() && number == wanted.parse().ok()
-                || plan.folder.ends_with(wanted)
-        })
-    };
+    let fits = |plan: &&Arc<Plan>| wanted.is_none_or(|wanted| plan.is_called(wanted));
     let names = || plans.iter().map(|plan| plan.name.as_str()).collect::<Vec<_>>().join(", ");
-    match (&plans.iter().filter(fits).collect::<Vec<_>>()[..], wanted) {
-        ([plan], _) => Ok(plan),
+    let mut found: Vec<&Arc<Plan>> = plans.iter().filter(fits).collect();
+    // The whole name of one plan may be a short form of another's.
+    if found.iter().any(|plan| Some(&*plan.name) == wanted) {
+        found.retain(|plan| Some(&*plan.name) == wanted);
+    }
+    match (&found[..], wanted) {
+        ([plan], _) => Ok(*plan),
         _ if plans.is_empty() => Err(Problem::of(ProblemKind::UnknownPlan, "this workspace has no plan")),
         ([], Some(wanted)) => {
             Err(Problem::new(format!("no plan is called {wanted}"), format!("The plans are: {}.", names())))

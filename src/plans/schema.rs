@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::category::category_index;
-use super::entry::id_number;
+use super::entry::{category_index, id_number};
 use crate::text;
 
 pub const SCHEMA_URL: &str = "https://deepworkplan.com/schema/learnings-record/v1.json";
@@ -11,7 +10,7 @@ pub const SECTION_LIMIT: usize = 64;
 const FRICTION_TYPES: [&str; 4] = ["adaptation", "intervention", "refusal", "gate_run"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Breach {
+pub struct Violation {
     /// The position in `curated` of the entry at fault.
     pub entry: Option<usize>,
     pub message: String,
@@ -43,16 +42,16 @@ const CURATED: [Constraint; 5] = [
     ("proposal", "text", is_text),
 ];
 
-pub fn breaches(record: &Value) -> Vec<Breach> {
+pub fn breaches(record: &Value) -> Vec<Violation> {
     let items = |key: &str| record[key].as_array().into_iter().flatten().enumerate();
-    let of_record = closed(record, &RECORD).into_iter().map(|message| Breach { entry: None, message });
+    let of_record = closed(record, &RECORD).into_iter().map(|message| Violation { entry: None, message });
     let of_derived = items("derived").flat_map(|(at, item)| {
         closed(item, &DERIVED)
             .into_iter()
-            .map(move |message| Breach { entry: None, message: format!("derived item {}: {message}", at + 1) })
+            .map(move |message| Violation { entry: None, message: format!("derived item {}: {message}", at + 1) })
     });
     let of_curated = items("curated").flat_map(|(at, item)| {
-        closed(item, &CURATED).into_iter().map(move |message| Breach { entry: Some(at), message })
+        closed(item, &CURATED).into_iter().map(move |message| Violation { entry: Some(at), message })
     });
     of_record.chain(of_derived).chain(of_curated).collect()
 }

@@ -87,7 +87,7 @@ pub fn invalidations(events: &[Arc<Event>]) -> HashMap<&str, u64> {
 }
 
 /// Sets each task's status from the full history.
-pub fn settle(tasks: &mut [Task], events: &[Arc<Event>]) {
+pub fn set_statuses(tasks: &mut [Task], events: &[Arc<Event>]) {
     let mut starts: HashMap<&str, &Arc<Event>> = HashMap::new();
     let mut passes: HashMap<(&str, &str), Vec<&Arc<Event>>> = HashMap::new();
     for event in events {

@@ -54,7 +54,7 @@ impl PlanRow {
     }
 }
 
-/// The rows of these plans, those of the latest plan first.
+/// The rows of these plans, those of the oldest plan first.
 pub fn rows(plans: &[Arc<Plan>], listing: Listing) -> Vec<PlanRow> {
     let mut plans: Vec<&Arc<Plan>> = plans.iter().collect();
     plans.sort_by_key(|plan| plan.order);
@@ -66,11 +66,16 @@ pub fn rows(plans: &[Arc<Plan>], listing: Listing) -> Vec<PlanRow> {
         let plan = plan.clone();
         rows.into_iter().map(move |row| PlanRow { plan: plan.clone(), row })
     };
-    plans.into_iter().rev().flat_map(of_plan).collect()
+    plans.into_iter().flat_map(of_plan).collect()
 }
 
-/// The latest plan, other than the one just `finished`, that has friction to triage.
-pub fn next_plan<'a>(plans: &'a [Arc<Plan>], finished: Option<&Plan>) -> Option<&'a Arc<Plan>> {
-    let others = plans.iter().filter(|plan| finished.is_none_or(|finished| finished.folder != plan.folder));
-    others.filter(|plan| plan.new_rows() > 0).max_by_key(|plan| (plan.writable().is_ok(), plan.order))
+/// The plan that Triage opens on: the latest that has friction to triage, else the latest.
+pub fn latest_plan(plans: &[Arc<Plan>]) -> Option<&Arc<Plan>> {
+    plans.iter().max_by_key(|plan| (plan.new_rows() > 0, plan.writable().is_ok(), plan.order))
+}
+
+/// The plan after `shown` that has friction to triage. After the latest comes the oldest.
+pub fn next_plan<'a>(plans: &'a [Arc<Plan>], shown: &Plan) -> Option<&'a Arc<Plan>> {
+    let others = plans.iter().filter(|plan| plan.folder != shown.folder && plan.new_rows() > 0);
+    others.min_by_key(|plan| (plan.order < shown.order, plan.order))
 }

@@ -8,7 +8,7 @@ use crate::index::Conversations;
 use crate::model::findings::Searched;
 use crate::model::message::Message;
 use crate::model::session::{Note, Session};
-use crate::plans::plan::Plan;
+use crate::plans::plan::{self, Plan};
 use crate::rules::correction::Correction;
 use crate::rules::instructions::Instructions;
 use crate::text::problem::{Problem, ProblemKind, Result};
@@ -49,9 +49,10 @@ impl Snapshot {
         by_folder.or_else(|| self.plans.iter().find(|fresh| fresh.state_key == plan.state_key))
     }
 
-    /// The session whose id is `wanted`, or the only one that starts so.
+    /// The session whose id is `wanted`, or the plan with that number or slug, or the only session that starts so.
     pub fn session(&self, wanted: &str) -> Result<&Arc<Session>> {
-        let exact = self.sessions.iter().find(|session| *session.id == *wanted);
+        let with_id = |id: &str| self.sessions.iter().find(|session| *session.id == *id);
+        let exact = with_id(wanted).or_else(|| with_id(&plan::choose(&self.plans, Some(wanted)).ok()?.name));
         let starting: Vec<&Arc<Session>> =
             self.sessions.iter().filter(|session| session.id.starts_with(wanted)).collect();
 

@@ -69,7 +69,7 @@ pub fn header(frame: &mut Frame, area: Rect, stack: &Stack, ui: &Ui) {
     frame.render_widget(tabs, area);
 }
 
-/// A long notice grows upward, over the panes.
+/// The result of an action is its first line, and stands on the footer. Any notes on it go above, over the panes.
 pub fn notice(frame: &mut Frame, footer: Rect, notice: &[(String, Tone)]) {
     let wrapped = |(words, tone): &(String, Tone)| {
         let glyph = match tone {
@@ -79,11 +79,16 @@ pub fn notice(frame: &mut Frame, footer: Rect, notice: &[(String, Tone)]) {
         };
         wrap::flow(&[(glyph, theme::style(*tone)), (words, theme::style(*tone))], usize::from(footer.width) - 2)
     };
-    let rows: Vec<Line> = notice.iter().flat_map(wrapped).collect();
-    let height = rows.len().min(NOTICE_ROWS) as u16;
-    let area = Rect { y: footer.bottom() - height, height, ..footer };
-    frame.render_widget(Clear, area);
-    paint::clipped(frame, rows, Rect { x: area.x + 1, width: area.width - 1, ..area });
+    let (result, notes) = notice.split_at(notice.len().min(1));
+    let (mut bottom, mut room) = (footer.bottom(), NOTICE_ROWS);
+    for part in [result, notes] {
+        let rows: Vec<Line> = part.iter().flat_map(wrapped).collect();
+        let height = rows.len().min(room);
+        (bottom, room) = (bottom - height as u16, room - height);
+        let area = Rect { y: bottom, height: height as u16, ..footer };
+        frame.render_widget(Clear, area);
+        paint::clipped(frame, rows, Rect { x: area.x + 1, width: area.width - 1, ..area });
+    }
 }
 
 struct Hint {

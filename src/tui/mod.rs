@@ -9,7 +9,6 @@ mod dialogs;
 mod drafting_run;
 mod drafts;
 mod effect;
-mod evidence;
 mod fetch;
 mod help;
 mod keys;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::sandbox::contents;
-use crate::sandbox::{Sandbox, column, lines};
+use crate::sandbox::{Sandbox, agent, column, lines, user};
 
 const SERVICES: &str = "List the services that a task needs";
 
@@ -128,11 +128,14 @@ fn a_mark_keeps_its_note_and_date_outside_the_workspace() {
     let marked = &sandbox.json("learn list")[0];
     assert_eq!([&marked["status"], &marked["note"]], ["done", "In the template"]);
     assert!(marked["marked"].is_string() && marked["came_back_after_done"] == false);
+    assert_eq!(marked["came_back"], json!([]), "the third plan met it before it was done");
+    assert!(!sandbox.ok("start").contains(SERVICES));
     assert_eq!(contents(&sandbox.root), before);
 
     let journal = ".dwp/plans/PLAN_003_tolls_work/journal.ndjson";
     sandbox.write(journal, sandbox.read(journal).replace("2026-", "2999-"));
     assert_eq!(sandbox.json("learn list")[0]["came_back_after_done"], true);
+    assert!(sandbox.ok("start").contains(&format!("came back after it was done: {SERVICES}")));
 }
 
 #[test]
@@ -155,7 +158,8 @@ fn the_digest_leads_with_what_came_back() {
     assert!(markdown.contains("- 003_tolls_work: □ 1 (2026-03-03, 1 to triage)\n"), "{markdown}");
     assert!(markdown.contains(&format!("### Came back (1)\n\n- {SERVICES} (")), "{markdown}");
     sandbox.ok("learn remove LRN-001 --plan 1");
-    assert!(sandbox.ok("learn digest").contains("refused the connection (2 times, last in PLAN_003_tolls_work #2)"));
+    let repeat = "refused the connection · make test (exit 2) (2 times, last in PLAN_003_tolls_work #2)";
+    assert!(sandbox.ok("learn digest").contains(repeat));
 }
 
 #[test]
@@ -220,4 +224,128 @@ fn a_promoted_proposal_is_a_rule_and_keeps_its_status() {
     assert!(sandbox.read("AGENTS.md").contains(SERVICES) && sandbox.read("AGENTS.md").contains("Say how shifts"));
     assert_eq!(column(&sandbox.json("rules"), "origin"), ["confirmed"; 2]);
     assert_eq!(column(&sandbox.json("learn list"), "status"), ["open"; 2]);
+}
+
+#[test]
+fn proposals_reach_the_hook_between_plans() {
+    let sandbox = Sandbox::new();
+    plan(&sandbox, 1, "berths", [no_database("a.py", 5432), passed("make test")]);
+    learn(&sandbox, 1, 2, SERVICES);
+    sandbox.conversation("later", &sandbox.root, [user("Write the next plan"), agent("Which outcome?")]);
+    assert_eq!(sandbox.json("recover 2")["current"]["source"], "claude");
+    let start = json!({ "hook_event_name": "SessionStart", "source": "startup", "cwd": sandbox.root });
+    assert!(sandbox.run_with("hook run", &start.to_string()).out.contains(SERVICES));
+}
+
+#[test]
+fn a_proposal_that_is_carried_forward_has_one_status() {
+    let sandbox = three_plans();
+    let said = sandbox.said("learn add --plan 3 --seq 2 --from-earlier");
+    assert!(said.contains("Its proposal is that of LRN-001 of PLAN_001_berths_work"), "{said}");
+    let times = |command: &str| sandbox.ok(command).matches("services that").count();
+    assert_eq!([times("start"), times("learn digest"), times("learn digest --plan 3")], [1; 3]);
+    assert_eq!(sandbox.json("learn list")[0]["also_in"], json!([{ "plan": "PLAN_003_tolls_work", "id": "LRN-001" }]));
+
+    sandbox.ok("learn edit LRN-001 --plan 3 --proposal 'List all the services that a task needs'");
+    assert!(times("start") == 1 && sandbox.ok("start").contains("List all the"), "the latest wording stands for both");
+    sandbox.ok("learn mark LRN-001 rejected --plan 1");
+    assert_eq!(column(&sandbox.json("learn list"), "status"), ["rejected", "open", "rejected"]);
+    sandbox.ok("learn remove LRN-001 --plan 1");
+    assert_eq!(times("start"), 0);
+}
+
+#[test]
+fn another_proposal_on_the_same_friction_has_its_own_status() {
+    let sandbox = three_plans();
+    sandbox.ok("learn mark LRN-001 rejected --plan 1");
+    sandbox.ok("learn add --plan 3 --seq 2 --from-earlier --proposal 'Let the gate start the database'");
+    assert_eq!(column(&sandbox.json("learn list"), "status"), ["rejected", "open", "open"]);
+}
+
+#[test]
+fn all_that_stopped_a_plan_has_a_row_and_stays_out_of_derived() {
+    let sandbox = Sandbox::new();
+    let said = |statement: &str| json!({ "type": "observation", "statement": statement });
+    let blocker = |action: &str| json!({ "type": "blocker", "action": action, "reason": "The registry wants a login" });
+    let delegation = |state: &str| json!({ "type": "delegation", "delegation_id": "d1", "state": state });
+    let events = [
+        blocker("raised"),
+        blocker("resolved"),
+        said("INV-rows: fail: 12 rows were dropped"),
+        said("INV-rows: fail: 3 rows were dropped"),
+        said("REVIEW: critical: raw input"),
+        said("REVIEW: incomplete"),
+        delegation("launched"),
+        delegation("failed"),
+        said("LIMIT: exhausted spend_usd"),
+        json!({ "type": "control_pair", "verdict": "non_discriminating" }),
+        json!({ "type": "adaptation", "rationale": "Keep them", "trigger_observation": 4 }),
+    ];
+    plan(&sandbox, 1, "berths", events);
+    assert_eq!(column(&sandbox.json("friction"), "row"), ["2", "4", "4", "6", "9", "10", "11", "12"]);
+    assert_eq!(sandbox.json("friction show 2")["passed_at"], 3);
+    assert!(sandbox.ok("friction").contains("invariant INV-rows failed: 12 rows were dropped"));
+    sandbox.ok("friction dismiss 6 9");
+    learn(&sandbox, 1, 12, SERVICES);
+    assert_eq!(statuses(&sandbox)[..5], ["new", "curated", "curated", "dismissed", "dismissed"]);
+    let file = sandbox.read(".dwp/plans/PLAN_001_berths_work/analysis_results/learnings.json");
+    assert_eq!(column(&serde_json::from_str::<Value>(&file).unwrap()["derived"], "seq"), ["12"]);
+    sandbox.ok("check");
+
+    plan(&sandbox, 2, "rota", [blocker("raised"), delegation("failed")]);
+    assert_eq!(column(&sandbox.json("friction --plan 2"), "seen_before_count"), ["1", "0"]);
+}
+
+#[test]
+fn a_row_can_be_linked_and_unlinked_and_later_plans_follow() {
+    let sandbox = three_plans();
+    plan(&sandbox, 4, "tugs", [failed("make test", "E   ValueError: two pilots share a shift")]);
+    let came_back = || column(&sandbox.json("learn list"), "came_back_count");
+    assert_eq!(came_back(), ["1", "1"]);
+    sandbox.ok("friction unlink 2 --plan 3");
+    assert_eq!(
+        (came_back(), &sandbox.json("friction --plan 3")[0]["seen_before"]),
+        (vec!["0".into(), "1".into()], &json!([]))
+    );
+    sandbox.ok("friction link 2 --plan 3");
+    assert_eq!(came_back(), ["1", "1"]);
+
+    assert_eq!(
+        sandbox.ok("friction link 2 LRN-001 --plan 2"),
+        "Linked #2 of PLAN_002_rota_work to LRN-001 of PLAN_001_berths_work\n"
+    );
+    assert_eq!(came_back()[0], "3");
+    sandbox.refuses("friction link 2 LRN-001 --plan 3", "Give --of one of these");
+    sandbox.refuses("friction link 2 LRN-001 --plan 1 --of 2", "earlier plan");
+    sandbox.refuses("friction unlink 1 --plan 3", "not friction");
+
+    sandbox.ok("learn add --plan 1 --category docs-gap --section Goal --finding Vague --proposal 'Name the port'");
+    sandbox.ok("friction link 2 LRN-002 --plan 3");
+    let earlier = json!([{ "plan": "PLAN_001_berths_work", "seq": null, "learning": "LRN-002" }]);
+    assert_eq!(sandbox.json("friction --plan 3")[0]["seen_before"], earlier);
+    assert!(sandbox.ok("friction show 2 --plan 3").contains("Name the port"));
+}
+
+#[test]
+fn a_save_says_that_the_methods_report_is_behind_and_names_a_near_heading() {
+    let sandbox = three_plans();
+    let add = "learn add --plan 2 --category docs-gap --finding Vague --proposal Mend --section";
+    let said = sandbox.said(&format!("{add} '5.1.4'"));
+    assert!(!said.contains("DWP_REPORT") && !said.contains("nearly"), "{said}");
+    let report = sandbox.write(".dwp/plans/PLAN_002_rota_work/analysis_results/DWP_REPORT.md", "");
+    std::fs::File::options().write(true).open(&report).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    for (typed, heading) in [("Validaton", "Validation"), ("## 3. goal", "Goal"), ("Rollback (optional)", "Rollback")] {
+        let said = sandbox.said(&format!("{add} '{typed}'"));
+        assert!(
+            said.contains(&format!("nearly “{heading}”")) && said.contains("DWP_REPORT.md is now behind"),
+            "{said}"
+        );
+    }
+    for typed in ["Validation", "5.1.3", "Gate"] {
+        assert!(!sandbox.said(&format!("{add} {typed}")).contains("nearly"), "{typed}");
+    }
+    assert!(sandbox.said("learn remove LRN-002 --plan 2").contains("DWP_REPORT.md"));
+    assert!(sandbox.ok("check").contains("DWP_REPORT.md is now behind"));
+    std::fs::write(report, "Rendered again").unwrap();
+    assert!(!sandbox.ok("check").contains("DWP_REPORT"));
 }

@@ -117,7 +117,9 @@ fn an_invariant_holds_a_plan_open_until_it_passes() {
     sandbox.journal(7, [observation("INV-rows: fail: twelve went"), observation("INV-undeclared: fail")]);
     assert_eq!(open_issues(&sandbox), ["Invariant INV-rows fails: twelve went (it says: None is lost)"]);
     assert_eq!(statuses(&sandbox), ["in_progress"]);
-    sandbox.journal(9, [observation("INV-rows: pass")]);
+    sandbox.journal(9, [observation("INV-rows: passes, mostly"), observation("INV-rows: pass: I think")]);
+    assert_eq!(open_issues(&sandbox).len(), 1, "only the exact words are a pass");
+    sandbox.journal(11, [observation("INV-rows: pass")]);
     assert!(open_issues(&sandbox).is_empty());
     assert_eq!(statuses(&sandbox), ["completed"]);
 }
@@ -127,13 +129,14 @@ fn a_critical_review_and_a_launched_delegation_are_open_until_a_later_word() {
     let sandbox = finished_plan(|_| {});
     let delegation = |state| json!({ "type": "delegation", "task": "T-print", "delegation_id": "d-1", "state": state });
     sandbox.journal(7, [observation("REVIEW: critical: raw input"), delegation("launched")]);
+    sandbox.journal(9, [observation("REVIEW: looking into it"), observation("REVIEW: clean up later")]);
     let mut issues = open_issues(&sandbox);
     issues.sort();
     assert_eq!(
         issues,
         ["Delegation d-1 of T-print was launched and has not ended", "The last review is critical: raw input"]
     );
-    sandbox.journal(9, [observation("REVIEW: clean"), delegation("completed")]);
+    sandbox.journal(11, [observation("REVIEW: clean"), delegation("completed")]);
     assert!(open_issues(&sandbox).is_empty());
 }
 
@@ -143,7 +146,7 @@ fn a_control_counts_only_if_it_was_seen_to_discriminate_since_the_task_started()
         finished_plan(|terms| terms["acceptance"]["criteria"][1]["control"] = json!({ "kind": "regression" }));
     let pair =
         |verdict, trust| json!({ "type": "control_pair", "criterion": "AC-print", "verdict": verdict, "trust": trust });
-    let reconciled = |trigger| json!({ "type": "reconciliation", "trigger": trigger });
+    let reconciled = |trigger| json!({ "type": "reconciliation", "trigger": trigger, "authority": "maintainer" });
     sandbox.journal(
         7,
         [pair("discriminating", "asserted"), pair("non_discriminating", "observed"), reconciled("AC-printer")],
@@ -153,7 +156,11 @@ fn a_control_counts_only_if_it_was_seen_to_discriminate_since_the_task_started()
     assert!(open_issues(&sandbox).is_empty());
     sandbox.journal(11, [json!({ "type": "task_start", "task": "T-print" }), gate("print", 0)]);
     assert!(open_issues(&sandbox)[0].starts_with("AC-print of T-print needs a control"));
-    sandbox.journal(13, [reconciled("A hand edit of AC-print.")]);
+    let amended =
+        |authority| json!({ "type": "amendment", "revised_criterion": "AC-print: it prints", "authority": authority });
+    sandbox.journal(13, [amended("lead"), reconciled("A hand edit of AC-print.")]);
+    assert!(open_issues(&sandbox)[0].ends_with("the reconciliation at #14 lacks the authority of an amendment"));
+    sandbox.journal(15, [amended("maintainer")]);
     assert!(open_issues(&sandbox).is_empty());
 }
 
@@ -221,4 +228,91 @@ fn a_plan_left_unfinished_long_ago_adds_its_open_tasks_only_at_level_4() {
     sandbox.add_plan().write(".dwp/plans/PLAN_old_site/README.md", "# Old site\n\n- [ ] Task 1: Paint the logo\n");
     let lists_it = |level: u8| sandbox.json(&format!("recover {level}"))["open_issues"].to_string().contains("logo");
     assert_eq!([2, 3, 4].map(lists_it), [false, false, true]);
+}
+
+#[test]
+fn an_enforced_limit_is_open_from_its_exhaustion_to_its_recovery() {
+    let limits =
+        [("spend_usd", "enforced"), ("hours", "advisory")].map(|(id, how)| json!({ "id": id, "enforcement": how }));
+    let sandbox = finished_plan(|terms| terms["resource_envelope"] = json!({ "limits": limits }));
+    sandbox.journal(7, [observation("LIMIT: exhausted spend_usd: 20 of 20"), observation("LIMIT: exhausted hours")]);
+    assert_eq!(open_issues(&sandbox), ["The limit spend_usd is exhausted, so no task is dispatched: 20 of 20"]);
+    sandbox.journal(9, [observation("LIMIT: recovered spend_usd")]);
+    assert!(open_issues(&sandbox).is_empty());
+}
+
+#[test]
+fn an_unresolved_security_finding_holds_a_finished_plan_open() {
+    let (sandbox, review) = (finished_plan(|_| {}), format!("{PLAN}/analysis_results/SECURITY_REVIEW.md"));
+    sandbox.write(&review, "# Review\n\nUnresolved critical finding: raw input\n");
+    assert_eq!(open_issues(&sandbox), ["Security review: Unresolved critical finding: raw input"]);
+    assert_eq!(statuses(&sandbox), ["in_progress"]);
+    sandbox.write(&review, "# Review\n\nNo unresolved critical finding.\n");
+    assert_eq!(statuses(&sandbox), ["completed"]);
+}
+
+#[test]
+fn the_latest_handoff_is_reported_until_its_task_is_finished() {
+    let sandbox = Sandbox::new();
+    sandbox.add_plan();
+    for (hour, next) in [(11, "Read the feed"), (12, "Quote the header")] {
+        let time = format!("2026-03-02T{hour}:00:00Z");
+        let unverified = json!(["An empty file", { "gate": "make lint" }]);
+        let packet =
+            json!({ "written_at": time, "task": "T-import", "next": [next, "Run it"], "not_verified": unverified });
+        sandbox
+            .write(&format!("{PLAN}/analysis_results/handoff/20260302T{hour}0000Z-T-import.json"), packet.to_string());
+    }
+    assert_eq!(sandbox.json("recover 2")["current"]["details"][1]["text"], "T-import: Quote the header; Run it");
+    let unverified = "Not verified at the handoff of T-import: An empty file; gate: make lint".to_owned();
+    assert!(open_issues(&sandbox).contains(&unverified), "{:?}", open_issues(&sandbox));
+    sandbox.journal(4, [gate("import", 0)]);
+    assert!(!sandbox.ok("recover 4").contains("Quote the header") && !open_issues(&sandbox).contains(&unverified));
+}
+
+#[test]
+fn a_queued_or_skipped_plan_is_not_under_way() {
+    let (sandbox, next) = (Sandbox::new(), "PLAN_008_buoy_map");
+    let contract = json!({ "plan": next, "title": "Buoy map", "tasks": [{ "id": "T-draw" }] });
+    sandbox.add_plan().write(&format!(".dwp/plans/{next}/contract.json"), contract.to_string());
+    let approval = json!({ "seq": 1, "type": "approval", "ts": "2026-03-02T12:00:00Z" });
+    sandbox.write(&format!(".dwp/plans/{next}/journal.ndjson"), lines([approval]));
+    for (state, status, task) in [
+        ("queued", "queued", "Tide tables"),
+        ("skipped", "abandoned", "Tide tables"),
+        ("started", "in_progress", "Buoy map"),
+    ] {
+        sandbox.write(".dwp/queue.json", json!({ "items": [{ "plan": next, "state": state }] }).to_string());
+        assert_eq!(
+            [&statuses(&sandbox)[0], sandbox.json("recover 2")["current"]["task"].as_str().unwrap()],
+            [status, task]
+        );
+        assert_eq!(open_issues(&sandbox).concat().contains("T-draw"), state == "started");
+    }
+}
+
+#[test]
+fn the_last_records_pass_over_bookkeeping() {
+    let sandbox = Sandbox::new();
+    let closing =
+        [observation("INV-rows: pass"), json!({ "type": "resource_sample" }), json!({ "type": "view_render" })];
+    sandbox.add_plan().journal(4, closing);
+    assert_eq!(
+        column(&sandbox.json("recover 2")["activity"], "text"),
+        ["#1 task start: T-import", "#2 gate failed: make import (exit 101)", "#3 refusal: Out of scope"]
+    );
+}
+
+#[test]
+fn a_plans_short_names_work_wherever_one_is_named() {
+    let sandbox = finished_plan(|_| {});
+    sandbox.ok("learn sync");
+    sandbox.write(".dwp/plans/PLAN_008_buoy_map/README.md", "- [ ] Task 1: Draw\n");
+    for name in ["7", "007", "PLAN_007", "tide_tables", "007_tide_tables", PLAN] {
+        assert_eq!(sandbox.json(&format!("recover 1 --session {name}"))["current"]["task"], "Tide tables");
+        assert_eq!(sandbox.json(&format!("friction --plan {name}")).as_array().unwrap().len(), 2);
+        for check in ["check", "check --plan"] {
+            assert_eq!(sandbox.ok(&format!("{check} {name}")), "1 file checked, 0 faults\n");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
 use crate::ops::plans::friction::{self, EventOutput, LogLength};
-use crate::ops::plans::{self, Request, plans_under};
+use crate::ops::plans::{self, Linking, Request, plans_under};
 use crate::plans::friction::Triage;
 use crate::plans::plan::{choose, narrow};
 use crate::plans::triage::Listing;
@@ -59,11 +59,32 @@ enum Command {
     /// Mark dismissed friction as new again
     #[command(after_help = example!("friction restore 14 --plan 12"))]
     Restore(Rows),
+    /// Say that a row is the friction that an earlier plan's learning is about
+    #[command(after_help = example!("friction link 14 LRN-002 --plan 12 --of 11"))]
+    Link {
+        /// The event's number
+        seq: u64,
+        /// The learning's id; without it, the row is matched by its words again
+        id: Option<String>,
+        /// The learning's plan: its name, number or slug
+        #[arg(long, value_name = "P", requires = "id")]
+        of: Option<String>,
+    },
+    /// Say that a row was not seen before, where it was matched wrongly
+    #[command(after_help = example!("friction unlink 14 --plan 12"))]
+    Unlink {
+        /// The event's number
+        seq: u64,
+    },
 }
 
 pub fn run(printer: &Printer, Options { plan, all, filter, command }: Options) -> Result<ExitCode> {
     let context = &printer.context;
-    let plans = narrow(plans_under(context, &[])?, plan.as_deref())?;
+    let all_plans = plans_under(context, &[])?;
+    let plans = narrow(all_plans.clone(), plan.as_deref())?;
+    let link = |seq, linking| {
+        printer.done(&plans::write(context, &all_plans, &Request::Link { plan: plan.clone(), seq, linking })?)
+    };
     let (rows, triage) = match command {
         None => {
             let listing = if all { Listing::AllEvents } else { Listing::Friction };
@@ -78,6 +99,9 @@ pub fn run(printer: &Printer, Options { plan, all, filter, command }: Options) -
             let reply = friction::show(context, choose(&plans, None)?, seq, LogLength::Whole)?;
             return printer.print(&reply, |evidence| evidence.log.as_deref().unwrap_or_default().join("\n") + "\n");
         }
+        Some(Command::Link { seq, id: Some(id), of }) => return link(seq, Linking::To { plan: of, id }),
+        Some(Command::Link { seq, id: None, .. }) => return link(seq, Linking::Automatic),
+        Some(Command::Unlink { seq }) => return link(seq, Linking::Unrelated),
         Some(Command::Dismiss(rows)) => (rows, Triage::Dismiss),
         Some(Command::Restore(rows)) => (rows, Triage::Restore),
     };

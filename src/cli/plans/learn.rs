@@ -5,16 +5,16 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, Subcommand};
+use csv::{QuoteStyle, WriterBuilder};
 
-use super::csv;
 use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
 use crate::ops::plans::digest::digest;
 use crate::ops::plans::learnings::{self, Fields, LearningOutput};
 use crate::ops::plans::{self, Request, plans_under};
-use crate::plans::category::CATEGORIES;
+use crate::plans::entry::CATEGORIES;
 use crate::plans::plan::{choose, narrow};
-use crate::plans::proposal::ProposalStatus;
+use crate::plans::store::ProposalStatus;
 use crate::text::problem::{Problem, Result};
 use crate::text::{self, markdown};
 
@@ -129,8 +129,8 @@ fn categories() -> PossibleValuesParser {
 }
 
 fn statuses() -> impl TypedValueParser<Value = ProposalStatus> {
-    PossibleValuesParser::new(ProposalStatus::ALL.map(ProposalStatus::name))
-        .map(|name| ProposalStatus::ALL.into_iter().find(|status| status.name() == name).unwrap_or_default())
+    PossibleValuesParser::new(ProposalStatus::ALL.iter().map(|status| status.name()))
+        .map(|name| ProposalStatus::ALL.iter().copied().find(|status| status.name() == name).unwrap_or_default())
 }
 
 fn required_in_a_new_entry(argument: Arg) -> Arg {
@@ -156,10 +156,10 @@ pub fn run(printer: &Printer, Options { plan, command }: Options) -> Result<Exit
             let reply = learnings::show(context, &narrow(plans, plan.as_deref())?, &id)?;
             return printer.print(&reply, |shown| shown.markdown.clone());
         }
-        Command::Digest { csv: as_csv, .. } => {
+        Command::Digest { csv, .. } => {
             let reply = digest(context, &narrow(plans, plan.as_deref())?);
             return printer.print(&reply, |digest| {
-                if as_csv { csv::of(&digest.all) } else { markdown::titled("Learnings digest", &digest.doc) }
+                if csv { as_csv(&digest.all) } else { markdown::titled("Learnings digest", &digest.doc) }
             });
         }
         Command::Add { entry, .. } if entry.section.as_ref().is_some_and(|section| section.trim().is_empty()) => {
@@ -183,4 +183,41 @@ fn row(learning: LearningOutput) -> [String; 6] {
         text::join([learning.status.name(), if learning.came_back_count > 0 { "came back" } else { "" }], ", ");
     let words = format!("{} → {}", learning.finding, learning.proposal);
     [learning.plan, learning.id, learning.category, learning.anchor_label, status, words]
+}
+
+const CSV_COLUMNS: [&str; 10] =
+    ["workspace", "plan", "id", "category", "seq", "section", "finding", "proposal", "status", "came_back"];
+
+fn as_csv(learnings: &[LearningOutput]) -> String {
+    // Every cell is quoted, so that a spreadsheet which splits at semicolons finds no new cell in one.
+    let mut writer = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::new());
+    for row in [CSV_COLUMNS.map(str::to_owned)].into_iter().chain(learnings.iter().cloned().map(csv_row)) {
+        writer.write_record(row.map(escape_formula)).expect("rows of one length can be written to memory");
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect("memory needs no flushing")).into_owned()
+}
+
+fn csv_row(learning: LearningOutput) -> [String; 10] {
+    let anchor = learning.anchor.unwrap_or_default();
+    [
+        learning.workspace,
+        learning.plan,
+        learning.id,
+        learning.category,
+        anchor.seq.map(|seq| seq.to_string()).unwrap_or_default(),
+        anchor.section.unwrap_or_default(),
+        learning.finding,
+        learning.proposal,
+        learning.status.name().to_owned(),
+        learning.came_back_count.to_string(),
+    ]
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+fn escape_formula(cell: String) -> String {
+    if cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        format!("'{cell}")
+    } else {
+        cell
+    }
 }

@@ -1,7 +1,5 @@
 //! The commands for plans.
 
-mod check;
-mod csv;
 mod friction;
 mod learn;
 
@@ -11,7 +9,10 @@ use std::process::ExitCode;
 use clap::Subcommand;
 
 use super::options::{Global, example};
-use super::output::Printer;
+use super::output::{self, Printer};
+use crate::ops::output::WarningOutput;
+use crate::ops::plans::{self, plans_under};
+use crate::text::count;
 use crate::text::problem::Result;
 
 #[derive(Debug, Subcommand)]
@@ -25,8 +26,11 @@ pub enum Command {
     /// Validate learnings files: schema, anchors, ids, a stale `derived`, secrets
     #[command(after_help = example!("check"))]
     Check {
-        /// The files [default: those of every plan here]
+        /// The files, or plans by name, number or slug [default: every plan here]
         files: Vec<PathBuf>,
+        /// The plan: its name, number or slug
+        #[arg(long, value_name = "P", conflicts_with = "files")]
+        plan: Option<String>,
     },
 }
 
@@ -35,6 +39,17 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     match command {
         Command::Friction(options) => friction::run(printer, options),
         Command::Learn(options) => learn::run(printer, options),
-        Command::Check { files } => check::run(printer, &files),
+        Command::Check { files, plan } => check(printer, &files, plan.as_deref()),
     }
+}
+
+fn check(printer: &Printer, files: &[PathBuf], plan: Option<&str>) -> Result<ExitCode> {
+    let reply = plans::check::check(&printer.context, &plans_under(&printer.context, &[])?, files, plan)?;
+    printer.print(&reply, |checked| {
+        let line = |found: &WarningOutput| output::warning_line(&found.warning, printer.context.root()) + "\n";
+        let cautions = checked.cautions.iter().map(|caution| format!("note: {}", line(caution)));
+        let lines: String = checked.faults.iter().map(line).chain(cautions).collect();
+        format!("{lines}{} checked, {}\n", count(checked.files.len(), "file"), count(checked.faults.len(), "fault"))
+    })?;
+    Ok(if reply.value.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

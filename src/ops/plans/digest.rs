@@ -24,7 +24,7 @@ pub struct DigestOutput {
     unanchored: usize,
     recurring: Vec<Vec<LearningOutput>>,
     unanchored_entries: Vec<LearningOutput>,
-    /// Every entry: those that came back first, then the open, the done and the rejected.
+    /// One entry for each proposal: those that came back first, then the open, the done and the rejected.
     proposals: Vec<LearningOutput>,
     /// For each plan that has a journal, oldest first.
     friction: Vec<FrictionOutput>,

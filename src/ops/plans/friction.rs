@@ -10,7 +10,6 @@ use serde::Serialize;
 use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
 use crate::ops::output::{PlaceOutput, Reply, Time};
-use crate::plans::change::Change as PlanChange;
 use crate::plans::entry::Occurrence;
 use crate::plans::event::Event;
 use crate::plans::evidence::{self, LogPath, LogTail};
@@ -18,6 +17,7 @@ pub use crate::plans::friction::Triage;
 use crate::plans::friction::{Row, TriageStatus};
 use crate::plans::plan::Plan;
 use crate::plans::read::log;
+use crate::plans::store::PlanChange;
 use crate::plans::triage::{self, Listing, PlanRow, RowId};
 use crate::plans::{failure, validate};
 use crate::text;
@@ -38,7 +38,10 @@ pub struct EventOutput {
     reason: String,
     pub task: Option<String>,
     pub status: TriageStatus,
+    /// It has a row in triage.
     pub friction: bool,
+    /// It is the kind of friction that `derived` lists. A blocker, a failed invariant and the like are not.
+    derived: bool,
     /// The line of a failed gate's log that best says what went wrong.
     error: Option<String>,
     /// The first seq of its row. A row's events are dismissed and curated together.
@@ -58,7 +61,8 @@ pub struct EventOutput {
 #[schemars(inline)]
 struct SeenBefore {
     plan: Arc<str>,
-    seq: u64,
+    /// Null where the row was linked by hand to a learning that has no event.
+    seq: Option<u64>,
     /// The id of the learning that was written then.
     learning: Option<String>,
 }
@@ -79,6 +83,7 @@ impl EventOutput {
             task: event.task.clone(),
             status: plan.event_status(event.seq),
             friction: event.is_friction,
+            derived: event.is_derived(),
             error: event.error().map(str::to_owned),
             row: row.map_or(event.seq, |row| row.first().seq),
             seen_before: row.iter().flat_map(|row| row.seen_before.listed.iter().map(seen)).collect(),

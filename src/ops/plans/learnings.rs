@@ -8,12 +8,11 @@ use serde::Serialize;
 use crate::ops::change::{Change, Done, Undo};
 use crate::ops::context::Context;
 use crate::ops::output::{Reply, Time};
-use crate::plans::change::Change as PlanChange;
-use crate::plans::entry::{self, Draft, Entry, Lesson, Occurrence};
+use crate::plans::entry::{self, Draft, Entry, EntryRef, Lesson, Occurrence};
 use crate::plans::learning::{self, Learning};
 use crate::plans::learnings::save::{self, Added, FileChange, Revert};
-use crate::plans::plan::{self, LearningsFile, Plan};
-use crate::plans::proposal::ProposalStatus;
+use crate::plans::plan::{self, LearningsFile, Plan, REPORT_IS_BEHIND};
+use crate::plans::store::{PlanChange, ProposalStatus};
 use crate::plans::validate::{self, validate};
 use crate::text::problem::{Problem, ProblemKind, Result};
 use crate::text::{self, markdown};
@@ -32,11 +31,14 @@ pub struct LearningOutput {
     /// When it was last marked, and with what note.
     marked: Time,
     note: Option<String>,
-    /// The rows of later plans that hold its friction, oldest first: at most the latest 20.
+    /// The rows of later plans that hold its friction, oldest first: at most the latest 20. Once the proposal is done,
+    /// only those from after that.
     came_back: Vec<CameBack>,
     /// How many there are in all.
     pub came_back_count: usize,
     came_back_after_done: bool,
+    /// The other entries that make the same proposal, and so share its status: at most the oldest 20.
+    also_in: Vec<AlsoIn>,
     #[serde(skip)]
     pub anchor_label: String,
     #[serde(skip)]
@@ -59,10 +61,18 @@ struct CameBack {
     seq: u64,
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+struct AlsoIn {
+    plan: String,
+    id: String,
+}
+
 impl From<Learning<'_>> for LearningOutput {
     fn from(learning: Learning) -> Self {
         let (entry, lesson) = (learning.entry, learning.entry.lesson.masked());
-        let again = |again: &Arc<Occurrence>| CameBack { plan: again.plan.clone(), seq: again.seq };
+        let again = |again: &Arc<Occurrence>| Some(CameBack { plan: again.plan.clone(), seq: again.seq? });
+        let twin = |twin: &EntryRef| AlsoIn { plan: twin.plan.clone(), id: text::safe(&twin.id) };
         Self {
             id: text::safe(&entry.id),
             anchor: lesson.is_anchored().then(|| Anchor { seq: lesson.seq, section: lesson.section.clone() }),
@@ -74,9 +84,10 @@ impl From<Learning<'_>> for LearningOutput {
             status: entry.status(),
             marked: Time(entry.decision.as_ref().map(|decision| decision.time)),
             note: entry.decision.as_ref().and_then(|decision| decision.note.as_deref()).map(text::safe_line),
-            came_back: entry.came_back.listed.iter().map(again).collect(),
+            came_back: entry.came_back.listed.iter().filter_map(again).collect(),
             came_back_count: entry.came_back.count,
             came_back_after_done: entry.came_back_after_done(),
+            also_in: learning.twins().take(20).map(twin).collect(),
             workspace: text::safe_line(&learning.workspace().to_string_lossy()),
         }
     }
@@ -121,7 +132,7 @@ impl From<Draft> for Fields {
 }
 
 impl Fields {
-    fn laid_over(&self, mut draft: Draft) -> Draft {
+    fn applied_to(&self, mut draft: Draft) -> Draft {
         let cleared = self.is_unanchored.then(String::new);
         let Self { category, seq, section, finding, proposal, .. } = self.clone();
         let given = [category, seq.or(cleared.clone()), section.or(cleared), finding, proposal];
@@ -142,11 +153,11 @@ impl Fields {
                 "Give the category, the finding and the proposal yourself.",
             )
         })?;
-        Ok(self.laid_over(earlier.draft_for(seq)).into())
+        Ok(self.applied_to(earlier.draft_for(seq)).into())
     }
 }
 
-fn judged(context: &Context, plan: &Plan, draft: &Draft, may_be_unanchored: bool) -> Result<Lesson> {
+fn validated(context: &Context, plan: &Plan, draft: &Draft, may_be_unanchored: bool) -> Result<Lesson> {
     plan.writable()?;
     let names = &context.workspace.homes.private_names;
     match validate(draft, Some(plan), names).map_err(|faults| validate::refusal(&faults))? {
@@ -160,28 +171,44 @@ fn undo(plan: &Arc<Plan>, revert: Revert) -> Undo {
 }
 
 pub(super) fn add(context: &Context, plans: &[Arc<Plan>], plan: &Arc<Plan>, fields: &Fields) -> Result<Done> {
-    let draft = fields.laid_over(Draft::default());
-    let lesson = judged(context, plan, &draft, fields.is_unanchored)?;
+    let draft = fields.applied_to(Draft::default());
+    let lesson = validated(context, plan, &draft, fields.is_unanchored)?;
     let (id, file, revert) = match save::add(&context.workspace, plan, &lesson)? {
         Added::New { id, file, revert } => (id, file, revert),
         Added::Twin { id } => {
             let id = text::safe_line(&id);
             let notes = vec!["The plan has this very entry, so no second one was added.".to_owned()];
-            return Ok(Done {
-                message: format!("This is saved already, as {id}"),
-                id: Some(id),
-                notes,
-                ..Done::default()
-            });
+            return Ok(Done { message: format!("Saved already, as {id}"), id: Some(id), notes, ..Done::default() });
         }
     };
     let mut notes = validate::cautions(&draft, plan);
     notes.extend((file == FileChange::Created).then(|| "Created learnings.json.".to_owned()));
     notes.extend(plan.notices());
-    notes.extend(
-        learning::similar(plans, &lesson.finding).first().map(|like| format!("It is much like {}.", like.label())),
-    );
+    notes.extend(section_slip(&lesson, plan, plans));
+    notes.extend(earlier_likeness(&lesson, plans));
+    notes.extend(report_note(plan));
     Ok(Done { id: Some(id.clone()), notes, ..Done::new(format!("Saved {id} in {}", plan.name), undo(plan, revert)) })
+}
+
+/// For a section that is nearly a known one.
+fn section_slip(lesson: &Lesson, plan: &Plan, plans: &[Arc<Plan>]) -> Option<String> {
+    let intended = validate::intended_section(lesson.section.as_ref()?, plan, plans)?;
+    Some(format!("The section is nearly “{intended}”, and the method's digest counts the two apart."))
+}
+
+/// What a new entry has in common with one that is saved already.
+fn earlier_likeness(lesson: &Lesson, plans: &[Arc<Plan>]) -> Option<String> {
+    let proposal = lesson.proposal_key();
+    let Some(same) = learning::learnings(plans).find(|other| other.entry.lesson.proposal_key() == proposal) else {
+        return learning::similar(plans, &lesson.finding)
+            .first()
+            .map(|like| format!("It is much like {}.", like.label()));
+    };
+    Some(format!("Its proposal is that of {}, and they have one status: {}.", same.label(), same.entry.status().name()))
+}
+
+fn report_note(plan: &Plan) -> Option<String> {
+    plan.report_path().exists().then(|| REPORT_IS_BEHIND.to_owned())
 }
 
 pub(super) fn edit(
@@ -193,8 +220,8 @@ pub(super) fn edit(
 ) -> Result<Done> {
     let (plan, entry) = entry(plans, id)?;
     let seen = seen.unwrap_or(&entry.lesson);
-    let mut draft = fields.laid_over(seen.to_draft());
-    let mut lesson = judged(context, plan, &draft, fields.is_unanchored || !seen.is_anchored())?;
+    let mut draft = fields.applied_to(seen.to_draft());
+    let mut lesson = validated(context, plan, &draft, fields.is_unanchored || !seen.is_anchored())?;
     // Prose that was left alone keeps its tabs and line ends, and calls for no caution.
     for (typed, new, old) in [
         (&mut draft.finding, &mut lesson.finding, &seen.finding),
@@ -207,25 +234,29 @@ pub(super) fn edit(
     }
     let revert = save::replace(&context.workspace, plan, id, seen, Some(&lesson))?;
     let done = Done::new(format!("Saved {} in {}", text::safe_line(id), plan.name), undo(plan, revert));
-    Ok(Done { notes: validate::cautions(&draft, plan), ..done })
+    let mut notes = validate::cautions(&draft, plan);
+    notes.extend(section_slip(&lesson, plan, plans).filter(|_| lesson.section != seen.section));
+    notes.extend(report_note(plan).filter(|_| lesson != *seen));
+    Ok(Done { notes, ..done })
 }
 
 pub(super) fn remove(context: &Context, plans: &[Arc<Plan>], id: &str, seen: Option<&Lesson>) -> Result<Done> {
     let (plan, entry) = entry(plans, id)?;
     let revert = save::replace(&context.workspace, plan, id, seen.unwrap_or(&entry.lesson), None)?;
-    Ok(Done::new(format!("Removed {} from {}", text::safe_line(id), plan.name), undo(plan, revert)))
+    let done = Done::new(format!("Removed {} from {}", text::safe_line(id), plan.name), undo(plan, revert));
+    Ok(Done { notes: report_note(plan).into_iter().collect(), ..done })
 }
 
 /// Of several plans, the one that has an entry with this id.
 pub(super) fn entry<'a>(plans: &'a [Arc<Plan>], id: &str) -> Result<(&'a Arc<Plan>, &'a Entry)> {
-    let holders: Vec<&Arc<Plan>> =
+    let with_entry: Vec<&Arc<Plan>> =
         plans.iter().filter(|plan| plan.entries.iter().any(|entry| entry.id == id)).collect();
     let unreadable = || plans.iter().find(|plan| matches!(plan.learnings_file, LearningsFile::Broken(_)));
-    let plan = match holders[..] {
+    let plan = match with_entry[..] {
         [only] => only,
         [] => unreadable().or(plans.first()).map_or_else(|| plan::choose(plans, None), Ok)?,
         _ => {
-            let names = text::join(holders.iter().map(|plan| &plan.name), ", ");
+            let names = text::join(with_entry.iter().map(|plan| &plan.name), ", ");
             let cause = format!("more than one plan has an entry {}", text::safe_line(id));
             return Err(Problem::new(cause, format!("Give --plan one of these: {names}.")));
         }

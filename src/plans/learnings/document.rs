@@ -5,13 +5,13 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use crate::files::json::{self, Json, Object};
-use crate::plans::entry::{Entry, Lesson, Occurrences};
+use crate::plans::entry::{Entry, Lesson};
 use crate::plans::plan::Identity;
 use crate::plans::schema::{self, SCHEMA_URL};
 use crate::text;
 use crate::text::lines::{line_at, line_counter, line_end};
 
-pub const MARKED: &str =
+pub const HAS_BOM: &str =
     "it starts with a byte-order mark (BOM), so the plan's own report ignores it; save it as plain UTF-8";
 
 pub struct Document<'a> {
@@ -44,7 +44,7 @@ fn read_entry(item: Json, line: u64) -> Entry {
         finding: words("finding"),
         proposal: words("proposal"),
     };
-    Entry { id: words("id"), lesson, line, decision: None, came_back: Occurrences::default() }
+    Entry::new(words("id"), lesson, line)
 }
 
 impl<'a> Document<'a> {
@@ -95,9 +95,9 @@ impl<'a> Document<'a> {
             Err(error) => return vec![json::explain(self.source, &error)],
         };
         let entries = self.entries();
-        let locate = |breach: schema::Breach| match breach.entry.and_then(|at| entries.get(at)) {
-            Some(entry) => (entry.line, text::join([text::safe_start(&entry.id, 20), breach.message], ": ")),
-            None => (1, breach.message),
+        let locate = |violation: schema::Violation| match violation.entry.and_then(|at| entries.get(at)) {
+            Some(entry) => (entry.line, text::join([text::safe_start(&entry.id, 20), violation.message], ": ")),
+            None => (1, violation.message),
         };
         schema::breaches(&record).into_iter().map(locate).collect()
     }

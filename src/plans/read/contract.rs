@@ -23,6 +23,8 @@ pub struct Contract {
     pub outcome: Option<String>,
     pub created: Option<Timestamp>,
     pub invariants: Vec<Invariant>,
+    /// The ids of the resource limits that stop the plan when they are exhausted.
+    pub enforced_limits: Vec<String>,
     pub tasks: Vec<Task>,
 }
 
@@ -33,7 +35,7 @@ struct Manifest {
     created: Option<Timestamp>,
 }
 
-pub struct Terms {
+pub struct Contracts {
     pub identity: Identity,
     /// The id of revision 1.
     pub first_id: String,
@@ -42,7 +44,7 @@ pub struct Terms {
     pub has_contract: bool,
 }
 
-pub fn read(folder: &Path, files: &Files) -> Terms {
+pub fn read(folder: &Path, files: &Files) -> Contracts {
     let manifest = files.json(&folder.join("manifest.json"), manifest).map(Arc::unwrap_or_clone).unwrap_or_default();
     let first = files.json(&folder.join("contract.json"), contract);
     let amended = folder.join("contracts");
@@ -62,7 +64,7 @@ pub fn read(folder: &Path, files: &Files) -> Terms {
         }
     };
     let from_manifest = || Contract { title: manifest.title, created: manifest.created, ..Contract::default() };
-    Terms {
+    Contracts {
         identity,
         first_id: first.map(|first| first.id.clone()).unwrap_or_default(),
         has_contract: live.is_some(),
@@ -109,6 +111,10 @@ fn contract(root: Json, reading: &mut Reading) -> Contract {
         invariants: objects(root.get("invariants"))
             .map(|invariant| Invariant { id: line(&invariant, "id"), statement: line(&invariant, "statement") })
             .filter(|invariant| !invariant.id.is_empty())
+            .collect(),
+        enforced_limits: objects(root.get("resource_envelope").get("limits"))
+            .filter(|limit| limit.get("enforcement").is("enforced"))
+            .map(|limit| line(&limit, "id"))
             .collect(),
         tasks: objects(root.get("tasks")).map(task).filter(|task| !task.id.is_empty()).collect(),
     }

@@ -1,15 +1,17 @@
 //! Reading one plan's folder.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::journal::{Journal, LIVE_JOURNAL};
 use super::older::{self, OlderPlan};
-use super::session::Background;
+use super::session::SessionInput;
 use super::{contract, log, notes};
 use crate::files::cache::Files;
 use crate::files::encoding::Encoding;
+use crate::files::json::Json;
+use crate::files::jsonl::Reading;
 use crate::files::place::Place;
 use crate::files::state::State;
 use crate::files::workspace::Workspace;
@@ -17,28 +19,28 @@ use crate::model::correction::Recorded;
 use crate::plans::entry::{self, Entry};
 use crate::plans::event::Event;
 use crate::plans::friction::Friction;
-use crate::plans::learnings::document::{Document, MARKED};
+use crate::plans::learnings::document::{Document, HAS_BOM};
 use crate::plans::plan::{LearningsFile, Plan, PlanStatus};
 use crate::plans::task::{self, TaskStatus};
-use crate::plans::{obstacles, schema, store};
+use crate::plans::{schema, store};
 use crate::text;
 use crate::text::outline::{self, Kind};
 
-pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, Background) {
+pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, SessionInput) {
     let name = text::safe_line(&folder.file_name().unwrap_or_default().to_string_lossy());
     let names = files.list(folder);
-    let mut terms = contract::read(folder, files);
+    let mut contracts = contract::read(folder, files);
     let (events, mut directions) = history(folder, &names, files);
     directions.iter_mut().for_each(|direction| direction.sighting.session = Some(name.as_str().into()));
     log::read_failures(&events, folder, &workspace.root, files);
-    let mut older = if terms.has_contract { OlderPlan::default() } else { older::read(folder, &names, files) };
-    task::settle(&mut terms.live.tasks, &events);
+    let mut older = if contracts.has_contract { OlderPlan::default() } else { older::read(folder, &names, files) };
+    task::set_statuses(&mut contracts.live.tasks, &events);
     let mut plan = Plan {
-        state_key: store::plan_key(&name, &terms.first_id),
+        state_key: store::plan_key(&name, &contracts.first_id),
         name,
         folder: folder.to_owned(),
-        identity: terms.identity,
-        tasks: std::mem::take(if terms.has_contract { &mut terms.live.tasks } else { &mut older.tasks }),
+        identity: contracts.identity,
+        tasks: std::mem::take(if contracts.has_contract { &mut contracts.live.tasks } else { &mut older.tasks }),
         friction: Friction::of(&events),
         events,
         learnings_switched_on: learnings_switched_on(folder, workspace, files),
@@ -51,24 +53,30 @@ pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, Backg
 
     let lists_tasks = |name: &&str| names.iter().any(|own| own == name);
     let task_list = ["contract.json", "README.md", "state.json"].into_iter().find(lists_tasks).unwrap_or("state.json");
-    let notes = files.text(&folder.join("PROGRESS.md"), |source, _| notes::parse(source));
-    let background = Background {
-        contract: terms.live,
+    let notes = files.text(&folder.join("PROGRESS.md"), |source, _| notes::progress(source));
+    let findings = files.text(&folder.join(notes::SECURITY_REVIEW), |source, _| notes::unresolved_findings(source));
+    let input = SessionInput {
+        contract: contracts.live,
         older,
         notes: notes.map(Arc::unwrap_or_clone).unwrap_or_default(),
+        handoffs: notes::handoffs(folder, files),
+        critical_findings: findings.map(Arc::unwrap_or_clone).unwrap_or_default(),
         task_list: Place::new(folder.join(task_list), 0),
         directions,
     };
-    plan.started = background.times(&plan).min().or(background.contract.created);
-    plan.status = status(&plan, &background);
+    plan.started = input.times(&plan).min().or(input.contract.created);
+    plan.status = match (status(&plan, &input), queue_status(folder, files)) {
+        (PlanStatus::Completed, _) => PlanStatus::Completed,
+        (own, in_queue) => in_queue.unwrap_or(own),
+    };
     if plan.tasks.is_empty() {
-        let remedy = match terms.has_contract {
+        let remedy = match contracts.has_contract {
             true => "its contract should list them under `tasks`",
             false => "list them in its README.md as “- [ ] Task 1: Title”",
         };
         files.warn(folder, 0, format!("no task of this plan could be read, so its progress is not known; {remedy}"));
     }
-    (plan, background)
+    (plan, input)
 }
 
 /// The events of the archives and of the live journal, and what people said in them.
@@ -85,18 +93,30 @@ fn history(folder: &Path, names: &[String], files: &Files) -> (Vec<Arc<Event>>, 
     (events, directions.filter(|direction| seen.insert((direction.id, direction.sighting.time))).cloned().collect())
 }
 
-fn status(plan: &Plan, background: &Background) -> PlanStatus {
-    let is_held_open =
-        || !obstacles::holding_open(&plan.tasks, &background.contract.invariants, &plan.events).is_empty();
-    match (background.older.ended, plan.current_task()) {
+fn status(plan: &Plan, input: &SessionInput) -> PlanStatus {
+    // An older plan is ticked off by hand, so its checkboxes have the last word.
+    let has_finding = !plan.events.is_empty() && !input.critical_findings.is_empty();
+    let is_held_open = || has_finding || !input.obstacles(plan).is_empty();
+    match (input.older.ended, plan.current_task()) {
         (Some(PlanStatus::Abandoned), _) => PlanStatus::Abandoned,
         (ended, _) if plan.tasks.is_empty() => ended.unwrap_or(PlanStatus::Unknown),
-        (_, Some(task)) if task.status == TaskStatus::Blocked || background.older.blocker.is_some() => {
-            PlanStatus::Blocked
-        }
+        (_, Some(task)) if task.status == TaskStatus::Blocked || input.older.blocker.is_some() => PlanStatus::Blocked,
         (_, None) if !is_held_open() => PlanStatus::Completed,
         _ => PlanStatus::InProgress,
     }
+}
+
+/// What `queue.json` says of a plan that is not under way, though it may have been approved last.
+fn queue_status(folder: &Path, files: &Files) -> Option<PlanStatus> {
+    let queue = files.json(&folder.ancestors().nth(2)?.join("queue.json"), |root, _| {
+        let status = |item: Json| match &*item.get("state").text() {
+            "queued" => Some((item.get("plan").text().into_owned(), PlanStatus::Queued)),
+            "skipped" => Some((item.get("plan").text().into_owned(), PlanStatus::Abandoned)),
+            _ => None,
+        };
+        root.get("items").items().into_iter().filter_map(status).collect::<HashMap<String, PlanStatus>>()
+    })?;
+    queue.get(folder.file_name()?.to_str()?).copied()
 }
 
 /// One incident is one decision, so an entry about an adaptation is also about the failure that it answers.
@@ -113,35 +133,32 @@ fn curated(plan: &Plan) -> BTreeMap<u64, Vec<usize>> {
 
 fn add_our_state(plan: &mut Plan, state: &State, files: &Files) {
     let marks = store::marks(state, &plan.state_key).follow(files);
-    (plan.dismissed, plan.highest_id) = (marks.dismissed, marks.highest_id);
+    (plan.dismissed, plan.links, plan.highest_id) = (marks.dismissed, marks.links, marks.highest_id);
     let decisions = store::proposals(state, &plan.state_key).follow(files).proposals;
-    plan.entries.iter_mut().for_each(|entry| entry.decision = decisions.get(&entry.id).cloned());
+    for entry in &mut plan.entries {
+        entry.decision = decisions.get(&entry.id).cloned();
+    }
 }
 
 fn learnings(path: &Path, files: &Files) -> (LearningsFile, Vec<Entry>) {
-    let read =
-        files.json_source(path, |source, reading| match Document::parse(source).map(|document| document.entries()) {
-            Ok(entries) => {
-                if Encoding::of_file(path).is_ok_and(|encoding| encoding != Encoding::Utf8) {
-                    reading.warn(1, MARKED);
-                }
-                for entry in entry::duplicates(&entries) {
-                    reading.warn(
-                        entry.line,
-                        format!(
-                            "the id {} is used more than once; give one entry a new id",
-                            text::safe_start(&entry.id, 20)
-                        ),
-                    );
-                }
-                (LearningsFile::Readable, entries)
+    let parse = |source: &str, reading: &mut Reading| match Document::parse(source) {
+        Ok(document) => {
+            if Encoding::of_file(path).is_ok_and(|encoding| encoding != Encoding::Utf8) {
+                reading.warn(1, HAS_BOM);
             }
-            Err((line, why)) => {
-                reading.warn(line, format!("{why}; nothing is read from it or saved to it until that is mended"));
-                (LearningsFile::Broken(format!("line {line}: {why}")), Vec::new())
+            let entries = document.entries();
+            for entry in entry::duplicates(&entries) {
+                let id = text::safe_start(&entry.id, 20);
+                reading.warn(entry.line, format!("the id {id} is used more than once; give one entry a new id"));
             }
-        });
-    read.map(Arc::unwrap_or_clone).unwrap_or_default()
+            (LearningsFile::Readable, entries)
+        }
+        Err((line, why)) => {
+            reading.warn(line, format!("{why}; nothing is read from it or saved to it until that is mended"));
+            (LearningsFile::Broken(format!("line {line}: {why}")), Vec::new())
+        }
+    };
+    files.json_source(path, parse).map(Arc::unwrap_or_clone).unwrap_or_default()
 }
 
 /// The first config that has a `benchmark` key decides.

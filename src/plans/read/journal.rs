@@ -47,8 +47,8 @@ fn fields_of(event_type: &EventType) -> LabelledFields {
         EventType::Reconciliation => (&["trigger"], &[("Editor", "editor"), ("Authority", "authority")]),
         EventType::ViewRender => (&["view"], &[]),
         EventType::JournalRepair => (&["cause"], &[]),
-        EventType::Delegation => (&["task", "state", "target"], &[("Via", "via")]),
-        EventType::Blocker => (&["action", "reason"], &[("Needs", "needs"), ("Class", "class")]),
+        EventType::Delegation => (&["task", "state", "target"], &[("Target", "target"), ("Via", "via")]),
+        EventType::Blocker => (&["reason"], &[("Needs", "needs"), ("Class", "class")]),
         EventType::Unknown(_) => (&["note"], &[]),
     }
 }
@@ -120,14 +120,14 @@ fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> 
     };
     // An exit code saved as text is still a pass, though the method's own tool would list it.
     let friction = friction_reason(record).filter(|_| !record.get("exit_code").is("0"));
-    let is_friction = friction.is_some();
+    let is_derived = friction.is_some();
     let reason = match friction {
         Some(reason) => text::safe(&reason),
         None => text::join(main_fields.iter().map(|key| line(record, key)), " "),
     };
     let affected = || record.get("affected_tasks").items().first()?.safe_line();
     let subject = || line(record, "subject").split(' ').find(|word| word.starts_with("T-")).map(str::to_owned);
-    Event {
+    let mut event = Event {
         seq,
         time: reading.time(record.get("ts"), line_number),
         task: record.get("task").safe_line().or_else(affected).or_else(subject),
@@ -137,13 +137,20 @@ fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> 
         failure: OnceLock::new(),
         place: reading.place(line_number),
         event_type,
-        is_friction,
+        is_friction: is_derived,
         reason,
-    }
+    };
+    event.is_friction |= matches!(event.check(), Some((_, Verdict::Fail)));
+    event
 }
 
 fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
     let words = |key: &str| line(record, key);
+    let criteria_named_in = |keys: &[&str]| {
+        let all = text::join(keys.iter().map(|key| words(key)), " ");
+        let names = all.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+        names.filter(|name| name.starts_with("AC-")).map(str::to_owned).collect()
+    };
     match event_type {
         EventType::TaskStart => Progress::TaskStarted,
         EventType::GateRun => Progress::Gate(Gate {
@@ -161,6 +168,7 @@ fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
             let revision = note.split_once("amendment to revision ").map(|(_, rest)| rest);
             Progress::Amended {
                 tasks: record.get("affected_tasks").strings(),
+                criteria: criteria_named_in(&["original_criterion", "revised_criterion"]),
                 invalidates: record.get("evidence_invalidated").strings(),
                 awaits: revision.and_then(|rest| Some(rest.split_once(" contract ")?.1.get(..64)?.to_owned())),
             }
@@ -169,35 +177,48 @@ fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
         EventType::Blocker if record.get("action").is("resolved") => Progress::Unblocked,
         EventType::Observation => observed(reason),
         EventType::ControlPair => {
-            let proves = record.get("verdict").is("discriminating") && record.get("trust").is("observed");
-            Progress::Control {
-                criterion: words("criterion"),
-                verdict: if proves { Verdict::Pass } else { Verdict::Fail },
-            }
+            let verdict = match (&*words("verdict"), &*words("trust")) {
+                ("discriminating", "observed") => Verdict::Pass,
+                ("non_discriminating" | "control_unavailable", _) => Verdict::Fail,
+                _ => Verdict::Inconclusive,
+            };
+            Progress::Control { criterion: words("criterion"), verdict }
         }
         EventType::Reconciliation => {
-            let all = ["criterion", "trigger", "editor", "note"].map(words).join(" ");
-            let names = all.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
-            Progress::Reconciled { criteria: names.filter(|name| name.starts_with("AC-")).map(str::to_owned).collect() }
+            Progress::Reconciled { criteria: criteria_named_in(&["criterion", "trigger", "editor"]) }
         }
-        EventType::Delegation if record.get("state").is("launched") => {
-            Progress::DelegationLaunched(words("delegation_id"))
+        EventType::Delegation => {
+            let id = words("delegation_id");
+            match &*words("state") {
+                "launched" => Progress::DelegationLaunched(id),
+                "completed" => Progress::DelegationEnded { id, verdict: Verdict::Pass },
+                "failed" => Progress::DelegationEnded { id, verdict: Verdict::Fail },
+                _ => Progress::DelegationEnded { id, verdict: Verdict::Inconclusive },
+            }
         }
-        EventType::Delegation => Progress::DelegationEnded(words("delegation_id")),
         _ => Progress::None,
     }
 }
 
-/// By convention, a statement may be `INV-x: pass`, `INV-x: fail: why` or `REVIEW: state: finding`.
+/// The method reads `INV-x: pass`, `INV-x: fail: why`, `REVIEW: state: finding` and `LIMIT: exhausted id: why`.
+/// Any other statement is a remark, and changes nothing.
 fn observed(statement: &str) -> Progress {
-    let (subject, rest) = statement.split_once(':').unwrap_or_default();
-    let state = rest.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    let mut parts = statement.splitn(3, ':').map(str::trim);
+    let (subject, state, has_more) = (parts.next().unwrap_or_default(), parts.next(), parts.next().is_some());
     let invariant = |verdict| Progress::Invariant { id: subject.to_owned(), verdict };
-    match state.as_str() {
-        "critical" if subject == "REVIEW" => Progress::Review(Verdict::Fail),
-        _ if subject == "REVIEW" => Progress::Review(Verdict::Pass),
-        "pass" if subject.starts_with("INV-") => invariant(Verdict::Pass),
-        "fail" if subject.starts_with("INV-") => invariant(Verdict::Fail),
+    let limit = |id: &str, verdict| Progress::Limit { id: id.to_owned(), verdict };
+    match (subject, state.unwrap_or_default()) {
+        ("REVIEW", "clean") => Progress::Review(Verdict::Pass),
+        ("REVIEW", "critical") => Progress::Review(Verdict::Fail),
+        ("REVIEW", "missing" | "error" | "incomplete") => Progress::Review(Verdict::Inconclusive),
+        ("LIMIT", state) => match state.split(' ').collect::<Vec<_>>()[..] {
+            ["exhausted", id] => limit(id, Verdict::Fail),
+            ["recovered", id] => limit(id, Verdict::Pass),
+            _ => Progress::None,
+        },
+        _ if !subject.starts_with("INV-") || subject.contains(' ') => Progress::None,
+        (_, "pass") if !has_more => invariant(Verdict::Pass),
+        (_, state) if state.to_lowercase().starts_with("fail") => invariant(Verdict::Fail),
         _ => Progress::None,
     }
 }

@@ -16,10 +16,12 @@ use crate::text;
 /// Every event has these. They are given for the first, and again only where they change.
 const REPEATED: [&str; 3] = ["schema", "plan", "contract_id"];
 
-/// The last `most` events, each in a line.
+/// The last `most` events that are not bookkeeping, each in a line.
 pub fn activity(plan: &Plan, most: usize) -> Vec<Activity> {
-    let last = &plan.events[plan.events.len().saturating_sub(most)..];
-    last.iter().map(|event| record(event, event.summary())).collect()
+    let last = plan.events.iter().rev().filter(|event| !event.is_bookkeeping()).take(most);
+    let mut records: Vec<Activity> = last.map(|event| record(event, event.summary())).collect();
+    records.reverse();
+    records
 }
 
 /// Every event, with every field that it has.

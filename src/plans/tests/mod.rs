@@ -1,3 +1,4 @@
 mod logs;
+mod notes;
 mod readme;
 mod schema;

@@ -7,8 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::plans::category::CATEGORIES;
-use crate::plans::entry::Draft;
+use crate::plans::entry::{CATEGORIES, Draft};
 use crate::plans::schema::{SCHEMA_URL, breaches};
 use crate::plans::validate::validate;
 

@@ -1,17 +1,13 @@
 //! The form's fields, and moving and typing among them.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crossterm::event::{KeyCode, KeyEvent};
 
-use crate::plans::category::{CATEGORIES, category_index};
-use crate::plans::entry::Draft;
+use crate::plans::entry::{CATEGORIES, Draft, category_index};
 use crate::plans::event::Event;
-use crate::plans::learning;
 use crate::plans::plan::Plan;
 use crate::plans::validate::{self, Field};
-use crate::text;
 use crate::tui::widgets::input::Input;
 
 /// What takes the keys.
@@ -117,20 +113,36 @@ impl Fields {
             Direction::Forward => plan.events.iter().find(|event| Some(event.seq) > typed),
             Direction::Back => plan.events.iter().rfind(|event| typed.is_none_or(|seq| event.seq < seq)),
         };
-        next.into_iter().for_each(|event| self.seq.replace(&event.seq.to_string()));
+        if let Some(event) = next {
+            self.seq.replace(&event.seq.to_string());
+        }
     }
 
-    /// While Section has the keys: the plan's headings and the sections used before, that start like what is typed.
+    /// The known section that the one typed is probably a slip for.
+    pub fn intended_section(&self, plan: &Plan, plans: &[Arc<Plan>]) -> Option<String> {
+        validate::intended_section(&self.section.text(), plan, plans)
+    }
+
+    /// Moves the focus to the end of Section, where one key takes a completion.
+    pub fn focus_section(&mut self) {
+        self.section.replace(&self.section.text());
+        (self.focus, self.stem) = (Stop::Field(Field::Section), None);
+    }
+
+    /// While Section has the keys: the known section that is nearly what is typed, then those that start like it.
     pub fn completions(&self, plan: &Plan, plans: &[Arc<Plan>]) -> Vec<String> {
         if self.focus != Stop::Field(Field::Section) {
             return Vec::new();
         }
-        let typed = self.stem.clone().unwrap_or_else(|| self.section.text()).to_lowercase();
-        let used = learning::learnings(plans).filter_map(|learning| learning.entry.lesson.section.as_deref());
-        let used: BTreeSet<&str> = used.collect();
-        let known: BTreeSet<String> =
-            used.into_iter().map(text::safe_line).chain(plan.headings.iter().cloned()).collect();
-        known.into_iter().filter(|section| section.to_lowercase().starts_with(typed.trim_start())).collect()
+        let typed = self.stem.clone().unwrap_or_else(|| self.section.text());
+        let start = typed.trim_start().to_lowercase();
+        let mut known: Vec<String> = validate::known_sections(plan, plans).into_iter().collect();
+        known.retain(|section| section.to_lowercase().starts_with(&start));
+        if let Some(intended) = validate::intended_section(&typed, plan, plans) {
+            known.retain(|section| *section != intended);
+            known.insert(0, intended);
+        }
+        known
     }
 
     /// Takes a key that no action has.
@@ -150,7 +162,9 @@ impl Fields {
             }
             _ => {
                 self.stem = None;
-                self.focused().into_iter().for_each(|input| input.key(key));
+                if let Some(input) = self.focused() {
+                    input.key(key);
+                }
             }
         }
     }

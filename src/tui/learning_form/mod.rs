@@ -1,7 +1,6 @@
 //! The form for a learning: what is said about its fields as the user types, its draft, and saving it.
 
 mod fields;
-mod origin;
 mod view;
 
 use std::sync::Arc;
@@ -12,24 +11,25 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use self::fields::{Direction, Fields, Stop};
-pub use self::origin::Origin;
 use self::view::View;
 use super::effect::{Effect, Write};
-use super::evidence::Evidence;
 use super::keys::{Actions, Command, Form, Group, Moving, actions};
 use super::screen::{Event, Offer, Parts, Screen, Ui};
+use super::triage::evidence::Evidence;
+use super::widgets::input::Input;
 use super::widgets::layout;
 use super::widgets::paint::Focus;
 use super::widgets::pane::Pane;
 use crate::ops::drafts;
 use crate::ops::plans::{self, learnings};
 use crate::ops::request::Request;
-use crate::plans::entry::Draft;
+use crate::plans::entry::{Draft, Entry};
 use crate::plans::plan::Plan;
 use crate::plans::triage::PlanRow;
 use crate::plans::validate::{self, Fault, Field, validate};
 use crate::plans::{evidence, learning};
 use crate::rules::context;
+use crate::rules::correction::Correction;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 
@@ -56,6 +56,8 @@ struct LearningForm {
     /// Blank fields are not called faults until a save is tried.
     has_tried_to_save: bool,
     has_asked_about_anchor: bool,
+    /// The heading that was offered in place of the section as typed. The next save keeps what was typed.
+    offered_section: Option<String>,
     failure: Option<String>,
     /// The finding that `similar` was looked up for.
     compared: String,
@@ -116,6 +118,7 @@ impl LearningForm {
             faults: Vec::new(),
             has_tried_to_save: false,
             has_asked_about_anchor: false,
+            offered_section: None,
             failure: None,
             compared: String::new(),
             similar: None,
@@ -126,7 +129,7 @@ impl LearningForm {
         })
     }
 
-    fn keeping(&self, draft: Option<Draft>) -> drafts::Request {
+    fn draft_request(&self, draft: Option<Draft>) -> drafts::Request {
         let base = matches!(self.origin, Origin::Entry(_)).then(|| Box::new(self.blank.clone()));
         let draft = draft.map(|draft| Draft { base, ..draft });
         drafts::Request::Learning { plan_key: self.plan.state_key.clone(), origin: self.origin.key(), draft }
@@ -142,8 +145,17 @@ impl LearningForm {
         edit(&mut self.fields);
         if self.fields.draft() != before {
             (self.has_asked_about_anchor, self.failure) = (false, None);
-            ui.keep_draft(self.keeping(self.changed_draft()));
+            self.offered_section.take_if(|_| self.fields.draft().section != before.section);
+            ui.keep_draft(self.draft_request(self.changed_draft()));
         }
+    }
+
+    fn edit_focused(&mut self, ui: &mut Ui, edit: impl FnOnce(&mut Input)) {
+        self.edit(ui, |fields| {
+            if let Some(input) = fields.focused() {
+                edit(input);
+            }
+        });
     }
 
     fn save(&mut self, ui: &mut Ui) {
@@ -157,6 +169,14 @@ impl LearningForm {
         if !lesson.is_anchored() && !was_unanchored && !std::mem::replace(&mut self.has_asked_about_anchor, true) {
             return;
         }
+        let is_as_saved = matches!(self.origin, Origin::Entry(_)) && draft.section == self.blank.section;
+        if !is_as_saved
+            && self.offered_section.is_none()
+            && let Some(intended) = self.fields.intended_section(&self.plan, &ui.snapshot.plans)
+        {
+            self.offered_section = Some(intended);
+            return self.fields.focus_section();
+        }
         let plan = Some(self.plan.folder.display().to_string());
         let fields = learnings::Fields { is_unanchored: !lesson.is_anchored(), ..draft.clone().into() };
         let request = match &self.origin {
@@ -165,18 +185,18 @@ impl LearningForm {
             }
             _ => plans::Request::Add { plan, fields },
         };
-        ui.write(Write { draft: Some(self.keeping(Some(draft))), ..Write::new(Request::Plans(request)) });
+        ui.write(Write { draft: Some(self.draft_request(Some(draft))), ..Write::new(Request::Plans(request)) });
     }
 
     fn discard(&self, ui: &mut Ui) {
-        let (cleared, draft) = (self.keeping(None), Some(self.keeping(Some(self.fields.draft()))));
+        let (cleared, draft) = (self.draft_request(None), Some(self.draft_request(Some(self.fields.draft()))));
         ui.drafts.note(&cleared);
         ui.write(Write { draft, ..Write::saying(Request::Draft(cleared), "Discarded the draft") });
         ui.close();
     }
 
     /// Checks the fields against the plan as it now is.
-    fn judge(&mut self, ui: &Ui) {
+    fn revalidate(&mut self, ui: &Ui) {
         if let Some(fresh) = ui.snapshot.fresh(&self.plan) {
             self.plan = fresh.clone();
         }
@@ -240,8 +260,13 @@ impl LearningForm {
             format!("No seq and no section. Press {} or Save again to save it unanchored.", ui.key(Form::Save))
         });
         let pressing = self.failure.clone().into_iter().chain(faults).map(|words| (format!("✗ {words}"), Tone::Bad));
+        let slip = self.offered_section.as_ref().map(|heading| {
+            let save = ui.key(Form::Save);
+            format!("Did you mean “{heading}”? The digest groups sections by their exact text. → in Section takes it, and {save} saves yours.")
+        });
         let cautions = unanchored
             .into_iter()
+            .chain(slip)
             .chain(validate::cautions(&self.fields.draft(), &self.plan))
             .chain(self.similar.clone())
             .chain(self.plan.notices());
@@ -280,7 +305,9 @@ impl Screen for LearningForm {
             (_, Some(Form::PreviousField)) => self.fields.move_focus(Direction::Back),
             (_, Some(Form::Save)) => self.save(ui),
             (_, Some(Form::Editor)) => {
-                self.fields.focused().into_iter().for_each(|own| ui.emit(Effect::Edit(own.text())))
+                if let Some(input) = self.fields.focused() {
+                    ui.emit(Effect::Edit(input.text()));
+                }
             }
             (_, Some(Form::EvidenceDown | Form::EvidenceUp)) if self.brief.is_some() && self.is_cramped => {
                 self.has_scrolled = true
@@ -290,7 +317,7 @@ impl Screen for LearningForm {
             (_, Some(Form::KeepDraft)) => {
                 ui.close();
                 if self.changed_draft().is_some() {
-                    ui.tell_draft_kept(&self.keeping(None));
+                    ui.tell_draft_kept(&self.draft_request(None));
                 }
             }
             (None, None) => {}
@@ -305,12 +332,10 @@ impl Screen for LearningForm {
                 let (plan, snapshot) = (self.plan.clone(), ui.snapshot.clone());
                 self.edit(ui, |fields| fields.key(*key, &plan, &snapshot.plans));
             }
-            (Event::Paste(words), _) => self.edit(ui, |all| all.focused().into_iter().for_each(|own| own.paste(words))),
-            (Event::Edited(words), _) => {
-                self.edit(ui, |all| all.focused().into_iter().for_each(|own| own.replace(words)));
-            }
+            (Event::Paste(words), _) => self.edit_focused(ui, |input| input.paste(words)),
+            (Event::Edited(words), _) => self.edit_focused(ui, |input| input.replace(words)),
             (Event::Written(_, Ok(_)), _) => {
-                ui.keep_draft(self.keeping(None));
+                ui.keep_draft(self.draft_request(None));
                 ui.close();
             }
             (Event::Written(_, Err(problem)), _) => {
@@ -322,7 +347,7 @@ impl Screen for LearningForm {
     }
 
     fn refresh(&mut self, ui: &mut Ui) {
-        self.judge(ui);
+        self.revalidate(ui);
         self.show_evidence(ui);
     }
 
@@ -355,5 +380,41 @@ impl Screen for LearningForm {
             likely_category: self.likely_category.as_deref(),
         };
         view.draw(frame, form);
+    }
+}
+
+const ENTRY: &str = "entry:";
+
+/// What the form was opened on. Each has one draft for each plan.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Event(u64),
+    Entry(Entry),
+    /// The id of an entry that was removed while it had a draft. Saving makes a new entry.
+    Removed(String),
+    Correction(Arc<Correction>),
+    Nothing,
+}
+
+impl Origin {
+    /// What a new learning opens on: nothing, unless a draft has lost its entry.
+    pub fn loose(plan: &Plan, ui: &Ui) -> Self {
+        let origins = ui.drafts.learnings().filter(|(plan_key, _)| *plan_key == plan.state_key);
+        let gone = origins.filter_map(|(_, origin)| origin.strip_prefix(ENTRY)).find(|id| plan.lacks_entry(id));
+        gone.map_or(Self::Nothing, |id| Self::Removed(id.to_owned()))
+    }
+
+    /// Names its draft in the state, so this is a stored format.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Event(seq) => format!("event:{seq}"),
+            Self::Entry(Entry { id, .. }) | Self::Removed(id) => format!("{ENTRY}{id}"),
+            Self::Correction(correction) => format!("correction:{}", correction.id),
+            Self::Nothing => "none".to_owned(),
+        }
+    }
+
+    pub fn has_draft(&self, plan: &Plan, ui: &Ui) -> bool {
+        ui.drafts.learning(&plan.state_key, &self.key()).is_some()
     }
 }

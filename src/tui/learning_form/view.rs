@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::fields::{Fields, Stop};
-use crate::plans::category::CATEGORIES;
+use crate::plans::entry::CATEGORIES;
 use crate::plans::plan::Plan;
 use crate::plans::validate::{Fault, Field};
 use crate::text;

@@ -7,10 +7,10 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::listed::Listed;
+use super::Listed;
 use crate::ops::request::Request;
 use crate::ops::{drafts, plans};
-use crate::plans::proposal::ProposalStatus;
+use crate::plans::store::ProposalStatus;
 use crate::text::doc::Tone;
 use crate::tui::effect::Write;
 use crate::tui::keys::{Actions, Command, Form, Group};
@@ -36,7 +36,7 @@ fn origin(listed: &Listed) -> String {
 
 impl ProposalForm {
     /// It opens on the status that is most likely meant.
-    pub fn new(listed: Listed, ui: &Ui) -> Self {
+    pub(super) fn new(listed: Listed, ui: &Ui) -> Self {
         let is_done = listed.entry().status() == ProposalStatus::Done && !listed.entry().came_back_after_done();
         let likely = if is_done { ProposalStatus::Open } else { ProposalStatus::Done };
         let status = ProposalStatus::ALL.iter().position(|status| *status == likely).unwrap_or(0);
@@ -47,7 +47,7 @@ impl ProposalForm {
         Some(self.note.text()).filter(|note| !note.trim().is_empty())
     }
 
-    fn keeping(&self, text: Option<String>) -> drafts::Request {
+    fn draft_request(&self, text: Option<String>) -> drafts::Request {
         drafts::Request::Wording { origin: origin(&self.listed), text }
     }
 
@@ -55,7 +55,7 @@ impl ProposalForm {
         let before = self.typed_note();
         edit(&mut self.note);
         if self.typed_note() != before {
-            ui.keep_draft(self.keeping(self.typed_note()));
+            ui.keep_draft(self.draft_request(self.typed_note()));
         }
     }
 
@@ -89,7 +89,7 @@ impl Screen for ProposalForm {
             _ => {
                 ui.close();
                 if self.typed_note().is_some() {
-                    ui.tell_draft_kept(&self.keeping(None));
+                    ui.tell_draft_kept(&self.draft_request(None));
                 }
             }
         }
@@ -128,7 +128,7 @@ impl Screen for ProposalForm {
             true => Span::styled(format!(" ● {} ", status.name()), theme::bar()),
             false => format!(" ○ {} ", status.name()).into(),
         };
-        frame.render_widget(ProposalStatus::ALL.into_iter().enumerate().map(choice).collect::<Line>(), status);
+        frame.render_widget(ProposalStatus::ALL.iter().copied().enumerate().map(choice).collect::<Line>(), status);
         self.note.draw_focused(frame, note);
         if self.note.is_empty() {
             paint::wrapped(frame, "optional: what was done, or why not", Tone::Dim, note);

@@ -302,3 +302,54 @@ fn a_hundred_events_take_under_sixty_keys() {
     );
     assert_eq!((script.entries().len(), keys.iter().filter(|key| **key != "PROSE").count()), (4, 44));
 }
+
+#[test]
+fn a_gates_row_leads_with_its_error_at_any_width() {
+    for width in [80, 120] {
+        Script::demo(width, 24).keys("tab j").selects("gate ×3  the JSON differs from its snapshot");
+    }
+}
+
+#[test]
+fn one_key_unlinks_a_match_and_links_a_row_to_a_learning() {
+    let mut script = Script::demo(120, 36);
+    script.keys("tab j").selects("↻").shows("l unlink").keys("l").shows("Unlinked #9").lacks("Found then").lacks("↻");
+    script.keys("l").selects("compares JSON as text").keys("G").selects("by its words again").keys("enter");
+    script.selects("↻").shows("Found then").lacks("by you");
+    script.keys("j j").selects("#16").keys("l /").write("filter matched").keys("enter enter");
+    script.shows("Linked #16 of PLAN_012_offline_timetable to LRN-001 of PLAN_011_fare_tables").shows("linked by you");
+    script.keys("u").lacks("Found then");
+}
+
+#[test]
+fn going_through_all_plans_starts_with_the_oldest() {
+    let mut script = Script::demo(120, 36);
+    for plan in ["PLAN_010_route_search", "PLAN_011_fare_tables"] {
+        std::fs::remove_file(script.path(&format!(".dwp/plans/{plan}/analysis_results/learnings.json"))).unwrap();
+    }
+    script.reload().keys("tab N").shows("Friction · PLAN_010").keys("N").shows("Friction · PLAN_011");
+    script.keys("N").shows("Friction · PLAN_012").keys("A").shows("1 of 1").keys("A").shows("Friction · PLAN_010");
+}
+
+#[test]
+fn a_save_says_so_on_the_footer_under_its_notes() {
+    let mut script = Script::demo(80, 24);
+    std::fs::write(script.path(LEARNINGS).with_file_name("DWP_REPORT.md"), "").unwrap();
+    let screen = script
+        .keys("tab j C ctrl-s")
+        .shows("Its proposal is that of LRN-002")
+        .shows("DWP_REPORT.md is now behind")
+        .screen();
+    assert!(screen.lines().last().unwrap().starts_with(" Saved LRN-002"), "{screen}");
+}
+
+#[test]
+fn a_section_that_is_nearly_a_heading_is_offered_that_heading_first() {
+    for (answer, saved) in [("right ctrl-s", "Validation"), ("ctrl-s", "Validaton")] {
+        let mut script = Script::demo(80, 24);
+        script.keys("tab a 2 tab tab").write("Validaton").keys("tab").write("Zipped").keys("tab").write("Unpack");
+        script.keys("ctrl-s").shows("Did you mean “Validation”?").shows("▸ Section");
+        assert_eq!(script.entries().len(), 1);
+        assert_eq!(script.keys(answer).entries()[1]["anchor"]["section"], saved);
+    }
+}

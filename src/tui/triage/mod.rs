@@ -1,7 +1,7 @@
 //! The Triage screen: the friction of one plan or of all, and the evidence for the selected row.
 
-mod log;
-mod rows;
+pub mod evidence;
+mod link;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -10,20 +10,20 @@ use std::sync::Arc;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use self::log::Log;
-use self::rows::is_new;
+use self::evidence::{Evidence, Log};
+use self::link::EarlierLearnings;
 use super::dialogs::Picker;
 use super::effect::Write;
-use super::evidence::Evidence;
 use super::fetch::Fetch;
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::learning_form::{self, Origin};
 use super::plan_picker::Plans;
 use super::screen::{Destination, Event, Loading, Offer, Parts, Screen, Tab, Ui};
 use super::widgets::layout;
-use super::widgets::list::{Item, List};
+use super::widgets::list::{Identity, Item, List, Row};
 use super::widgets::paint::{self, Focus};
-use crate::ops::plans;
+use super::widgets::theme::span;
+use crate::ops::plans::{self, Linking};
 use crate::ops::request::Request;
 use crate::plans::evidence::LogPath;
 use crate::plans::friction::{self, TriageStatus};
@@ -37,19 +37,21 @@ actions! {
     pub enum Action "Triage" {
         Curate      "curate"       "a enter" "curate"    1 "write a learning about the event";
         FromEarlier "from-earlier" "C"       "reuse"     1 "start from the learning that an earlier plan has on the same friction";
+        Link        "link"         "l"       "link"      2 "link the row to an earlier plan's learning, or unlink a wrong match";
         Dismiss     "dismiss"      "x"       "dismiss"   1 "dismiss or restore the row, or all marked rows";
         Mark        "mark"         "space"   "mark"      4 "mark the row, to dismiss several at once";
         MarkAll     "mark-all"     "M"       "mark all"  6 "mark every new row that is listed";
         Log         "whole-log"    "L"       "log"       3 "read the whole log";
         NextPlan    "next-plan"    "N"       ""          0 "go to the next plan that has new friction";
         Plans       "plans"        "p"       "plan"      3 "choose the plan";
-        AllPlans    "all-plans"    "A"       "all plans" 5 "list the rows of all plans, or of one again";
+        AllPlans    "all-plans"    "A"       "all plans" 5 "list the rows of all plans, the oldest first, or of one again";
         AllEvents   "all-events"   "v"       "events"    6 "show every event of the journal, not only friction";
         NewLearning "new-learning" "n"       "new"       6 "write a learning with no event: section-only or unanchored";
     }
 }
 
 pub const KEYS: &[Group] = &[Action::GROUP, Everywhere::GROUP, Moving::GROUP];
+const KIND_WIDTH: usize = 8;
 
 /// Which rows are listed, before the filter.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -88,10 +90,8 @@ impl Default for Triage {
 impl Triage {
     /// Stays with the plan that is shown; with none, takes the latest that has new friction.
     fn follow_plan(&mut self, ui: &mut Ui) {
-        let plans = &ui.snapshot.plans;
         let Some(fresh) = self.plan.as_ref().and_then(|shown| ui.snapshot.fresh(shown)).cloned() else {
-            let latest = plans.iter().max_by_key(|plan| (plan.writable().is_ok(), plan.order));
-            return self.choose_plan(triage::next_plan(plans, None).or(latest).cloned(), Listing::Friction, ui);
+            return self.choose_plan(triage::latest_plan(&ui.snapshot.plans).cloned(), Listing::Friction, ui);
         };
         let had_new_rows = self.plan.replace(fresh.clone()).is_some_and(|before| before.new_rows() > 0);
         self.view.only = self.view.only.as_ref().map(|_| fresh.folder.clone());
@@ -106,7 +106,7 @@ impl Triage {
     }
 
     fn next_plan<'a>(&self, ui: &'a Ui) -> Option<&'a Arc<Plan>> {
-        triage::next_plan(&ui.snapshot.plans, self.plan.as_deref())
+        triage::next_plan(&ui.snapshot.plans, self.plan.as_deref()?)
     }
 
     fn choose_plan(&mut self, plan: Option<Arc<Plan>>, listing: Listing, ui: &Ui) {
@@ -178,7 +178,13 @@ impl Screen for Triage {
             (Action::AllPlans, _) if self.view.only.is_none() => Offer::As("one plan"),
             (Action::AllEvents, _) if self.view.listing == Listing::AllEvents => Offer::As("friction"),
             (
-                Action::Curate | Action::FromEarlier | Action::Dismiss | Action::Mark | Action::MarkAll | Action::Log,
+                Action::Curate
+                | Action::FromEarlier
+                | Action::Link
+                | Action::Dismiss
+                | Action::Mark
+                | Action::MarkAll
+                | Action::Log,
                 None,
             ) => Offer::No("No event is selected."),
             (Action::Dismiss, Some(row))
@@ -188,6 +194,15 @@ impl Screen for Triage {
             }
             (Action::FromEarlier, Some(PlanRow { plan, row })) => {
                 Offer::unless(plan.earlier_learning(row).is_none(), "No earlier plan has a learning on this friction.")
+            }
+            (Action::Link, Some(PlanRow { row, .. })) if !row.first().is_friction => {
+                Offer::No("Only friction can be linked to a learning.")
+            }
+            (Action::Link, Some(PlanRow { plan, row })) if plan.has_match(row) => Offer::As("unlink"),
+            (Action::Link, Some(PlanRow { plan, row })) => {
+                let has_learnings = |other: &Arc<Plan>| other.order < plan.order && !other.entries.is_empty();
+                let has_choice = plan.link(row).is_some() || ui.snapshot.plans.iter().any(has_learnings);
+                Offer::unless(!has_choice, "No earlier plan has a learning to link to.")
             }
             (Action::Log, Some(PlanRow { plan, row })) => {
                 Offer::unless(LogPath::of(plan, row).is_none(), "The journal names no log for this event.")
@@ -209,13 +224,19 @@ impl Screen for Triage {
                 self.plan = Some(plan);
                 self.list.cursor.marked.clear();
                 self.list_rows(ui);
+                // A lesson is written where it was first met, so that later plans' rows can show it.
+                if self.view.only.is_none() {
+                    self.list.select_from(0, is_new);
+                }
             }
             (Action::AllEvents, selected) => {
                 let is_all = self.view.listing == Listing::AllEvents;
                 self.view.listing = if is_all { Listing::Friction } else { Listing::AllEvents };
                 self.list.cursor.marked.clear();
                 self.list_rows(ui);
-                selected.into_iter().for_each(|was| select_event(&mut self.list, &was.id()));
+                if let Some(was) = selected {
+                    select_event(&mut self.list, &was.id());
+                }
             }
             (Action::Mark, _) => self.list.toggle_mark(),
             (Action::MarkAll, _) => {
@@ -227,9 +248,13 @@ impl Screen for Triage {
             }
             (Action::Curate, Some(listed)) => learning_form::open(plan, Origin::Event(listed.id().seq), ui),
             (Action::FromEarlier, Some(listed)) => learning_form::open_from_earlier(&listed, ui),
+            (Action::Link, Some(listed)) if plan.has_match(&listed.row) => link::save(&listed, Linking::Unrelated, ui),
+            (Action::Link, Some(listed)) => ui.open(Picker::new(EarlierLearnings(listed))),
             (Action::Dismiss, Some(listed)) => self.dismiss(listed, ui),
             (Action::Log, Some(listed)) => {
-                LogPath::of(&plan, &listed.row).into_iter().for_each(|at| ui.open(Log::new(at)))
+                if let Some(path) = LogPath::of(&plan, &listed.row) {
+                    ui.open(Log::new(path));
+                }
             }
             (_, None) => {}
         }
@@ -283,7 +308,7 @@ impl Screen for Triage {
         }
         let [list, pane] = layout::list_and_pane(body, self.list.height());
         self.list.draw_box(frame, list, &title);
-        self.list.draw(frame, layout::rows_inside(list), |listed| rows::row(listed, ui));
+        self.list.draw(frame, layout::rows_inside(list), |listed| list_row(listed, ui));
         self.evidence.pane.draw(frame, pane, Focus::Elsewhere);
     }
 }
@@ -326,4 +351,41 @@ impl Tab for Triage {
         }
         true
     }
+}
+
+impl Item for PlanRow {
+    fn identity(&self) -> Identity {
+        Identity::of((&self.plan.folder, self.row.first().seq))
+    }
+}
+
+/// It is friction that nothing has been decided about.
+fn is_new(listed: &PlanRow) -> bool {
+    listed.row.first().is_friction && listed.status() == TriageStatus::New
+}
+
+fn list_row(listed: &PlanRow, ui: &Ui) -> Row {
+    let (PlanRow { plan, row }, event, status) = (listed, listed.row.first(), listed.status());
+    let mark = match status {
+        _ if Origin::Event(event.seq).has_draft(plan, ui) => ("✎", Tone::Caution),
+        TriageStatus::Curated => ("✓", Tone::Good),
+        TriageStatus::Dismissed => ("–", Tone::Dim),
+        TriageStatus::New if row.seen_before.count > 0 => ("↻", Tone::Bad),
+        TriageStatus::New => ("", Tone::Plain),
+    };
+    let times = if row.events.len() > 1 { format!(" ×{}", row.events.len()) } else { String::new() };
+    let kind = text::shorten(event.kind(), KIND_WIDTH.saturating_sub(times.chars().count())) + &times;
+    let tone = match event.kind() {
+        _ if !is_new(listed) => Tone::Dim,
+        _ if event.check().is_some() => Tone::Bad,
+        "adapt" => Tone::Accent,
+        _ => Tone::Caution,
+    };
+    let digits = plan.events.last().map_or(1, |last| last.seq.to_string().len()) + 1;
+    let lead = vec![
+        span(format!("{:>digits$} ", format!("#{}", event.seq)), Tone::Dim),
+        span(format!("{kind:<KIND_WIDTH$} "), tone),
+    ];
+    let tone = if status == TriageStatus::New { Tone::Plain } else { Tone::Dim };
+    Row { mark, lead, text: (text::shorten(&row.last().headline(), 400), tone), ..Row::default() }
 }

@@ -1,4 +1,4 @@
-//! A whole log, filling the screen.
+//! A row's evidence, for Triage and the learning form, and its whole log.
 
 use std::sync::Arc;
 
@@ -6,7 +6,9 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 
 use crate::ops::plans::friction;
-use crate::plans::evidence::LogPath;
+use crate::plans::evidence::{self, LogPath, LogTail};
+use crate::plans::friction::Row;
+use crate::plans::plan::Plan;
 use crate::text::doc::{Doc, Tone};
 use crate::text::problem::Result;
 use crate::tui::dialogs::KEYS;
@@ -16,9 +18,32 @@ use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::paint::Focus;
 use crate::tui::widgets::pane::Pane;
 
+/// The pane that shows a row of friction with the end of its log.
+pub struct Evidence {
+    pub pane: Pane,
+    log: Fetch<LogPath, LogTail>,
+}
+
+impl Default for Evidence {
+    fn default() -> Self {
+        Self { pane: Pane::default(), log: Fetch::new(|context, _, path| friction::log_tail(context, path)) }
+    }
+}
+
+impl Evidence {
+    pub fn show(&mut self, plan: &Plan, row: &Row, ui: &mut Ui) {
+        let log = LogPath::of(plan, row).and_then(|path| {
+            self.log.follow(ui, path);
+            self.log.current()
+        });
+        self.pane.show(evidence::title(plan, row), evidence::describe(plan, row, log, &ui.clock, &ui.snapshot.root));
+    }
+}
+
 /// How many lines are in view above the first error.
 const LINES_BEFORE: usize = 3;
 
+/// A whole log, filling the screen.
 pub struct Log {
     path: LogPath,
     /// Its lines, and which of them is the first error.

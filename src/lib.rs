@@ -25,6 +25,7 @@ mod seeded;
 mod shell;
 mod text;
 mod tui;
+mod work;
 
 /// Runs the `dwp-tui` command with the process's arguments.
 pub fn run() -> std::process::ExitCode {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each module, with the modules that it may use besides the last four.
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("cli", &["ops", "report", "rules", "index", "agents", "plans"]),
     ("tui", &["ops", "report", "rules", "index", "agents", "plans"]),
-    ("ops", &["report", "rules", "index", "agents", "plans", "audit"]),
-    ("report", &["rules", "index", "agents", "plans", "audit"]),
+    ("ops", &["work", "report", "rules", "index", "agents", "plans", "audit"]),
+    ("report", &["work", "rules", "index", "agents", "plans", "audit"]),
     ("rules", &["index", "agents"]),
-    ("index", &["agents"]),
+    ("index", &["work", "agents"]),
+    ("work", &[]),
     ("agents", &[]),
     ("plans", &[]),
     ("audit", &[]),
@@ -110,7 +111,7 @@ fn programs_start_in_one_place_and_git_in_one() {
 
 #[test]
 fn markdown_is_parsed_in_one_place() {
-    assert_eq!(modules_with(&["Parser::new_ext(", " Parser::new(", "::Parser::new_"]), ["text::markdown"]);
+    assert_eq!(modules_with(&["Parser::new_ext(", "pulldown_cmark::Parser", "::Parser::new_"]), ["text::markdown"]);
 }
 
 #[test]

@@ -46,6 +46,11 @@ pub trait Agent: Setup + Sync {
 
     fn commands(&self) -> Commands;
 
+    /// The variable in which it tells the commands that it runs their conversation's id.
+    fn session_variable(&self) -> Option<&'static str> {
+        None
+    }
+
     /// How a prompt names a report, so that the agent reads it without asking for permission.
     fn report_reference(&self, path: &Path) -> String {
         path.to_string_lossy().into_owned()

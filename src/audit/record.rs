@@ -93,8 +93,11 @@ pub fn headline(record: &Object) -> Option<(String, ActivityKind)> {
     (!line.trim().is_empty()).then_some((line, kind))
 }
 
-/// Each field that `headline` does not show, as `name: value`.
-pub fn other_fields(record: &Object, headline: &str) -> Vec<String> {
+/// Where a hook names the agent's conversation, in every record that it writes.
+pub const CONVERSATION_KEYS: [&str; 3] = ["session", "session_id", "conversation_id"];
+
+/// Each field that `headline` does not show, as `name: value`. Those whose keys are `known` are left out too.
+pub fn other_fields(record: &Object, headline: &str, known: &[&str]) -> Vec<String> {
     let is_shown = |key: &str, value: Json| {
         let can_lead =
             TEXT_KEYS.contains(&key) || ["tool", "action", "record_id", "reason", "correction"].contains(&key);
@@ -104,7 +107,9 @@ pub fn other_fields(record: &Object, headline: &str) -> Vec<String> {
             && !words.is_empty()
             && if key.ends_with("_type") { headline == words } else { headline.contains(&*words) }
     };
-    let others = record.0.iter().filter(|(key, value)| key != "timestamp" && key != CUT_OFF && !is_shown(key, *value));
+    let others = record.0.iter().filter(|(key, value)| {
+        !["timestamp", CUT_OFF].contains(&&**key) && !known.contains(&&**key) && !is_shown(key, *value)
+    });
     others.map(|(key, value)| format!("{key}: {}", plain(*value, DEEPEST_FIELD))).collect()
 }
 

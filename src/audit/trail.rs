@@ -97,9 +97,9 @@ impl Fold for TrailFindings {
 pub const STUB_RECORDS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fields {
+enum Fields<'a> {
     Main,
-    All,
+    AllBut(&'a [&'a str]),
 }
 
 fn activity(record: &Object, fields: Fields, line: u64, reading: &mut Reading) -> Activity {
@@ -108,24 +108,32 @@ fn activity(record: &Object, fields: Fields, line: u64, reading: &mut Reading) -
     let (mut words, kind) = known.unwrap_or((String::new(), ActivityKind::Routine));
     let written_time = record.get("timestamp");
     let time = time::read(written_time, line, reading);
-    if fields == Fields::All || words.is_empty() {
+    if fields != Fields::Main || words.is_empty() {
         let unread_time =
             (time.is_none() && written_time.exists()).then(|| format!("timestamp: {}", written_time.text()));
-        let others = record::other_fields(record, &words);
+        let others = record::other_fields(record, &words, if let Fields::AllBut(known) = fields { known } else { &[] });
         words = text::join([words].into_iter().chain(others).chain(unread_time), " · ");
     }
     Activity { time, text: text::safe_line(&words).into(), place: reading.place(line), kind }
 }
 
-/// Every record of a trail, with every field.
+/// Every record of a trail, with every field. Its conversation is said only where that changes.
 #[derive(Clone, Debug, Default)]
-pub struct Whole(pub Vec<Activity>);
+pub struct Whole(pub Vec<Activity>, [String; record::CONVERSATION_KEYS.len()]);
 
 impl Fold for Whole {
     const SALVAGES: bool = true;
 
     fn span(&mut self, span: &mut Span, reading: &mut Reading) {
-        span.records(reading, |record, line, reading| self.0.push(activity(record, Fields::All, line, reading)));
+        span.records(reading, |record, line, reading| {
+            let mut unchanged = Vec::new();
+            for (key, last) in record::CONVERSATION_KEYS.into_iter().zip(&mut self.1).filter(|(key, _)| record.has(key))
+            {
+                let own = record.get(key).0;
+                unchanged.extend((std::mem::replace(last, own.to_owned()) == own).then_some(key));
+            }
+            self.0.push(activity(record, Fields::AllBut(&unchanged), line, reading));
+        });
     }
 
     fn is_usable(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::ops::library;
 use crate::ops::output::Reply;
 use crate::ops::recover::output::{ReportOutput, SessionOutput};
 use crate::ops::recover::resume::Way;
-use crate::ops::recover::{report, resume};
+use crate::ops::recover::{inside, report, resume};
 use crate::report::{Level, Request};
 use crate::text;
 use crate::text::problem::Result;
@@ -23,15 +23,20 @@ pub enum Command {
     /// Print the recovery report
     #[command(after_help = example!("recover 2", "recover full --max-tokens 2000"))]
     Recover {
-        /// 0 to 4, L0 to L4, or full; or a session's id, for its L2 report
-        #[arg(default_value = "0", value_name = "LEVEL", value_parser = Subject::parse)]
-        subject: Subject,
+        /// 0 to 4, L0 to L4, full, or "level: 2"; or a session's id, for its L2 report [default: 0]
+        #[arg(value_name = "LEVEL", num_args = 0..=2)]
+        subject: Vec<String>,
         #[command(flatten)]
         report: ReportOptions,
     },
     /// Print what a new session should load: L0 and L2
-    #[command(after_help = example!("start"))]
-    Start(ReportOptions),
+    #[command(after_help = example!("start", "start 'Add a buoy map'"))]
+    Start {
+        /// The work to be started. Up to three earlier conversations about it are named
+        task: Vec<String>,
+        #[command(flatten)]
+        report: ReportOptions,
+    },
     /// List the sessions of all sources, the most recently active first
     #[command(after_help = example!("sessions"))]
     Sessions,
@@ -40,7 +45,7 @@ pub enum Command {
     Resume(Resume),
 }
 
-#[derive(Debug, Default, Args)]
+#[derive(Debug, Args)]
 pub struct ReportOptions {
     /// Report on this session: its id, or the start of it
     #[arg(long, value_name = "ID")]
@@ -70,7 +75,7 @@ pub struct Resume {
 
 /// What follows `recover`.
 #[derive(Clone, Debug)]
-pub enum Subject {
+enum Subject {
     Level(Level),
     Session(String),
 }
@@ -78,8 +83,10 @@ pub enum Subject {
 impl Subject {
     /// An id has a digit in it and is longer than any level, so a mistyped level is still wrong usage.
     fn parse(word: &str) -> std::result::Result<Self, String> {
-        let is_id = word.len() >= 6 && (word.contains(|c: char| c.is_ascii_digit()) || word.starts_with("PLAN_"));
+        let has_id_shape = word.contains(|c: char| c.is_ascii_digit()) || word.starts_with("PLAN_");
+        let is_id = word.len() >= 6 && has_id_shape && !word.contains([' ', ':']);
         match word.parse() {
+            _ if word.is_empty() => Ok(Self::Level(Level::L0)),
             Ok(level) => Ok(Self::Level(level)),
             Err(_) if is_id => Ok(Self::Session(word.to_owned())),
             Err(why) => Err(format!("{why}; --session names a session")),
@@ -96,21 +103,30 @@ impl ReportOptions {
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     let printer = &Printer::new(global)?;
     match command {
-        Command::Recover { subject: Subject::Level(level), report } => print_report(printer, level, &report),
-        Command::Recover { subject: Subject::Session(id), report } => {
-            print_report(printer, Level::L2, &ReportOptions { session: Some(id), ..report })
-        }
+        Command::Recover { subject, report } => match Subject::parse(subject.join(" ").trim()) {
+            Ok(Subject::Level(level)) => print_report(printer, report.request(level), report.max_tokens),
+            Ok(Subject::Session(id)) => {
+                print_report(printer, Request { session: Some(id), ..Request::at(Level::L2) }, report.max_tokens)
+            }
+            Err(why) => clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{why}\n")).exit(),
+        },
         // The levels add up, so L2 holds L0.
-        Command::Start(report) => print_report(printer, Level::L2, &report),
+        Command::Start { task, report } => {
+            let new_task = Some(text::safe_line(&task.join(" "))).filter(|task| !task.is_empty());
+            print_report(printer, Request { new_task, ..report.request(Level::L2) }, report.max_tokens)
+        }
         Command::Sessions => sessions(printer),
         Command::Resume(options) => resume(printer, &options),
     }
 }
 
-pub fn print_report(printer: &Printer, level: Level, options: &ReportOptions) -> Result<ExitCode> {
+pub fn print_report(printer: &Printer, mut request: Request, max_tokens: Option<usize>) -> Result<ExitCode> {
     let context = &printer.context;
     let loaded = library::load_all(context);
-    let mut reply = report::report(context, &loaded, &options.request(level), options.max_tokens)?;
+    if request.session.is_none() || request.new_task.is_some() {
+        inside::pass_over_asker(context, &loaded.snapshot, &mut request);
+    }
+    let mut reply = report::report(context, &loaded, &request, max_tokens)?;
     if loaded.snapshot.is_empty() {
         let places = text::join(
             loaded.snapshot.searched.iter().map(|searched| path_label(&searched.path, context.root())),

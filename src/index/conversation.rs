@@ -4,15 +4,17 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, Result};
 
-use super::layout::{Layout, Said, Stretch, TypedIn};
+use super::layout::{Layout, Said, Stretch};
 use super::owner::Owner;
 use super::stored;
 use super::summary::Summary;
-use crate::agents::transcript::About;
+use crate::agents::transcript::{About, Transcript};
 use crate::files::place::Place;
-use crate::model::message::Message;
+use crate::model::correction::CorrectionId;
+use crate::model::job::{self, Job, Names};
 use crate::model::session::{Session, SessionStatus};
 use crate::model::turn::Turn;
 
@@ -23,7 +25,6 @@ pub struct Conversation {
     pub session: Arc<Session>,
     pub about: Arc<About>,
     pub summary: Summary,
-    pub said: Vec<Said>,
     pub(super) layout: Layout,
     /// The layout's stretches with the subagents' among them. Empty where it has no subagents.
     spliced: Vec<Stretch>,
@@ -48,7 +49,16 @@ pub fn about(layout: &Layout) -> Arc<About> {
     about
 }
 
+pub(super) fn names(about: &About) -> Names<'_> {
+    Names { title: about.title.as_deref(), goal: about.goal.as_deref(), handed_over: about.handed_over.as_deref() }
+}
+
 impl Conversation {
+    /// What the latest of its `jobs` is, and the message that this quotes.
+    pub fn task(&self, jobs: &[Job]) -> (Option<String>, Option<CorrectionId>) {
+        job::latest_task(jobs, names(&self.about))
+    }
+
     pub(super) fn new(layout: Layout, summary: Summary, owner: &Owner) -> Self {
         let mut about = about(&layout);
         if about.is_scripted && summary.first_message.is_some() {
@@ -59,6 +69,12 @@ impl Conversation {
             Arc::make_mut(&mut about).started = summary.forked_at;
         }
         let last = layout.last();
+        // A wrong clock must not keep a conversation the latest for ever.
+        if about.last_active > Some(Timestamp::now() + SignedDuration::from_hours(24)) {
+            let about = Arc::make_mut(&mut about);
+            about.last_active = Transcript::in_file(last.file.to_path_buf()).and_then(|file| file.modified);
+            about.started = about.started.min(about.last_active);
+        }
         let mut session = Session::new(about.id.as_str().into(), last.source, Place::new(last.file.clone(), 0));
         (session.task, session.task_quotes) = (summary.task.clone(), summary.task_quotes);
         session.status = match &about.open_todos[..] {
@@ -69,12 +85,12 @@ impl Conversation {
         (session.started, session.last_active) = (about.started, about.last_active);
         session.folder = owner.resume_in(&about.folders, about.last_folder.as_deref());
         let spliced = if layout.subagents.is_empty() { Vec::new() } else { layout.spliced(&summary.subagent_starts) };
-        Self { session: Arc::new(session), about, summary, said: Vec::new(), layout, spliced }
+        Self { session: Arc::new(session), about, summary, layout, spliced }
     }
 
-    /// The messages that were first typed here, oldest first.
-    pub fn own_messages(&self) -> impl DoubleEndedIterator<Item = &Arc<Message>> {
-        self.said.iter().filter(|said| said.typed_in == TypedIn::Here).map(|said| &said.message)
+    /// A detached checkout has none.
+    pub fn branch(&self) -> Option<&str> {
+        self.about.branch.as_deref().filter(|branch| *branch != "HEAD")
     }
 
     pub(super) fn stretches(&self) -> &[Stretch] {

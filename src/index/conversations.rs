@@ -125,9 +125,7 @@ impl Conversations {
             }
         }
         summary::take_stored(db, &mut layouts, |layout, summary| {
-            let mut one = Conversation::new(layout, summary, owner);
-            one.said = one.read_said(db).unwrap_or_default();
-            all.push(Arc::new(one));
+            all.push(Arc::new(Conversation::new(layout, summary, owner)));
         })?;
         let mut stale: Vec<Layout> = layouts.into_values().collect();
         stale.sort_by_key(|layout| layout.last().about.last_active);
@@ -204,10 +202,6 @@ fn summarise(db: &Connection, layouts: Vec<Layout>, owner: &Owner) -> Result<Vec
         Err(error) if database::is_busy(&error) => drop(transaction),
         stored => stored.and_then(|()| transaction.commit())?,
     }
-    let conversation = |(layout, summary)| {
-        let mut one = Conversation::new(layout, summary, owner);
-        one.said = one.read_said(db).unwrap_or_default();
-        Arc::new(one)
-    };
+    let conversation = |(layout, summary)| Arc::new(Conversation::new(layout, summary, owner));
     Ok(layouts.into_iter().zip(summaries).map(conversation).collect())
 }

@@ -6,21 +6,29 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Result, params};
 use serde::{Deserialize, Serialize};
 
-use super::layout::{Layout, Said, TypedIn};
+use super::conversation;
+use super::layout::{Layout, Said, Stretch, TypedIn};
 use super::stored::{self, from_json, to_json};
-use super::tally::Tally;
 use crate::agents::transcript::About;
 use crate::model::correction::CorrectionId;
-use crate::model::task;
+use crate::model::job;
+use crate::model::session::Waiting;
+use crate::model::turn::{Turn, TurnKind};
 use crate::text;
+use crate::work::Work;
 
 const LAST_TYPED_WIDTH: usize = 120;
+/// A summary is made again at each append, so it reads only the end of a long conversation.
+const END_TURNS: usize = 600;
+const EARLIER_MESSAGES: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
+    /// What its latest job is.
     pub task: Option<String>,
     /// The message that the task quotes, if it quotes one.
     pub task_quotes: Option<CorrectionId>,
+    pub waiting: Option<Waiting>,
     /// The start of the latest message.
     pub last_typed: Option<String>,
     pub is_interrupted: bool,
@@ -40,10 +48,8 @@ impl Summary {
         let subagent_starts = layout.subagent_starts(db)?;
         let stretches = layout.spliced(&subagent_starts);
         let said = layout.said(db, &stretches)?;
-        let tallies = layout.stretches.iter().map(|stretch| stored::tally(db, stretch.transcript.id));
-        let tallies: Vec<Tally> = tallies.collect::<Result<_>>()?;
-
-        let (task, task_quotes) = task_of(about, &said, &tallies);
+        let work = Work::of(end_of(db, &stretches, &said)?);
+        let (task, task_quotes) = job::latest_task(&work.jobs, conversation::names(about));
         let own = || said.iter().filter(|said| said.typed_in == TypedIn::Here).map(|said| &said.message);
         let copied_turns = match said.iter().position(|said| said.typed_in != TypedIn::Original) {
             Some(first_own @ 1..) => said[first_own].turn,
@@ -53,8 +59,9 @@ impl Summary {
         Ok(Self {
             task,
             task_quotes,
+            waiting: work.waiting(),
             last_typed: said.last().map(|last| text::shorten(&last.message.text, LAST_TYPED_WIDTH)),
-            is_interrupted: tallies.last().is_some_and(|tally| tally.is_interrupted),
+            is_interrupted: stored::tally(db, layout.last().id)?.is_interrupted,
             messages: own().count(),
             first_message: said.first().map(|first| first.turn),
             forked_at: own().next().filter(|first| first.position > 0).and_then(|first| first.sighting.time),
@@ -90,16 +97,23 @@ pub fn take_stored(
     Ok(())
 }
 
-/// `tallies` are those of the conversation's stretches, the latest last.
-fn task_of(about: &About, said: &[Said], tallies: &[Tally]) -> (Option<String>, Option<CorrectionId>) {
-    let mut said: Vec<&Said> = said.iter().collect();
-    said.sort_by_key(|said| (said.message.abandoned, said.typed_in != TypedIn::Here));
-    let typed: Vec<&str> = said.iter().map(|said| said.message.text.as_str()).collect();
-    let plan = tallies.iter().rev().find_map(|tally| Some(tally.approved_plan.as_ref()?.heading.as_str()));
-    let prompt = tallies.iter().find_map(|tally| tally.prompt.as_deref());
-    let (title, plan) = (about.title.as_deref().or(about.handed_over.as_deref()), plan.or(about.goal.as_deref()));
-    let chosen = task::choose(title, plan, &typed, prompt);
-    let is_given = (title.is_some() || plan.is_some()) && chosen == task::choose(title, plan, &[], None);
-    let quoted = if is_given { None } else { said.get(task::opening(&typed).unwrap_or(0)) };
-    (chosen, quoted.map(|said| said.message.id))
+/// The last turns, after the last messages that came before them. A long job's request is often among those.
+fn end_of(db: &Connection, stretches: &[Stretch], said: &[Said]) -> Result<Vec<(usize, Turn)>> {
+    let first = stretches.iter().map(|stretch| stretch.turns.len()).sum::<usize>().saturating_sub(END_TURNS);
+    let earlier = &said[..said.partition_point(|said| said.turn < first)];
+    let as_turn = |Said { turn, message, .. }: &Said| {
+        let kind = TurnKind::Typed { id: message.id, arrival: message.arrival };
+        let (text, time) = (message.text.clone(), message.sighting.time);
+        (*turn, Turn { kind, text, time, line: 0, abandoned: message.abandoned, by_subagent: false })
+    };
+    let mut all: Vec<_> = earlier[earlier.len().saturating_sub(EARLIER_MESSAGES)..].iter().map(as_turn).collect();
+    let mut before = 0;
+    for Stretch { transcript, turns, is_taken_back } in stretches {
+        let skipped = first.saturating_sub(before).min(turns.len());
+        let found = stored::turns(db, transcript.id, turns.start + skipped..turns.end)?;
+        let found = found.into_iter().map(|turn| Turn { abandoned: turn.abandoned || *is_taken_back, ..turn });
+        all.extend((before + skipped..).zip(found));
+        before += turns.len();
+    }
+    Ok(all)
 }

@@ -11,7 +11,7 @@ use crate::files::place::Place;
 use crate::model::correction::Sighting;
 use crate::model::message::Message;
 use crate::model::source::Source;
-use crate::model::turn::{CallStatus, Outcome, ToolAction, Turn, TurnKind};
+use crate::model::turn::{Outcome, Turn, TurnKind};
 use crate::text;
 use crate::text::hash::quick;
 
@@ -36,17 +36,8 @@ pub struct Tally {
     has_answer: bool,
     /// Holds until the agent or the user next speaks.
     pub is_interrupted: bool,
-    /// The start of the first prompt that a program wrote.
-    pub prompt: Option<String>,
-    proposed_plan: Option<ProposedPlan>,
-    pub approved_plan: Option<ProposedPlan>,
+    has_prompt: bool,
     pub trouble: Trouble,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ProposedPlan {
-    turn: usize,
-    pub heading: String,
 }
 
 /// What could not be read. It is kept, since a transcript that has not changed is not read again.
@@ -149,7 +140,7 @@ impl Pass {
                 self.typed.push(Typed { turn: number, copy_keys, message });
                 (tally.messages, tally.unanswered) = (tally.messages + 1, Some(number));
             }
-            TurnKind::Prompt => _ = tally.prompt.get_or_insert_with(|| start.to_owned()),
+            TurnKind::Prompt => tally.has_prompt = true,
             TurnKind::Answer { .. } => {
                 // Only the latest message is being replied to; earlier ones went unanswered.
                 if let Some(typed) = tally.unanswered.take().and(self.typed.last_mut()) {
@@ -165,10 +156,6 @@ impl Pass {
                     "" => ["Called", " ", &call.tool],
                     subject => [&call.tool, ": ", subject],
                 });
-                if call.action == ToolAction::Plan && !start.is_empty() {
-                    tally.proposed_plan = Some(ProposedPlan { turn: number, heading: start.to_owned() });
-                    tally.settle_plan(number, &call.outcome);
-                }
             }
             TurnKind::Interruption => tally.is_interrupted = true,
             TurnKind::Recap | TurnKind::Compaction => tally.is_interrupted = was_interrupted,
@@ -183,7 +170,6 @@ impl Pass {
     }
 
     fn add_outcome(&mut self, number: usize, outcome: Outcome) {
-        self.tally.settle_plan(number, &outcome);
         match number.checked_sub(self.batch.first).map(|at| self.batch.turns.get_mut(at)) {
             Some(Some(Turn { kind: TurnKind::Call(call), .. })) => call.outcome = outcome,
             Some(_) => {}
@@ -203,7 +189,6 @@ impl Pass {
             typed.message.abandoned = true;
         }
         self.tally.digest = quick((self.tally.digest, &turns)) as i64;
-        self.tally.approved_plan.take_if(|plan| turns.contains(&plan.turn));
         if turns.start < first {
             self.batch.abandoned.push(turns.start..turns.end.min(first));
         }
@@ -212,15 +197,7 @@ impl Pass {
 
 impl Tally {
     pub fn is_conversation(&self) -> bool {
-        self.messages > 0 || self.prompt.is_some() || self.has_answer
-    }
-
-    fn settle_plan(&mut self, call: usize, outcome: &Outcome) {
-        if let Some(plan) =
-            self.proposed_plan.take_if(|plan| plan.turn == call && outcome.status == CallStatus::Succeeded)
-        {
-            self.approved_plan = Some(plan);
-        }
+        self.messages > 0 || self.has_prompt || self.has_answer
     }
 }
 

@@ -10,7 +10,7 @@ use crate::text::outline::{self, Element};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Day {
-    /// What each session did, in a line.
+    /// What each job, plan or audit session did, in a line.
     pub sessions: Vec<String>,
     pub corrections: usize,
     pub comparisons: Vec<Comparison>,
@@ -99,7 +99,7 @@ impl Day {
     pub fn describe(&self, date: Date, doc: &mut Doc) {
         doc.subheading(date.to_string()).meta(format!(
             "{}, {}",
-            text::count(self.sessions.len(), "session"),
+            text::count(self.sessions.len(), "job"),
             text::count(self.corrections, "correction")
         ));
         for session in &self.sessions {

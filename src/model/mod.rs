@@ -5,6 +5,7 @@ pub mod correction;
 pub mod findings;
 pub mod flag;
 pub mod history;
+pub mod job;
 pub mod message;
 pub mod session;
 pub mod source;

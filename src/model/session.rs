@@ -55,6 +55,24 @@ impl SessionStatus {
     }
 }
 
+/// What a conversation's latest job needs of the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Waiting {
+    Question,
+    Failure,
+    Unfinished,
+}
+
+impl Waiting {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Question => "asks",
+            Self::Failure => "failing",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Session {
     pub id: SessionId,

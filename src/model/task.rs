@@ -1,28 +1,26 @@
-//! Telling what a conversation's work is, from what was typed in it.
+//! How much a typed message says about the work: a request, a question, or something that only follows one.
 
-use super::turn::PASTED;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use super::turn::PASTED;
 use crate::text;
 
-/// A task is shown on one line or a few, so a long first message is cut.
-const TASK_WIDTH: usize = 600;
 /// A longer message has something of its own to say.
 const MOST_BYTES: usize = 100;
 
 /// Words that say nothing of the work.
-const FILLER: &str = "a again all also an and are bit both can could do for from go going i im in is it its just let lets \
+const FILLER: &str = "a again all also an and are as at back be bit both can could do for from go going i im in is it its just let lets \
     me my next now of on other please pls plz rest so that thats the them then these this those to up us we will with would you your";
 const ASSENT: &str = "absolutely agree agreed ahead alright approve approved carry continue cool correct definitely \
     done exactly fine first good great hello hey hi indeed k keep lgtm looks nice no nope ok okay one option perfect \
-    proceed right second sounds sure thank thanks third thx try works y yea yeah yep yes yup \
+    proceed resume retry right second sounds sure thank thanks third thx try works y yea yeah yep yes yup \
     好 好的 可以 是 是的 对 继续 继续吧 行 嗯 谢谢 はい お願いします おねがいします 続けて 続けてください 進めて \
     ありがとう 네 응 좋아 좋아요 계속 ja oui si sí sim да";
 /// Housekeeping that goes with any work.
 const CHORES: &str = "add amend branch branches change changes check checkout clear commit commits create current draft \
-    everything exit fetch files gh git latest local main make master merge message new onto open origin pr pull push \
-    quit rebase remote request ship stage staged stash status switch sync upstream what 提交 推送 コミット コミットして \
+    everything exit fetch files get gh git latest local main make master merge merged message new onto open origin pr \
+    pull push pushed quit rebase recover remote request ship stage staged stash status switch sync upstream what 提交 推送 コミット コミットして \
     プッシュして 커밋 커밋해줘";
 
 /// What a word can be part of. A go-ahead is also a chore.
@@ -58,22 +56,147 @@ pub fn is_chore(message: &str) -> bool {
     kind(message).is_some()
 }
 
-/// The first of `typed` that says what the work is.
-pub fn opening(typed: &[&str]) -> Option<usize> {
-    typed.iter().position(|message| !is_chore(message))
+/// What follows nearly any job. A message needs one of these, and little else, to be about upkeep.
+const UPKEEP: &str = "changelog ci comment comments commit conflict conflicts docs documentation feedback findings \
+    format formatting lint linter merge pr push readme rebase review reviewer reviews test testing tests typo";
+/// Words that go with upkeep, and name no subject of their own.
+const ABOUT_UPKEEP: &str = "address code error errors fail failed failing failure fix fixes issue issues recent reply \
+    resolve run update";
+/// Upkeep in scripts that have no spaces.
+const UPKEEP_UNSPACED: [&str; 11] =
+    ["レビュー", "指摘", "コミット", "テスト", "プッシュ", "测试", "提交", "评审", "리뷰", "테스트", "커밋"];
+/// How a reply to the agent opens.
+const REPLY_OPENINGS: &str =
+    "actually always but dont hmm hmmm never no nope not only stop sure then wait why yeah yep yes";
+/// In a short message, these point back at the work under way.
+const POINTING_BACK: &str = "again instead it its never said same still that them these they this those told";
+const QUESTION_OPENINGS: &str = "are arent did do does how is isnt should shouldnt was what whats when where which who";
+/// Words that are too common to tell one subject from another.
+const COMMON: &str = "about add any chore docs feat fix get had has have here into like make more need new not some \
+    than there think update use want";
+/// Of a long message, only the start is searched for its subject.
+const SUBJECT_BYTES: usize = 600;
+
+fn has(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
 }
 
-/// A title, else a plan's heading or a goal, else the opening message. A chore serves only where nothing else does.
-pub fn choose(
-    title: Option<&str>,
-    plan_or_goal: Option<&str>,
-    typed: &[&str],
-    scripted_prompt: Option<&str>,
-) -> Option<String> {
-    let telling = [title, plan_or_goal].into_iter().flatten().find(|words| !is_chore(words));
-    let words =
-        telling.or(opening(typed).map(|at| typed[at])).or(title).or(typed.first().copied()).or(scripted_prompt)?;
-    Some(text::shorten(&text::collapse(&words[..words.floor_char_boundary(TASK_WIDTH * 8)]), TASK_WIDTH))
+fn is_stop_word(word: &str) -> bool {
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let lists = [FILLER, ASSENT, REPLY_OPENINGS, POINTING_BACK, QUESTION_OPENINGS, COMMON];
+        lists.into_iter().flat_map(str::split_whitespace).collect()
+    });
+    ALL.contains(word)
+}
+
+fn words(text: &str) -> Vec<String> {
+    let start = text[..text.floor_char_boundary(SUBJECT_BYTES)].to_lowercase().replace(['\'', '’'], "");
+    let without_links = start.split_whitespace().filter(|word| !word.contains("://"));
+    let all = without_links.flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
+    all.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// What `text` is about: the first five letters of each telling word, or each pair of Chinese or Japanese characters.
+pub fn topics(text: &str) -> HashSet<String> {
+    let mut found = HashSet::new();
+    for word in words(text) {
+        let letters: Vec<char> = word.chars().collect();
+        for run in letters.chunk_by(|a, b| text::is_cjk(*a) == text::is_cjk(*b)) {
+            let part = String::from_iter(run);
+            if text::is_cjk(run[0]) {
+                let pairs = run.windows(2).filter(|pair| !pair.iter().copied().any(is_hiragana));
+                found.extend(pairs.map(String::from_iter));
+            } else if run.len() > 2 && run[0].is_alphabetic() && !is_stop_word(&part) {
+                found.insert(part.trim_end_matches('s').chars().take(5).collect());
+            }
+        }
+    }
+    found
+}
+
+/// The words of `text` that can tell its subject from another, each once. Hiragana, which is mostly grammar, parts them.
+pub fn telling_words(text: &str) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let all = words(text);
+    let parts = all.iter().flat_map(|word| word.split(is_hiragana));
+    parts.filter(|word| word.len() > 2 && !is_stop_word(word) && seen.insert(*word)).map(str::to_owned).collect()
+}
+
+fn is_hiragana(c: char) -> bool {
+    ('\u{3040}'..='\u{309f}').contains(&c)
+}
+
+/// The name of the slash command that `message` starts with. A path is none.
+pub fn slash_command(message: &str) -> Option<&str> {
+    let name = message.strip_prefix('/')?.split(char::is_whitespace).next()?;
+    (!name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))).then_some(name)
+}
+
+/// Whether a commit only answers a review, adds tests or tidies up.
+pub fn is_upkeep_commit(subject: &str) -> bool {
+    let words = words(subject);
+    words.iter().any(|word| has("comments feedback findings format lint review reviews", word))
+        || words.iter().take(3).any(|word| has("style test tests", word))
+}
+
+/// What a message does, from the least telling to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Intent {
+    /// "commit this", "go ahead".
+    Chore,
+    /// "add tests", "answer the review comments".
+    Upkeep,
+    /// "no, the other one", "it still fails": it cannot be understood alone.
+    Reply,
+    Question,
+    Request,
+}
+
+impl Intent {
+    pub fn of(message: &str) -> Self {
+        const SHORT_WORDS: usize = 12;
+        if is_chore(message) || asks_for_the_report(message) {
+            return Self::Chore;
+        }
+        let all = words(message);
+        if is_upkeep(&all) {
+            return Self::Upkeep;
+        }
+        if slash_command(message).is_some() {
+            return if message.contains(char::is_whitespace) { Self::Request } else { Self::Reply };
+        }
+        let first = all.iter().find(|word| !has("also and ok okay so", word)).map_or("", String::as_str);
+        let points_back = all.len() <= SHORT_WORDS && all.iter().any(|word| has(POINTING_BACK, word));
+        let ends_asking = message.len() < MOST_BYTES && message.trim_end().ends_with(['?', '？']);
+        let asks = has(QUESTION_OPENINGS, first) || ends_asking && !has("can could please will would", first);
+        match topics(message).len() {
+            _ if points_back || has(REPLY_OPENINGS, first) => Self::Reply,
+            3.. if asks => Self::Question,
+            2.. if !asks => Self::Request,
+            _ => Self::Reply,
+        }
+    }
+}
+
+/// `/recover L2` and `$recover full` fetch the context for work, and are none themselves.
+pub fn asks_for_the_report(message: &str) -> bool {
+    matches!(message.split_whitespace().next(), Some("/recover" | "$recover")) || matches!(message, "/start" | "$start")
+}
+
+fn is_upkeep(words: &[String]) -> bool {
+    const MOST_OTHER_WORDS: usize = 2;
+    const MOST_CHARACTERS: usize = 50;
+    if words.iter().any(|word| UPKEEP_UNSPACED.iter().any(|known| word.contains(known))) {
+        return words.iter().map(|word| word.chars().count()).sum::<usize>() < MOST_CHARACTERS;
+    }
+    let is_other = |word: &&String| {
+        word.len() > 2
+            && word.parse::<u64>().is_err()
+            && !is_stop_word(word)
+            && [UPKEEP, ABOUT_UPKEEP, CHORES].iter().all(|list| !has(list, word))
+    };
+    let others = words.iter().filter(is_other).map(|word| if word.starts_with(text::is_cjk) { 2 } else { 1 });
+    words.iter().any(|word| has(UPKEEP, word)) && others.sum::<usize>() <= MOST_OTHER_WORDS
 }
 
 #[cfg(test)]
@@ -81,24 +204,28 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_chore_is_the_task_only_where_nothing_else_is() {
-        let chores =
-            ["commit this and push", "Pull main.", "yes and yes", "1, 2 & 4", "ship it!", "[pasted text]", "好的"];
-        let work = "Add a moon column";
-        for chore in chores {
-            assert_eq!(choose(None, None, &[chore, work], None).unwrap(), work, "{chore}");
-            assert_eq!(choose(None, None, &[chore], None).unwrap(), chore);
+    fn a_message_is_told_by_what_it_does() {
+        let cases: [(Intent, &[&str]); 5] = [
+            (Intent::Chore, &["Pull main.", "1, 2 & 4", "[pasted text]", "好的", "resume it please", "/recover full"]),
+            (Intent::Upkeep, &["add tests for it", "answer the review comments on PR #12", "テストを追加してください"]),
+            (
+                Intent::Reply,
+                &["No, never round the heights", "it still shows feet", "only Dover", "/tidy-up", "どうぞ"],
+            ),
+            (Intent::Question, &["Which company hosts our weather feed?"]),
+            (Intent::Request, &["Mend the footer", "Can you sort the berths?", "/stage 7", "潮汐表の印刷画面を作って"]),
+        ];
+        for (intent, messages) in cases {
+            for message in messages {
+                assert_eq!(Intent::of(message), intent, "{message}");
+            }
         }
-        assert_eq!(choose(Some("Commit changes"), None, &["commit", work], None).unwrap(), work);
-        assert_eq!(choose(Some("Tides"), Some("A plan"), &[work], None).unwrap(), "Tides");
-        assert_eq!(choose(None, Some("A plan"), &[work], None).unwrap(), "A plan");
+        assert_eq!(Intent::of("Build a review page for harbour pilots and their boats"), Intent::Request);
+        assert!(is_go_ahead("ok, go ahead") && !is_go_ahead("commit it"));
     }
 
     #[test]
-    fn short_requests_are_work() {
-        for request in ["fix lint errors", "add tests", "review this branch", "導出を直して"] {
-            assert!(!is_chore(request), "{request}");
-        }
-        assert!(is_go_ahead("ok, go ahead") && !is_go_ahead("commit it"));
+    fn a_path_is_no_slash_command() {
+        assert_eq!(["/tides:new now", "/home/pat/a.md is old"].map(slash_command), [Some("tides:new"), None]);
     }
 }

@@ -81,6 +81,12 @@ pub struct Outcome {
     /// The branch that it switched to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// The subject that its command gives a commit, whether or not one was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit_subject: Option<String>,
+    /// The line in which a command's output says that something failed, whatever its exit code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure_line: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,11 +96,12 @@ pub enum CallStatus {
     Unknown,
     Succeeded,
     Failed,
-    /// The user did not allow it.
+    /// The user or a hook did not allow it, so it never ran.
     Refused,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(inline)]
 pub struct Commit {
     pub id: String,
     pub subject: String,

@@ -31,6 +31,7 @@ pub fn capped(report: Report, cap: usize, measure: impl Fn(&str) -> usize) -> Re
     });
     let items = all.corrections.len()
         + 1
+        + all.related.len()
         + all.open_issues.len()
         + all.conclusions.len()
         + all.sessions.len()
@@ -56,6 +57,7 @@ fn keeping(report: &Report, mut room: usize, fit: Fit) -> Report {
     let corrections = report.corrections[..take(report.corrections.len())].to_vec();
     let current = report.current.clone().filter(|_| take(1) == 1);
     let open_issues = report.open_issues[..take(report.open_issues.len())].to_vec();
+    let related = report.related[..take(report.related.len())].to_vec();
     let conclusions = report.conclusions[..take(report.conclusions.len())].to_vec();
     let sessions = report.sessions[..take(report.sessions.len())].to_vec();
     let is_routine = |record: &Activity| record.kind == ActivityKind::Routine;
@@ -74,16 +76,18 @@ fn keeping(report: &Report, mut room: usize, fit: Fit) -> Report {
         workspace: report.workspace.clone(),
         root: report.root.clone(),
         clock: report.clock.clone(),
-        doubt: report.doubt.clone(),
+        task_cautions: report.task_cautions.clone(),
         warnings: report.warnings.clone(),
         cautions: report.cautions.clone(),
-        audience: report.audience.clone(),
+        request: report.request.clone(),
         work: report.work.clone().filter(|_| current.is_some()),
+        sure_candidates: report.sure_candidates.clone(),
         totals: report.totals,
         fit,
         corrections,
         current,
         sessions,
+        related,
         conclusions,
         open_issues,
         activity,

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::conversation::facts::WorkStatus;
+use super::facts::WorkStatus;
 use super::item::Item;
 use super::level::Level;
 use crate::files::place::Warning;
 use crate::model::clock::Clock;
+use crate::model::correction::CorrectionId;
 use crate::model::history::Day;
 use crate::model::session::{Activity, Session};
 use crate::rules::correction::Correction;
@@ -20,6 +21,10 @@ pub struct Request {
     /// Its id, or the start of it. Without one, the report is on the current session.
     pub session: Option<String>,
     pub audience: Audience,
+    /// The ids of conversations that only ask for a report, and so are none to report on.
+    pub passed_over: Vec<String>,
+    /// The work that the user is about to start, in their words.
+    pub new_task: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,16 +35,15 @@ pub enum Audience {
     NewConversation(Option<String>),
 }
 
-impl Audience {
-    /// The id of the conversation that has only just begun, which is no session to report on.
-    pub fn newcomer(&self) -> Option<&str> {
-        if let Self::NewConversation(id) = self { id.as_deref() } else { None }
-    }
-}
-
 impl Request {
     pub fn at(level: Level) -> Self {
-        Self { level, session: None, audience: Audience::SameWork }
+        Self { level, session: None, audience: Audience::SameWork, passed_over: Vec::new(), new_task: None }
+    }
+
+    /// Whether `session` has only just begun, or only asks for this report.
+    pub fn passes_over(&self, session: &Session) -> bool {
+        let newcomer = if let Audience::NewConversation(id) = &self.audience { id.as_ref() } else { None };
+        self.passed_over.iter().chain(newcomer).any(|id| **id == *session.id)
     }
 }
 
@@ -48,10 +52,14 @@ pub struct Report {
     pub level: Level,
     /// Standing corrections, then candidates.
     pub corrections: Vec<Arc<Correction>>,
+    /// All the `high` candidates of the current session, even those that the level has no room for.
+    pub sure_candidates: Vec<CorrectionId>,
     pub current: Option<Arc<Session>>,
     /// Where the current session is a conversation.
     pub work: Option<WorkStatus>,
     pub sessions: Vec<Arc<Session>>,
+    /// Earlier conversations about the new task, the nearest first.
+    pub related: Vec<Arc<Session>>,
     pub conclusions: Vec<Item>,
     pub open_issues: Vec<Item>,
     pub activity: Vec<Activity>,
@@ -64,9 +72,9 @@ pub struct Report {
     /// The workspace's path, which is left off the paths in tool calls.
     pub(super) root: PathBuf,
     pub(super) clock: Clock,
-    pub(super) audience: Audience,
-    /// Why the current session may not be the one meant.
-    pub(super) doubt: Option<String>,
+    pub(super) request: Request,
+    /// What the reader must know before trusting the task.
+    pub(super) task_cautions: Vec<String>,
     pub(super) totals: Totals,
     pub(super) fit: Fit,
 }

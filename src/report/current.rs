@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 
-use super::conversation::facts::branch_of;
+use super::contents::Request;
 use super::snapshot::Snapshot;
 use crate::index::Conversation;
 use crate::model::clock::WEEK;
 use crate::model::session::{Session, SessionStatus};
 use crate::model::source::Source;
 
-/// Below L4, no more conversations than this add to the current session's notes.
-const MOST_RELATED: usize = 2;
+/// Below L4, only so many other conversations are searched for unfinished work.
+const MOST_ON_BRANCH: usize = 5;
 /// Of two conversations that ended closer together than this, either may be the one meant.
 const CLOSE: SignedDuration = SignedDuration::from_mins(30);
 
 /// The session to report on where the user has named none.
 ///
-/// `worktree` is the linked worktree that we are in, if any. `except` is a conversation that has only just begun.
-pub fn choose<'a>(snapshot: &'a Snapshot, worktree: Option<&Path>, except: Option<&str>) -> Option<&'a Arc<Session>> {
-    let sessions = || snapshot.sessions.iter().filter(|session| except != Some(&session.id));
+/// `worktree` is the linked worktree that we are in, if any.
+pub fn choose<'a>(snapshot: &'a Snapshot, worktree: Option<&Path>, request: &Request) -> Option<&'a Arc<Session>> {
+    let sessions = || snapshot.sessions.iter().filter(|session| !request.passes_over(session));
     let latest = sessions().next()?;
     // Undated work cannot be shown to be recent, so it yields to any that is dated.
     let is_fresh = |session: &Session| {
@@ -36,7 +36,7 @@ pub fn choose<'a>(snapshot: &'a Snapshot, worktree: Option<&Path>, except: Optio
     };
     let conversations = || {
         let by_a_person = snapshot.conversations.all.iter().filter(|one| !one.about.is_scripted);
-        by_a_person.map(|one| &one.session).filter(|session| except != Some(&session.id))
+        by_a_person.map(|one| &one.session).filter(|session| !request.passes_over(session))
     };
     let is_here = |session: &&Arc<Session>| {
         worktree.zip(session.folder.as_ref()).is_some_and(|(root, folder)| folder.starts_with(root))
@@ -66,27 +66,33 @@ pub fn own_conversations<'a>(
     })
 }
 
-/// The other conversations whose conclusions and open issues bear on the current session, the latest first.
-pub fn related<'a>(
+/// The other conversations that bear on the current session, the latest first: the one beside a plan or a trail, or
+/// those on a conversation's branch.
+pub fn neighbours<'a>(
     snapshot: &'a Snapshot,
     current: &'a Session,
-    default_branches: &[String],
+    default_branches: impl FnOnce() -> Vec<String>,
+    request: &Request,
 ) -> Vec<&'a Arc<Conversation>> {
-    let own = own_conversations(snapshot, current).next();
+    let own =
+        own_conversations(snapshot, current).find(|one| one.session.is(current) || !request.passes_over(&one.session));
     if !current.source.is_transcript() {
         return own.into_iter().collect();
     }
-    // All kinds of work happen on the default branch, so sharing it says nothing.
-    let Some(branch) = own.and_then(|own| branch_of(own)).filter(|own| default_branches.iter().all(|name| name != own))
-    else {
-        return Vec::new();
+    let Some(branch) = own.and_then(|own| own.branch()) else { return Vec::new() };
+    let is_neighbour = |one: &&Arc<Conversation>| {
+        let gap = current.last_active.zip(one.session.last_active).map(|(own, theirs)| own.duration_since(theirs));
+        one.branch() == Some(branch)
+            && gap.is_some_and(|gap| gap <= WEEK)
+            && !(one.session.is(current) || one.about.is_scripted || request.passes_over(&one.session))
     };
-    let others = snapshot.conversations.all.iter().filter(|one| !one.session.is(current) && !one.about.is_scripted);
-    others.filter(|one| branch_of(one) == Some(branch)).take(MOST_RELATED).collect()
+    let found: Vec<_> = snapshot.conversations.all.iter().filter(is_neighbour).take(MOST_ON_BRANCH).collect();
+    // All kinds of work happen on the default branch, so sharing it says nothing.
+    if found.is_empty() || default_branches().iter().any(|name| name == branch) { Vec::new() } else { found }
 }
 
 /// Says so where another session has as good a claim to be the current one.
-pub(super) fn doubt(snapshot: &Snapshot, current: &Session, except: Option<&str>) -> Option<String> {
+pub(super) fn doubt(snapshot: &Snapshot, current: &Session, request: &Request) -> Option<String> {
     let is_rival = |other: &&Arc<Session>| {
         let gap = other.last_active.zip(current.last_active).map(|(theirs, own)| theirs.duration_since(own));
         let is_later = gap.is_some_and(|gap| gap.is_positive());
@@ -101,7 +107,7 @@ pub(super) fn doubt(snapshot: &Snapshot, current: &Session, except: Option<&str>
     let others = snapshot
         .sessions
         .iter()
-        .filter(|other| !other.is(current) && other.task.is_some() && except != Some(&other.id));
+        .filter(|other| !other.is(current) && other.task.is_some() && !request.passes_over(other));
     let is_scripted = |session: &Session| {
         snapshot.conversations.of(session.source, &session.id).is_some_and(|one| one.about.is_scripted)
     };

@@ -1,8 +1,8 @@
 //! A conclusion or an open issue, as the report tells it.
 
-use super::conversation::answer::{excerpt, start_and_end};
 use crate::model::session::Note;
 use crate::text::{self, outline};
+use crate::work::answer::{excerpt, start_and_end};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {

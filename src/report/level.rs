@@ -20,7 +20,7 @@ impl Level {
     }
 
     pub fn name(self) -> &'static str {
-        ["index", "task", "corrections", "full", "history"][self.number()]
+        ["sessions", "task", "task + rules", "full session", "history"][self.number()]
     }
 
     /// What it adds to the level below.
@@ -29,8 +29,8 @@ impl Level {
             "the latest sessions",
             "adds the current task",
             "adds every correction",
-            "adds the whole trail",
-            "adds day-by-day change",
+            "adds the whole session",
+            "adds each day's work",
         ][self.number()]
     }
 
@@ -56,7 +56,8 @@ impl FromStr for Level {
 
     fn from_str(spelling: &str) -> Result<Self, Self::Err> {
         let spelling = spelling.to_ascii_lowercase();
-        let digit = if spelling == "full" { "3" } else { spelling.strip_prefix('l').unwrap_or(&spelling) };
+        let value = spelling.trim().strip_prefix("level").unwrap_or(&spelling).trim_start_matches([':', '=']).trim();
+        let digit = if value == "full" { "3" } else { value.strip_prefix('l').unwrap_or(value) };
         Self::ALL
             .into_iter()
             .find(|level| level.number().to_string() == digit)

@@ -1,9 +1,10 @@
 //! The recovery report: what each level holds, how it is worded, and how it is cut to a cap.
 
+pub mod activity;
 mod cap;
 mod contents;
-pub mod conversation;
 pub mod current;
+pub mod facts;
 pub mod item;
 mod level;
 mod notes;
@@ -15,6 +16,6 @@ mod wording;
 pub use self::cap::capped;
 pub use self::contents::{Audience, Report, Request};
 pub use self::level::Level;
-pub use self::select::{Material, build};
+pub use self::select::{Material, build, ended_with_its_plan};
 pub use self::withheld::Withheld;
 pub use self::wording::{CORRECTIONS, CURRENT_TASK, newer_corrections};

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::contents::{Audience, Fit, Report, Request, Totals};
-use super::conversation::answer::start_and_end;
-use super::conversation::facts::Facts;
-use super::conversation::work::{Since, Work};
 use super::current;
+use super::facts::{Facts, GitNews, earlier_jobs};
 use super::item::Item;
 use super::level::Level;
 use super::notes::{self, Offered};
@@ -20,10 +18,14 @@ use crate::model::clock::Clock;
 use crate::model::correction::CorrectionId;
 use crate::model::flag::Confidence;
 use crate::model::history::Days;
+use crate::model::message::{Arrival, Message};
 use crate::model::session::{Activity, ActivityKind, Note, Session, SessionStatus};
 use crate::model::source::Source;
+use crate::model::task;
 use crate::rules::correction::{Correction, Status};
 use crate::text::{self, outline};
+use crate::work::Work;
+use crate::work::answer::start_and_end;
 
 const SESSIONS: usize = 5;
 /// Corrections below L2, and records below L3.
@@ -40,7 +42,11 @@ pub struct Material {
     pub activity: Vec<Activity>,
     /// The current conversation's, and those of the conversations that add to its notes.
     pub works: Vec<(Arc<Conversation>, Work)>,
-    pub since: Option<Since>,
+    /// What was typed in the current session's own conversations: the latest conversation first, each in its order.
+    pub said: Vec<Vec<Arc<Message>>>,
+    pub git: GitNews,
+    /// Earlier conversations about the new task.
+    pub related: Vec<Arc<Session>>,
     /// The workspace's worktrees.
     pub checkouts: Vec<PathBuf>,
     /// What earlier plans propose, where the current session is a plan.
@@ -58,28 +64,36 @@ pub fn build(
 ) -> Report {
     let level = request.level;
     let withheld = Withheld::of(&snapshot.corrections);
-    let newcomer = request.audience.newcomer();
     let mut shown = current.map(|current| withheld.session(current));
     let (mut status, mut conclusions, mut open_issues) = (None, Vec::new(), Vec::new());
+    let is_about_a_conversation = current.is_some_and(|current| current.source.is_transcript());
     for (conversation, work) in &material.works {
-        let facts = Facts { conversation, work, withheld: &withheld };
-        let mut items = [facts.conclusions(), facts.open_issues()];
-        match shown.as_mut().filter(|shown| shown.is(&conversation.session)) {
-            Some(shown) => {
-                let own = status.insert(facts.status(&material.checkouts, material.since.clone()));
-                shown.details = facts.details(own, &snapshot.root, level.detail_width());
-            }
-            None => {
-                items[0].truncate(1);
-                let session = withheld.session(&conversation.session);
-                let task = text::shorten(session.task_label(), 50);
-                let whose = text::join([format!("from “{task}”"), clock.day(session.last_active)], ", ");
-                items.iter_mut().flatten().for_each(|item| item.whose = Some(whose.clone()));
-            }
+        let (task, quotes) = conversation.task(&work.jobs);
+        let facts = Facts { conversation, work, withheld: &withheld, git: &material.git, task: task.as_deref() };
+        if let Some(shown) = shown.as_mut().filter(|shown| shown.is(&conversation.session)) {
+            // A list names a long conversation by its end alone.
+            (shown.task, shown.task_quotes) = (task.clone(), quotes);
+            let own = status.insert(facts.status(&material.checkouts));
+            shown.details = facts.details(own, &snapshot.root, level.detail_width());
+            shown.details.extend(earlier_jobs(own, [0, 0, 2, usize::MAX, usize::MAX][level.number()]));
+            conclusions.extend(facts.conclusions());
+            open_issues.extend(facts.open_issues());
+            continue;
         }
-        let [own_conclusions, own_issues] = items;
-        conclusions.extend(own_conclusions);
-        open_issues.extend(own_issues);
+        let session = withheld.listed(&conversation.session);
+        let of = |whose: String| {
+            let whose = Some(text::join([whose, clock.day(session.last_active)], ", "));
+            move |item: Item| Item { whose: whose.clone(), ..item }
+        };
+        if is_about_a_conversation && level < Level::L4 {
+            let later = material.works.iter().filter(|(other, _)| other.session.last_active > session.last_active);
+            let undone = facts.left_undone(later.flat_map(|(_, work)| &work.jobs));
+            open_issues.extend(undone.map(of(format!("in conversation {}", session.label()))));
+        } else {
+            let named = of(format!("from “{}”", text::shorten(session.task_label(), 50)));
+            conclusions.extend(facts.conclusions().into_iter().take(1).map(&named));
+            open_issues.extend(facts.open_issues().into_iter().map(&named));
+        }
     }
     let conclusions = Offered::new(&snapshot.conclusions, conclusions, snapshot, current, level);
     let open_issues = Offered::new(&snapshot.open_issues, open_issues, snapshot, current, level);
@@ -88,9 +102,8 @@ pub fn build(
     let listed = snapshot
         .sessions
         .iter()
-        .filter(|session| (!only_audit || session.source == Source::Audit) && newcomer != Some(&session.id));
-    let sessions: Vec<Arc<Session>> =
-        listed.take(SESSIONS).map(|session| Arc::new(withheld.session(session))).collect();
+        .filter(|session| (!only_audit || session.source == Source::Audit) && !request.passes_over(session));
+    let sessions: Vec<Arc<Session>> = listed.take(SESSIONS).map(|session| Arc::new(withheld.listed(session))).collect();
     let activity = activity(material.activity, level, &withheld, &unreviewed(snapshot, request, &material.works));
     let with_status =
         |wanted: Status| snapshot.corrections.iter().filter(|correction| correction.status == wanted).count();
@@ -110,8 +123,9 @@ pub fn build(
         days: material.days.len(),
     };
     corrections.truncate(if level < Level::L2 { TOP } else { usize::MAX });
-    if let Some(current) = current.filter(|_| request.audience == Audience::SameWork) {
-        add_candidates(&mut corrections, snapshot, current, level);
+    let sure = sure_candidates(snapshot, &material.said);
+    if request.audience == Audience::SameWork {
+        add_candidates(&mut corrections, &sure, level);
     }
     let (most, width) = match level {
         Level::L0 | Level::L1 => (0, 0),
@@ -122,12 +136,15 @@ pub fn build(
     let mut report = Report {
         level,
         corrections,
-        doubt: current
-            .filter(|_| request.session.is_none())
-            .and_then(|current| current::doubt(snapshot, current, newcomer)),
+        sure_candidates: sure.iter().map(|candidate| candidate.id).collect(),
+        task_cautions: shown
+            .as_ref()
+            .map(|current| task_cautions(snapshot, current, request, &withheld))
+            .unwrap_or_default(),
         current: shown.map(Arc::new),
         work: status,
         sessions,
+        related: material.related.iter().map(|session| Arc::new(withheld.listed(session))).collect(),
         conclusions: material.proposals.into_iter().take(most).map(|note| Item::from(note).shortened(width)).collect(),
         open_issues: Vec::new(),
         activity,
@@ -137,7 +154,7 @@ pub fn build(
         workspace: snapshot.name(),
         root: snapshot.root.clone(),
         clock: clock.clone(),
-        audience: request.audience.clone(),
+        request: request.clone(),
         totals,
         fit: Fit::Whole,
     };
@@ -152,8 +169,17 @@ pub fn build(
     report
 }
 
+fn task_cautions(snapshot: &Snapshot, current: &Session, request: &Request, withheld: &Withheld) -> Vec<String> {
+    let holds_retired_rule = withheld.holds_retired_rule(current.task_label(), current.task_quotes);
+    let retired = holds_retired_rule.then(|| "The task's words hold a rule that has since been retired.".to_owned());
+    retired
+        .into_iter()
+        .chain(current::doubt(snapshot, current, request).filter(|_| request.session.is_none()))
+        .collect()
+}
+
 /// An answer or an amendment steered one plan. Once that is finished, it would only crowd out what still holds.
-fn ended_with_its_plan(correction: &Correction, snapshot: &Snapshot, current: Option<&Session>) -> bool {
+pub fn ended_with_its_plan(correction: &Correction, snapshot: &Snapshot, current: Option<&Session>) -> bool {
     let is_over = |name: &str| {
         let plan = snapshot.sessions.iter().find(|session| session.source == Source::Plan && *session.id == *name);
         plan.is_some_and(|plan| {
@@ -169,16 +195,32 @@ fn ended_with_its_plan(correction: &Correction, snapshot: &Snapshot, current: Op
             .all(|seen| seen.source == Source::Plan && seen.session.as_deref().is_some_and(is_over))
 }
 
-/// The newest sure candidates of the current session's own conversations, whole, in a third of the level's size.
-fn add_candidates(corrections: &mut Vec<Arc<Correction>>, snapshot: &Snapshot, current: &Session, level: Level) {
-    let said = current::own_conversations(snapshot, current).flat_map(|one| one.said.iter().rev());
-    let own: Vec<CorrectionId> = said.filter(|said| !said.message.abandoned).map(|said| said.message.id).collect();
+/// The `high` candidates among what was `said`, the newest first.
+fn sure_candidates<'a>(snapshot: &'a Snapshot, said: &[Vec<Arc<Message>>]) -> Vec<&'a Arc<Correction>> {
+    let mut own: Vec<CorrectionId> = Vec::new();
+    for messages in said {
+        let stands = |at: &usize| {
+            !messages[*at].abandoned && messages.get(at + 1).is_none_or(|next| !retypes(next, &messages[*at]))
+        };
+        own.extend((0..messages.len()).rev().filter(stands).map(|at| messages[at].id));
+    }
     let sure = snapshot.corrections.iter().filter(|correction| correction.confidence() == Some(Confidence::High));
     let mut sure: Vec<_> =
         sure.filter_map(|candidate| Some((own.iter().position(|id| *id == candidate.id)?, candidate))).collect();
     sure.sort_by_key(|(age, _)| *age);
+    sure.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+/// Whether the user stopped the agent only to send `first` again, mended.
+fn retypes(next: &Message, first: &Message) -> bool {
+    let (before, after) = (task::topics(&first.text), task::topics(&next.text));
+    next.arrival == Arrival::Interruption && 3 * before.intersection(&after).count() >= 2 * before.len().max(1)
+}
+
+/// Adds sure candidates, whole, in a third of the level's size.
+fn add_candidates(corrections: &mut Vec<Arc<Correction>>, sure: &[&Arc<Correction>], level: Level) {
     let mut room = level.size() / 3;
-    for (_, candidate) in sure {
+    for &candidate in sure {
         let left = room.checked_sub(text::tokens(&candidate.text) + CANDIDATE_OVERHEAD);
         let fits = if level < Level::L2 { corrections.len() < TOP } else { left.is_some() };
         if fits {

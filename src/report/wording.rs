@@ -72,7 +72,22 @@ impl Report {
                 standing.for_each(|correction| _ = doc.bullet(&correction.text));
             }
         }
+        if self.fit == Fit::Whole && self.level < Level::L4 && self.totals.sessions > 0 {
+            let next = Level::ALL[self.level.number() + 1].max(Level::L2);
+            doc.remark(format!("For more, run {} (or up to 4).", self.command(next)));
+        }
         doc
+    }
+
+    /// The command that prints another level of this report. Inside an agent, the session has to be named, since
+    /// the agent's own conversation becomes the current one.
+    fn command(&self, level: Level) -> String {
+        let is_named = self.request.session.is_some()
+            || self.request.audience != Audience::SameWork
+            || !self.request.passed_over.is_empty();
+        let session = self.current.as_ref().filter(|_| is_named).map(|current| current.label());
+        let option = session.map(|id| format!(" --session {}", shell_words::quote(&id.replace('`', ""))));
+        format!("`dwp-tui recover {}{}`", level.number(), option.unwrap_or_default())
     }
 
     fn write_corrections(&self, doc: &mut Doc) {
@@ -84,10 +99,7 @@ impl Report {
         }
         if self.fit == Fit::Capped {
             let what = if left_out > 0 { count(left_out, "correction") } else { "Some items below".to_owned() };
-            doc.remark(format!(
-                "{what} left out to fit; `dwp-tui recover {}` prints all.",
-                self.level.max(Level::L2).number()
-            ));
+            doc.remark(format!("{what} left out to fit; {} prints all.", self.command(self.level.max(Level::L2))));
         }
         self.corrections.iter().for_each(|correction| self.write_correction(correction, doc));
         let unlisted = totals.candidates - (self.corrections.len() - standing);
@@ -148,10 +160,15 @@ impl Report {
         };
         let width = self.level.detail_width();
         let is_conversation = current.source.is_transcript();
-        if is_conversation && self.audience != Audience::SameWork {
+        if is_conversation && (self.request.audience != Audience::SameWork || self.request.new_task.is_some()) {
             doc.remark("This is the previous conversation's task, for context. The user may ask for something else.");
         }
-        let started = current.started.map(|time| format!("started {}", self.clock.minute(Some(time))));
+        let started = self
+            .work
+            .as_ref()
+            .and_then(|work| work.job_started)
+            .or(current.started)
+            .map(|time| format!("started {}", self.clock.minute(Some(time))));
         let task = text::shorten(current.task.as_deref().unwrap_or("No task was recorded."), width);
         doc.text(task).tone(Tone::Strong).meta(started.unwrap_or_default());
         if !is_conversation {
@@ -168,8 +185,8 @@ impl Report {
                 line.tone(Tone::Caution);
             }
         }
-        if let Some(doubt) = &self.doubt {
-            doc.text(doubt).tone(Tone::Caution);
+        for caution in &self.task_cautions {
+            doc.text(caution).tone(Tone::Caution);
         }
     }
 
@@ -216,6 +233,21 @@ impl Report {
         for session in &self.sessions {
             let task = text::shorten(session.task_label(), width);
             doc.push(Shape::Field(21), task).lead(session.label()).meta(session.status_label());
+        }
+        if let Some(task) =
+            self.request.new_task.as_ref().filter(|_| self.fit == Fit::Whole || !self.related.is_empty())
+        {
+            let hint = if self.related.is_empty() {
+                "None found."
+            } else {
+                "`dwp-tui recover 2 --session ID` reports on one."
+            };
+            doc.subheading(format!("Earlier conversations about “{}”", text::shorten(task, 80)));
+            for session in &self.related {
+                let task = text::shorten(session.task_label(), width);
+                doc.push(Shape::Field(21), task).lead(session.label()).meta(self.clock.day(session.last_active));
+            }
+            doc.remark(hint);
         }
         let folded = self.totals.activity - self.activity.len();
         if let Some(current) = self.current.as_ref().filter(|_| !self.activity.is_empty()) {

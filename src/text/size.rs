@@ -30,14 +30,75 @@ pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{3000}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}' | '\u{20000}'..='\u{2ffff}')
 }
 
-/// About how many tokens a model sees: 4.2 bytes of prose, 3.2 of JSON or one CJK character each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Lower,
+    Upper,
+    Digit,
+    Punctuation,
+    Space,
+    LineEnd,
+    NotAscii,
+}
+
+impl Class {
+    fn of(c: char) -> Self {
+        match c {
+            'a'..='z' => Self::Lower,
+            'A'..='Z' => Self::Upper,
+            '0'..='9' => Self::Digit,
+            '\n' => Self::LineEnd,
+            ' ' | '\t' | '\r' => Self::Space,
+            _ if c.is_ascii() => Self::Punctuation,
+            _ => Self::NotAscii,
+        }
+    }
+}
+
+/// About how many tokens a model sees.
+///
+/// A tokenizer first cuts text into words, groups of three digits and runs of punctuation, and most of those become
+/// one token. So an id or a path costs far more for its length than prose. The costs are in twentieths of a token.
+/// They were fitted to o200k and rounded up, so that a cap errs on the safe side.
 pub fn tokens(text: &str) -> usize {
-    let of_line = |line: &str| {
-        let wide = || line.chars().filter(|&c| is_cjk(c));
-        let (characters, bytes) =
-            if line.is_ascii() { (0, 0) } else { (wide().count(), wide().map(char::len_utf8).sum()) };
-        let bytes_per_token = if line.contains("{\"") { 3.2 } else { 4.2 };
-        characters as f64 + (line.len() - bytes) as f64 / bytes_per_token
-    };
-    text.split_inclusive('\n').map(of_line).sum::<f64>().ceil() as usize
+    use Class::*;
+    let (mut cost, mut run, mut consonants) = (0, 0, 0);
+    let (mut previous, mut before_run) = (LineEnd, LineEnd);
+    for c in text.chars() {
+        let class = Class::of(c);
+        let goes_on = class == previous || (previous, class) == (Upper, Lower);
+        let is_consonant = c.is_ascii_alphabetic() && !"aeiouy".contains(c.to_ascii_lowercase());
+        consonants = if !is_consonant {
+            0
+        } else if goes_on {
+            consonants + 1
+        } else {
+            1
+        };
+        cost += match class {
+            Lower | Upper if !goes_on => match previous {
+                Lower | Digit => 30,
+                // The slash or the dot before a name is often part of its token.
+                Punctuation if run == 1 && before_run != Space => 12,
+                _ => 21,
+            },
+            Upper => 6,
+            // A cluster of consonants marks a word that is in no vocabulary.
+            Lower if consonants >= 3 => 6,
+            Lower if run >= 7 => 2,
+            Digit if previous == Space => 44,
+            Digit if !goes_on || run % 3 == 0 => 21,
+            Punctuation if goes_on => 2,
+            Punctuation => 20,
+            LineEnd if !matches!(previous, LineEnd | Punctuation) => 20,
+            Space if goes_on && run == 1 => 20,
+            NotAscii if is_cjk(c) => 17,
+            NotAscii if c.is_alphabetic() => 8,
+            NotAscii => 20 * c.len_utf16(),
+            Lower | Digit | LineEnd | Space => 0,
+        };
+        (run, before_run) = if goes_on { (run + 1, before_run) } else { (1, previous) };
+        previous = class;
+    }
+    cost.div_ceil(20)
 }

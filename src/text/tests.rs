@@ -32,11 +32,16 @@ fn shortening_counts_cells_and_keeps_graphemes_whole() {
 }
 
 #[test]
-fn tokens_follow_the_kind_of_text() {
-    assert_eq!(
-        [&"a".repeat(84), &"界".repeat(20), &format!("{{\"{}", "a".repeat(62))].map(|words| text::tokens(words)),
-        [20, 20, 20]
-    );
+fn tokens_are_near_a_real_tokenizers_count_for_each_kind_of_text() {
+    for (words, by_o200k) in [
+        ("The heights now keep two decimals in every column of the table, and the print view follows.", 19),
+        ("git show 9e3779b97f4a7c15 -- crates/tide_table/src/lib.rs", 23),
+        ("5e551009-7c1f-4a52-9d03-b8e6f41a27cd 2026-10-05 09:00", 37),
+        (r#"{"tool":"Edit","summary":"part12.py","exit_code":0}"#, 16),
+        ("潮位は小数第二位まで残してください。", 11),
+    ] {
+        assert!((by_o200k..=by_o200k * 3 / 2).contains(&text::tokens(words)), "{words}: {}", text::tokens(words));
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What the app is told, and the work that it asks for.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crossterm::event::KeyEvent;
@@ -44,6 +45,8 @@ pub enum Effect {
     Open(Place),
     Edit(String),
     Launch(Launch),
+    /// Leaves, and starts the app again in this folder.
+    OpenProject(PathBuf),
     Suspend,
     Quit,
 }

@@ -255,7 +255,7 @@ fn a_revert_goes_on_from_its_base_and_labels_what_it_took_back() {
     let first = rollout(&sandbox, "thread", 9, json!({}), &[TASK, "Put it on the ferry page"]);
     let about = json!({ "id": "thread", "history_base": base("thread", &first, 1) });
     rollout(&sandbox, "thread_again", 10, about, &["Add a moon column"]);
-    assert_eq!(column(&sandbox.json("sessions"), "task"), [TASK]);
+    assert_eq!(column(&sandbox.json("sessions"), "task"), ["Add a moon column"]);
     assert_eq!(column(&sandbox.json("messages"), "abandoned"), ["false", "true", "false"]);
     let shown = sandbox.json("show thread");
     assert_eq!(

@@ -67,14 +67,15 @@ fn current_task_tells_what_a_colleague_would_ask() {
     assert_eq!(
         section(&report, "Current Task"),
         format!(
-            "{TASK} (started 2026-03-09 09:00)
+            "Add moons (started 2026-03-09 09:00)
 
-- Where: moons · claude one
+- Failing: cargo test moons
 - Last asked: yes (not answered)
 - In reply to: Shall I also cover the leap day, or leave it?
+- Began with: {TASK}
 - Edited: src/moons.rs, tests/moons.rs
 - Committed: 9f3c2ab Add moons · pull request https://forge.example/o/r/pull/42
-- Failing: cargo test moons
+- Where: moons · claude one
 - Since then: no new commit, and nothing is uncommitted"
         )
     );
@@ -108,18 +109,23 @@ fn a_long_answer_keeps_its_question_at_l2_and_its_code_at_l3() {
 }
 
 #[test]
-fn only_conversations_on_the_same_feature_branch_add_to_the_report() {
+fn another_conversation_adds_only_its_unfinished_work_on_the_same_branch() {
     let sandbox = with(vec![user(TASK), agent("The column is in.")]);
-    for (day, branch) in [(3, "moons"), (4, "berths"), (5, "main")] {
-        let talk = vec![user(format!("Work on {branch} today")), agent(&format!("That is {branch} done."))];
-        converse(&sandbox, branch, &sandbox.root, branch, day, talk);
+    for (day, id, branch, talk) in [
+        (3, "done", "moons", vec![user("Draw the crescent icons"), agent("They are drawn.")]),
+        (4, "undone", "moons", vec![user("Translate the legend into Welsh")]),
+        (5, "taken-up", "moons", vec![user("Put the moon beside the fares")]),
+        (6, "elsewhere", "berths", vec![user("Sort the berths by length")]),
+    ] {
+        converse(&sandbox, id, &sandbox.root, branch, day, talk);
     }
-    converse(&sandbox, "also-main", &sandbox.root, "main", 6, vec![user("Mend the footer"), agent("Mended.")]);
-    let conclusions = |line: &str| column(&sandbox.json(line)["conclusions"], "session");
-    assert_eq!(conclusions("recover 3"), ["one", "moons"]);
-    assert_eq!(conclusions("recover 3 --session also-main"), ["also-main"]);
-    assert_eq!(conclusions("recover 4").len(), 5);
-    assert!(sandbox.ok("start").contains("(from “Work on moons today”, 2026-03-03)"));
+    let report = sandbox.json("recover 3");
+    assert_eq!(column(&report["conclusions"], "session"), ["one"]);
+    assert_eq!(
+        column(&report["open_issues"], "text"),
+        ["Left unfinished on this branch: “Translate the legend into Welsh”"]
+    );
+    assert_eq!(column(&sandbox.json("recover 4")["conclusions"], "session"), ["one", "done"]);
 }
 
 #[test]
@@ -195,4 +201,177 @@ fn files_are_relative_to_a_worktree_that_has_been_removed() {
     let edit = tool("Edit", json!({ "file_path": lane.join("src/fares.rs") }), "ok");
     converse(&sandbox, "talk", &lane, "fix/moons", 3, [&[user(TASK)], &edit[..], &[agent("Added.")]].concat());
     assert_eq!(sandbox.json("start")["current"]["work"]["files"], json!(["src/fares.rs"]));
+}
+
+fn two_jobs(sandbox: &Sandbox) -> Vec<Value> {
+    let edit = |file: &str| tool("Edit", json!({ "file_path": sandbox.root.join(file) }), "ok").to_vec();
+    let commit = format!("cd {} && git commit -am 'Add moons'", sandbox.root.display());
+    [
+        vec![user(TASK)],
+        edit("src/moons.rs"),
+        run(&commit, "[moons 9f3c2ab] Add moons").into(),
+        vec![agent("It is in."), user("Sort the berths by length")],
+        edit("src/berths.rs"),
+        vec![agent("Sorted."), user("add tests for it"), agent("Added.")],
+    ]
+    .concat()
+}
+
+#[test]
+fn the_report_and_the_lists_are_about_the_latest_job() {
+    let sandbox = Sandbox::new();
+    converse(&sandbox, "one", &sandbox.root, "moons", 9, two_jobs(&sandbox));
+    let current = &sandbox.json("start")["current"];
+    assert_eq!(current["task"], "Sort the berths by length");
+    assert_eq!(current["work"]["files"], json!(["src/berths.rs", "src/moons.rs"]));
+    assert_eq!(
+        current["work"]["earlier"],
+        json!([{ "task": "Add moons", "commits": [{ "id": "9f3c2ab", "subject": "Add moons" }] }])
+    );
+    let report = sandbox.ok("start");
+    assert!(report.contains("- Edited: src/berths.rs\n- Committed: 9f3c2ab Add moons (an earlier job's)"), "{report}");
+    assert_eq!(column(&sandbox.json("sessions"), "task"), ["Sort the berths by length"]);
+    assert_eq!(
+        sandbox.json("recover 4")["days"][0]["sessions"],
+        json!([
+            "one: Add moons (claude, committed as 9f3c2ab)",
+            "one: Sort the berths by length (claude, 1 file edited, no commit)"
+        ])
+    );
+}
+
+#[test]
+fn a_failure_behind_a_pipe_is_open_and_a_denied_call_is_not() {
+    let mut denied = run("npm test", "Exit code 1");
+    denied[1]["toolDenialKind"] = json!("permission-rule");
+    let calls = [
+        run("cargo test 2>&1 | tail", "test result: FAILED. 1 passed; 2 failed"),
+        run("cargo fmt", ""),
+        denied,
+        run("git commit -m 'Add moons'", "Exit code 128\nerror: gpg failed to sign the data"),
+    ];
+    let sandbox = with([vec![user(TASK)], calls.concat(), vec![agent("Stuck.")]].concat());
+    assert_eq!(
+        column(&sandbox.json("start")["open_issues"], "text"),
+        [
+            "Failed when last run: `git commit` (“error: gpg failed to sign the data”)",
+            "Failed when last run: `cargo test` (“test result: FAILED. 1 passed; 2 failed”)"
+        ]
+    );
+    assert!(sandbox.ok("recover 3").contains("npm test (refused)"));
+}
+
+#[test]
+fn neither_a_late_notice_nor_an_old_answer_hides_what_was_found() {
+    let conclusions = |talk| column(&with(talk).json("start")["conclusions"], "text");
+    let notice = user("<task-notification>done</task-notification>");
+    assert_eq!(
+        conclusions(vec![user(TASK), agent("It is in, but June is missing."), notice, agent("Old news.")]),
+        ["Last answer: It is in, but June is missing.", "Added later: Old news."]
+    );
+    let mut finding = agent("June is wrong after all.");
+    finding["message"]["stop_reason"] = json!("tool_use");
+    let looking = call("a", "Read", json!({ "file_path": "june.rs" }));
+    assert_eq!(
+        conclusions(vec![user(TASK), agent("All is well."), user("look again"), finding, looking]),
+        [
+            "Said while working: June is wrong after all.".to_owned(),
+            format!("Earlier answer, to “{TASK}”: All is well.")
+        ]
+    );
+}
+
+#[test]
+fn a_slash_command_keeps_its_name_and_a_wrapper_is_not_typed() {
+    let command = "<command-message>port</command-message>\n<command-name>/port</command-name>\n\
+                   <command-args>Dover</command-args>";
+    let wrapped = "<system_instruction>\nWork alone.\n</system_instruction>\n\ntry again";
+    let sandbox = with(vec![user(command), agent("Begun."), user(wrapped), agent("Done.")]);
+    assert_eq!(column(&sandbox.json("messages"), "text"), ["try again", "/port Dover"]);
+    assert_eq!(sandbox.json("start")["current"]["task"], "/port Dover");
+}
+
+#[test]
+fn a_teammates_brief_is_the_task_without_its_envelope() {
+    let envelope = |words| user(format!("<teammate-message teammate_id=\"lead\">\n{words}\n</teammate-message>"));
+    let sandbox = with(vec![envelope(TASK), agent("Done."), envelope(r#"{"type":"idle"}"#), agent("Yes.")]);
+    let current = &sandbox.json("start --session one")["current"];
+    assert_eq!([&current["task"], &current["work"]["asked"]], [TASK; 2]);
+}
+
+#[test]
+fn the_conversation_that_asks_is_passed_over_until_it_has_work_of_its_own() {
+    let sandbox = with(vec![user(TASK), agent("Half done.")]);
+    let current = |variable: &str| {
+        let mut command = sandbox.command(crate::sandbox::PROGRAM);
+        let output =
+            command.args(["recover", "level:", "1", "--json"]).env("CLAUDE_CODE_SESSION_ID", variable).output();
+        serde_json::from_slice::<Value>(&output.unwrap().stdout).unwrap()["current"]["id"].clone()
+    };
+    let asking = |talk: Vec<Value>| converse(&sandbox, "new", &sandbox.root, "moons", 10, talk);
+    let question = user("Tell me what happened to the fares page");
+    asking(vec![question.clone()]);
+    assert_eq!([current("new"), current("")], ["one", "new"]);
+    asking(vec![question, call("a", "Bash", json!({ "command": "cd . && dwp-tui recover 2" }))]);
+    assert_eq!(current(""), "one");
+    asking([&[user("Where were we?")], &run("dwp-tui start", "A report")[..], &[agent("At the moons.")]].concat());
+    assert_eq!(current(""), "one");
+    asking(two_jobs(&sandbox));
+    converse(&sandbox, "later", &sandbox.root, "moons", 11, vec![user("Mend the footer")]);
+    assert_eq!(current("new"), "new");
+}
+
+#[test]
+fn start_names_earlier_conversations_about_its_task() {
+    let sandbox = with(vec![user(TASK), agent("Done.")]);
+    converse(&sandbox, "buoys", &sandbox.root, "main", 2, vec![user("List the buoys"), agent("They are on the map.")]);
+    converse(&sandbox, "maps", &sandbox.root, "main", 3, vec![user("Zoom the map"), agent("Done.")]);
+    assert_eq!(column(&sandbox.json("start Add a buoy map")["related"], "id"), ["buoys"]);
+    assert!(sandbox.ok("start 'Paint the lighthouse'").contains("None found."));
+}
+
+#[test]
+fn a_rule_made_from_the_task_never_blanks_it() {
+    let request = "Mend the export. Never overwrite old fares.";
+    let sandbox = with(vec![user(request), agent("Begun.")]);
+    let id = sandbox.id_of("Mend");
+    sandbox.ok(&format!("corrections confirm {id} --as 'Leave old fares alone'"));
+    assert_eq!(sandbox.json("start")["current"]["task"], request);
+    sandbox.ok(&format!("corrections retire {id}"));
+    let task = section(&sandbox.ok("start"), "Current Task");
+    assert!(task.starts_with(request) && task.contains("has since been retired"), "{task}");
+}
+
+#[test]
+fn a_date_in_the_future_gives_way_to_the_files_own() {
+    let sandbox = with(vec![user(TASK), agent("Done.")]);
+    let mut ahead = user("Sort the berths by length");
+    ahead["timestamp"] = json!("2999-01-01T00:00:00Z");
+    let file = std::fs::File::options().write(true).open(sandbox.conversation("ahead", &sandbox.root, [ahead]));
+    file.unwrap().set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000)).unwrap();
+    assert_eq!(column(&sandbox.json("sessions"), "id"), ["one", "ahead"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_git_that_is_too_slow_still_tells_the_branch() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = with(vec![user(TASK), agent("Done.")]);
+    let script = "#!/bin/sh\ncase \"$*\" in *--porcelain*) exec sleep 3;; *--show-current*) echo main;; esac\n";
+    let git = sandbox.write("../bin/git", script);
+    std::fs::set_permissions(&git, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:/usr/bin:/bin", git.parent().unwrap().display());
+    let output = sandbox.command(crate::sandbox::PROGRAM).arg("start").env("PATH", path).output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(report.contains("Since then: the checkout is now on main; git was too slow"), "{report}");
+}
+
+#[test]
+fn a_trails_conversation_is_said_only_where_it_changes() {
+    let record = |session| json!({ "tool": "Edit", "summary": "a.rs", "session": session });
+    let sandbox = Sandbox::with_trail(crate::sandbox::lines(["first", "first", "second"].map(record)));
+    assert_eq!(
+        column(&sandbox.json("recover 3")["activity"], "text"),
+        ["Edit: a.rs · session: first", "Edit: a.rs", "Edit: a.rs · session: second"]
+    );
 }

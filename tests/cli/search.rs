@@ -89,7 +89,7 @@ fn the_best_comes_first_and_a_limit_says_what_it_left_out() {
     let passage = &found(&sandbox, "low", "text")[0];
     assert!(passage.starts_with("…the tide was low and") && passage.ends_with('…') && passage.len() < 250, "{passage}");
     let limited = sandbox.run_with("search tide --limit 1", "");
-    assert_eq!(limited.out, "one  Sort the berths (claude, 2026-03-03)\n  you    the tide is late\n");
+    assert_eq!(limited.out, "one  the tide is late (claude, 2026-03-03)\n  you    the tide is late\n");
     assert!(limited.err.contains("1 of 4 hits"), "{}", limited.err);
 }
 

@@ -129,7 +129,7 @@ fn changes_appear_by_themselves_and_idle_draws_nothing() {
         pty.shows("Second rule").shows("2 of 2");
         sandbox.conversation("new", &sandbox.root, [user("Begin"), user("No, never do that")]);
         sandbox.add_plan();
-        pty.shows("never do that").shows("Triage 2");
+        pty.shows("new was active more recently").shows("Triage 2");
         pty.until("silence", |pty| !pty.listen(Duration::from_millis(2700)));
     }
 }

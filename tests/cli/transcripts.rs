@@ -54,7 +54,7 @@ fn exactly_what_was_typed_to_claude_code() {
             "rejection: Keep the cache",
             "interruption: Use the other file",
             "answer: Neither",
-            "command: with care"
+            "command: /x with care"
         ]
     );
     assert_eq!(column(&sandbox.json("messages FOOTER also"), "text"), ["Also the footer"]);

@@ -26,10 +26,12 @@ const FROM_ANOTHER_AGENT: [&str; 3] = ["<teammate-message", "<cross-session-mess
 #[derive(Debug, PartialEq)]
 pub enum Filed {
     Typed(String),
-    /// The arguments of a slash command.
-    Arguments(String),
+    /// The name of a slash command, and its arguments.
+    Command(String, String),
     /// The name of a command that prompts the model and was given no arguments.
     BareCommand(String),
+    /// A shell command that the user ran with `!`.
+    Shell(String),
     /// A timer or another agent wrote it.
     Relayed(String),
     /// The program's prompt to carry out the plan that starts at this offset in it.
@@ -55,12 +57,32 @@ impl Filed {
             .iter()
             .any(|opening| words.strip_prefix(opening).is_some_and(|name| !name.contains(char::is_whitespace)));
         match words {
+            _ if words.starts_with("<bash-input>") => {
+                between(words, "bash-input").map_or(Self::Notice, |command| Self::Shell(command.to_owned()))
+            }
             _ if words.is_empty() || is_mistyped_command || starts_with_any(&NOTICES) => Self::Notice,
             _ if words.starts_with(INTERRUPTION) => Self::Interruption,
             _ if words.starts_with(PLAN) => Self::Plan(words.to_owned(), PLAN.len()),
-            _ if is_relayed => Self::Relayed(words.to_owned()),
+            _ if is_relayed => Self::relayed(words),
             _ if starts_with_any(&["<command-name>", "<command-message>", "<command-args>"]) => Self::command(words),
             _ => Self::Typed(words.to_owned()),
+        }
+    }
+
+    /// Only the words inside the envelopes count. Agents in a team also send each other JSON, which is bookkeeping.
+    fn relayed(filed: &str) -> Self {
+        let is_envelope = |line: &str| {
+            let name = line.trim().strip_prefix('<').map(|tag| tag.trim_start_matches('/'));
+            name.is_some_and(|name| FROM_ANOTHER_AGENT.iter().any(|tag| name.starts_with(&tag[1..])))
+        };
+        let inside = filed.lines().map(|line| match line.split_once('>').filter(|_| is_envelope(line)) {
+            Some((_, rest)) => rest.rsplit_once("</").map_or(rest, |(words, _)| words),
+            None => line,
+        });
+        let words: Vec<&str> = inside.filter(|line| !line.trim_start().starts_with("{\"type\":")).collect();
+        match words.join("\n").trim() {
+            "" => Self::Notice,
+            words => Self::Relayed(words.to_owned()),
         }
     }
 
@@ -72,7 +94,7 @@ impl Filed {
             "" if prompts_the_model => Self::BareCommand(name.to_owned()),
             "" => Self::Notice,
             arguments if prompts_the_model || matches!(name, "/goal" | "/plan" | "/compact") => {
-                Self::Arguments(arguments.to_owned())
+                Self::Command(name.to_owned(), arguments.to_owned())
             }
             _ => Self::Notice,
         }
@@ -91,6 +113,14 @@ pub fn refusal(output: &str) -> Option<&str> {
     let rest = output.strip_prefix("The user doesn't want to proceed")?;
     let said = rest.split_once("the user said:\n").map_or("", |(_, said)| said);
     said.split("\n\nNote: The user's next message").next()
+}
+
+/// Whether a call's error says that a hook or a permission rule kept it from running.
+pub fn is_denial(output: &str) -> bool {
+    let first = output.lines().next().unwrap_or_default();
+    let openings = ["Permission to use ", "PreToolUse:", "Hook PreToolUse:", "Claude requested permissions to "];
+    let is_unapproved = first.starts_with("This ") && first.contains(" require") && first.contains(" approval");
+    is_unapproved || openings.iter().any(|opening| first.starts_with(opening))
 }
 
 /// A compaction's summary, without the model's notes before it and the program's advice after it.

@@ -39,6 +39,10 @@ impl Agent for Claude {
         homes.variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| homes.home.join(".claude"))
     }
 
+    fn session_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_CODE_SESSION_ID")
+    }
+
     fn commands(&self) -> Commands {
         Commands::of(
             "claude {prompt}",

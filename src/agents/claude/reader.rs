@@ -272,7 +272,7 @@ impl Reader {
         self.queue.prompted(queue::key(&text, &filed));
         self.queue.tell_removed(out);
         let is_queued = record.prompt_source.name() == "queued";
-        if matches!(filed, Filed::Typed(_) | Filed::Arguments(_) | Filed::BareCommand(_)) {
+        if matches!(filed, Filed::Typed(_) | Filed::Command(..) | Filed::BareCommand(_)) {
             if matches!(sender, Sender::Person | Sender::Script) {
                 self.sender = sender;
             }
@@ -330,7 +330,7 @@ impl Reader {
         let never_ran = ["<tool_use_error>Cancelled", "<tool_use_error>Sibling tool call"];
         let status = match reason {
             Some(_) => CallStatus::Refused,
-            None if output.starts_with("Permission to use ") => CallStatus::Refused,
+            None if record.tool_denial_kind.exists() || filed::is_denial(&output) => CallStatus::Refused,
             None if never_ran.iter().any(|opening| output.starts_with(opening)) => CallStatus::Unknown,
             None => CallStatus::Failed,
         };
@@ -346,13 +346,13 @@ impl Reader {
         match (filed, sender) {
             (Filed::Interruption, _) => out.interruption(),
             (Filed::Notice, _) | (_, Sender::Notice) => {}
+            (Filed::Shell(command), _) => out.call(Call::by_the_user(command)),
             (Filed::Plan(prompt, start), _) => out.approved_plan(&prompt, &prompt[start..]),
             (Filed::Typed(words), Sender::Person) => out.typed(&words, arrival, self.copy_keys(record)),
-            (Filed::Arguments(words), Sender::Person) => out.typed(&words, Arrival::Command, self.copy_keys(record)),
+            (Filed::Command(name, words), Sender::Person) => out.typed_command(&name, &words, self.copy_keys(record)),
+            (Filed::Command(name, words), _) => out.scripted(&format!("{name} {words}")),
             (Filed::BareCommand(name), Sender::Person) => out.prompt(&name),
-            (Filed::Typed(words) | Filed::Arguments(words) | Filed::BareCommand(words) | Filed::Relayed(words), _) => {
-                out.scripted(&words);
-            }
+            (Filed::Typed(words) | Filed::BareCommand(words) | Filed::Relayed(words), _) => out.scripted(&words),
         }
     }
 

@@ -24,6 +24,7 @@ pub struct Record<'a> {
     pub attachment: Nested<Attachment<'a>>,
     pub tool_use_result: Json<'a>,
     pub user_feedback: Json<'a>,
+    pub tool_denial_kind: Json<'a>,
 
     // These say who wrote a message.
     pub entrypoint: Json<'a>,

@@ -13,6 +13,7 @@ use crate::text;
 
 /// An output says how its call ended within this many bytes, unless it repeats a long command first.
 const HEADER_BYTES: usize = 512;
+const DENIED: &str = "blocked by PreToolUse hook";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Expected {
@@ -88,6 +89,11 @@ impl Calls {
                     out.call(Call::new(item.call_id, "apply_patch", ToolAction::Edit, ""));
                     out.result_of(own, CallStatus::Failed, Cow::default);
                 }
+                // Nor has a call that a hook denied, which ends the script.
+                if item.output.0.contains("Script failed") && item.output.0.contains(DENIED) {
+                    out.call(denied_call(item.call_id, &item.output.content()));
+                    out.result_of(own, CallStatus::Refused, Cow::default);
+                }
                 return Vec::new();
             }
             Some(Expected::MoreOf(call)) => call,
@@ -133,6 +139,15 @@ impl Calls {
     }
 }
 
+/// The call that a denial quotes after its reason.
+fn denied_call<'a>(id: Json<'a>, output: &str) -> Call<'a> {
+    let quoted = output.split_once(DENIED).and_then(|(_, rest)| rest.split_once("Command: "));
+    match quoted.map_or("", |(_, command)| command.trim()) {
+        patch if patch.starts_with("*** Begin Patch") => Call::new(id, "apply_patch", ToolAction::Edit, ""),
+        command => Call::new(id, "exec_command", ToolAction::Run, command.to_owned()),
+    }
+}
+
 fn changed_files(changes: Json) -> String {
     let file = |(path, change): (Cow<str>, Json)| match change.get("move_path").string() {
         moved if moved.is_empty() => path.into_owned(),
@@ -170,6 +185,7 @@ fn status_in(header: &str) -> CallStatus {
     match code {
         Some(0) => CallStatus::Succeeded,
         Some(_) => CallStatus::Failed,
+        None if opening.contains(DENIED) => CallStatus::Refused,
         None if opening.contains("rejected by user") || header.contains("aborted by user") => CallStatus::Refused,
         None if failures.iter().any(|failure| opening.starts_with(failure)) => CallStatus::Failed,
         None => CallStatus::Succeeded,

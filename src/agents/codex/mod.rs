@@ -40,6 +40,10 @@ impl Agent for Codex {
         homes.variable("CODEX_HOME").unwrap_or_else(|| homes.home.join(".codex"))
     }
 
+    fn session_variable(&self) -> Option<&'static str> {
+        Some("CODEX_THREAD_ID")
+    }
+
     fn commands(&self) -> Commands {
         Commands::of(
             "codex {prompt}",

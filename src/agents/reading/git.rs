@@ -42,19 +42,27 @@ impl GitIntent {
         }
         let commands = shell::parse(command).commands;
         let start = checkout.unwrap_or(Path::new("")).join(folder.unwrap_or_default());
+        let makes_repository = mentions(&["git init", "mktemp"]);
         let mut intent = Self::default();
         for command in &commands {
             let is_here = command.folder_from(&start, None).is_some_and(|folder| match checkout {
                 Some(checkout) => folder.starts_with(checkout),
                 None => !folder.starts_with(".."),
             });
+            // An agent tries things in a repository that it makes for the purpose. Its commits there are not the work's.
+            let is_temporary = |folder: &Path| folder.iter().take(3).any(|part| part == "tmp");
+            let is_experiment = match &command.folder {
+                Some(folder) if folder.as_os_str().is_empty() => false,
+                Some(folder) => !is_here && (is_temporary(folder) || makes_repository),
+                None => makes_repository,
+            };
             let arguments: Vec<&str> = command.arguments().iter().map(String::as_str).collect();
             match (command.program(), arguments.as_slice()) {
                 ("gh", ["pr", "create", ..]) | ("glab", ["mr", "create", ..]) => intent.opens_pull_request = true,
                 ("gh", ["pr", "checkout", ..]) if is_here => {
                     intent.switch = Some(Switch { named: None, is_quiet: false })
                 }
-                ("git", arguments) => intent.git(arguments, is_here),
+                ("git", arguments) if !is_experiment => intent.git(arguments, is_here),
                 _ => {}
             }
         }
@@ -62,6 +70,11 @@ impl GitIntent {
             intent.subjects.extend(commands.iter().filter_map(|command| command.input.as_deref()).map(subject));
         }
         (intent != Self::default()).then_some(intent)
+    }
+
+    /// What the command calls its commit.
+    pub fn commit_subject(&self) -> Option<String> {
+        self.subjects.first().filter(|subject| !subject.is_empty() && !subject.starts_with('$')).cloned()
     }
 
     fn git(&mut self, words: &[&str], is_here: bool) {
@@ -88,7 +101,7 @@ impl GitIntent {
     /// A call that failed may still have committed, in an earlier part of its command.
     pub fn outcome(&self, status: CallStatus, output: &str) -> Outcome {
         let output = text::clean(output);
-        let mut outcome = Outcome { status, ..Outcome::default() };
+        let mut outcome = Outcome { status, commit_subject: self.commit_subject(), ..Outcome::default() };
         if self.commits {
             for commit in output.lines().filter_map(|line| announced_commit(line).or_else(|| self.logged_commit(line)))
             {
@@ -189,6 +202,13 @@ mod tests {
         assert_eq!(commits("git add . && git -c a=b commit -aF m && git push", output), ["9f3c2ab Keep two decimals"]);
         assert!(commits("cat notes.txt", output).is_empty());
         assert!(commits("grep 'git commit' notes.txt", output).is_empty());
+    }
+
+    #[test]
+    fn a_commit_in_a_throwaway_repository_is_not_the_works() {
+        let made = |start: &str| commits(&format!("{start} && git commit -m A"), "[main 9f3c2ab] A").len();
+        assert_eq!(["cd /tmp/trial", "cd $(mktemp -d)", "cd /w/trial && git init"].map(made), [0; 3]);
+        assert_eq!(["cd /w/harbour", "git init", "cd /w/lane"].map(made), [1; 3]);
     }
 
     #[test]

@@ -6,6 +6,7 @@ pub mod lines;
 pub mod listing;
 mod markup;
 mod nested;
+mod output;
 mod recent;
 mod recorder;
 mod todos;

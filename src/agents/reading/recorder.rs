@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::git::GitIntent;
-use super::markup::is_notice;
+use super::markup::{is_notice, replace_elements};
+use super::output;
 use super::recent::{Key, Recent};
 use super::todos::Todos;
 use super::tool::{Call, heading};
@@ -22,6 +23,9 @@ use crate::text;
 const COMMAND_BYTES: usize = 1000;
 /// Masking looks this far past a cut, so that a secret which begins before it is recognised whole.
 const MASKING_MARGIN: usize = 256;
+
+/// The elements in which a program that drives an agent puts its own instructions round a person's message.
+const WRAPPERS: [&str; 2] = ["system_instruction", "system-instruction"];
 
 /// Where several things name a conversation, the later variant wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,8 +44,9 @@ pub struct Words {
 }
 
 impl Words {
+    /// The id still covers a wrapper, since stored decisions name the message by it.
     pub fn of(raw: &str) -> Option<Self> {
-        let text = text::safe(raw);
+        let text = text::safe(&WRAPPERS.iter().fold(raw.to_owned(), |words, name| replace_elements(words, name, "")));
         (!text.is_empty()).then(|| Self { id: CorrectionId::of(raw), text })
     }
 }
@@ -50,6 +55,8 @@ impl Words {
 struct AwaitedCall {
     turn: usize,
     git: Option<GitIntent>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    may_report_failure: bool,
 }
 
 /// The part of a recorder that goes into a cursor.
@@ -155,6 +162,14 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// A slash command with arguments. Its id is theirs alone, since stored decisions name the message by it.
+    pub fn typed_command(&mut self, name: &str, arguments: &str, copy_keys: Vec<String>) {
+        if let Some(Words { id, text }) = Words::of(arguments) {
+            let text = text::join([text::safe_line(name), text], " ");
+            self.typed_words(Words { id, text }, Arrival::Command, copy_keys);
+        }
+    }
+
     pub fn typed_words(&mut self, words: Words, arrival: Arrival, mut copy_keys: Vec<String>) {
         let history = Key::of(&(self.memory.typed_so_far, words.id));
         self.memory.typed_so_far = Some(history);
@@ -236,23 +251,23 @@ impl<'a> Recorder<'a> {
                 call.tool.ends_with("create_pull_request").then(GitIntent::opening_a_pull_request),
             ),
         };
+        let outcome =
+            Outcome { commit_subject: git.as_ref().and_then(GitIntent::commit_subject), ..Outcome::default() };
         if !call.id.is_empty() {
-            self.memory.awaited.insert(Key::of(&*call.id), AwaitedCall { turn: self.memory.turns, git });
+            let may_report_failure = call.action == ToolAction::Run && output::may_report_failure(&text);
+            let awaited = AwaitedCall { turn: self.memory.turns, git, may_report_failure };
+            self.memory.awaited.insert(Key::of(&*call.id), awaited);
         }
         self.memory.is_interrupted = false;
         let tool = text::safe_start(&call.tool, 100);
-        self.push(
-            TurnKind::Call(ToolCall { tool, action: call.action, outcome: Outcome::default() }),
-            text,
-            Vec::new(),
-        );
+        self.push(TurnKind::Call(ToolCall { tool, action: call.action, outcome }), text, Vec::new());
     }
 
     pub fn awaits(&self, call: &str) -> bool {
         self.memory.awaited.get(Key::of(call)).is_some()
     }
 
-    /// What came of a call. Its `output` is asked for only where a commit, a pull request or a branch may be in it.
+    /// What came of a call. Its `output` is asked for only where an error, a verdict or news from git may be in it.
     pub fn result<'o>(&mut self, call: &str, status: CallStatus, output: impl FnOnce() -> Cow<'o, str>) {
         self.result_of(Key::of(call), status, output);
     }
@@ -260,10 +275,14 @@ impl<'a> Recorder<'a> {
     pub fn result_of<'o>(&mut self, call: Key, status: CallStatus, output: impl FnOnce() -> Cow<'o, str>) {
         self.memory.todos.settle(call, status == CallStatus::Succeeded);
         let Some(awaited) = self.memory.awaited.remove(call) else { return };
-        let outcome = match awaited.git {
-            Some(git) if status != CallStatus::Refused => git.outcome(status, &output()),
-            _ => Outcome { status, ..Outcome::default() },
-        };
+        let is_telling = awaited.git.is_some() || awaited.may_report_failure || status == CallStatus::Failed;
+        let mut outcome = Outcome { status, ..Outcome::default() };
+        if is_telling && status != CallStatus::Refused {
+            let printed = output();
+            outcome = awaited.git.map_or(outcome, |git| git.outcome(status, &printed));
+            outcome.error = (status == CallStatus::Failed).then(|| output::error_start(&printed)).flatten();
+            outcome.failure_line = awaited.may_report_failure.then(|| output::failure_line(&printed)).flatten();
+        }
         if let Some(branch) = &outcome.branch {
             self.memory.about.branch = Some(branch.clone());
         }

@@ -61,7 +61,7 @@ fn a_whole_conversation() {
             "Last: It is in:\n\n```sh\nmake serve\n```",
             "~turn: Show it in feet",
             "~Last: It is in feet.",
-            "command: the rounding",
+            "command: /review the rounding",
             "Last: The rounding holds.",
             "Compaction: The table is in.",
             "Recap: The labels are next.",
@@ -131,7 +131,7 @@ fn what_only_looks_like_a_programs_is_typed() {
             "turn: From my phone",
             "turn: A note",
             "rejection: Not that file",
-            "command: All green",
+            "command: /goal All green",
         ]
     );
     assert!(!story.about().is_scripted);

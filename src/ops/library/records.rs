@@ -10,7 +10,7 @@ use crate::model::source::Source;
 use crate::model::turn::Turn;
 use crate::ops::context::Context;
 use crate::plans::read as plan;
-use crate::report::conversation::activity;
+use crate::report::activity;
 use crate::report::snapshot::Snapshot;
 use crate::rules::correction::Correction;
 use crate::text;

@@ -2,8 +2,10 @@
 
 mod days;
 pub mod hook;
+pub mod inside;
 pub mod output;
 pub mod overview;
+pub mod projects;
 pub mod report;
 pub mod resume;
 mod since;

@@ -9,7 +9,7 @@ use crate::model::source::Source;
 use crate::ops::output::{PlaceOutput, RecordOutput, Time, WarningOutput, path};
 use crate::ops::rules::corrections::CorrectionOutput;
 use crate::report::Report;
-use crate::report::conversation::facts::WorkStatus;
+use crate::report::facts::WorkStatus;
 use crate::report::item::Item;
 use crate::text::doc::Doc;
 use crate::text::{markdown, outline};
@@ -25,6 +25,8 @@ pub struct ReportOutput {
     current: Option<Current>,
     /// The five latest, newest first.
     sessions: Vec<SessionOutput>,
+    /// For `start TASK`: up to three earlier conversations about it, the nearest first.
+    related: Vec<SessionOutput>,
     conclusions: Vec<NoteOutput>,
     open_issues: Vec<NoteOutput>,
     /// In file order, pending records last.
@@ -43,7 +45,7 @@ impl From<&Report> for ReportOutput {
                 .iter()
                 .map(|detail| Fact { label: detail.label, text: detail.whole_text() })
                 .collect(),
-            work: report.work.as_ref().map(Into::into),
+            work: report.work.clone(),
         };
         Self {
             level: report.level.number(),
@@ -51,6 +53,7 @@ impl From<&Report> for ReportOutput {
             corrections: report.corrections.iter().map(Into::into).collect(),
             current: report.current.as_deref().map(current),
             sessions: report.sessions.iter().map(|session| session.as_ref().into()).collect(),
+            related: report.related.iter().map(|session| session.as_ref().into()).collect(),
             conclusions: report.conclusions.iter().map(Into::into).collect(),
             open_issues: report.open_issues.iter().map(Into::into).collect(),
             activity: report.activity.iter().map(Into::into).collect(),
@@ -96,67 +99,7 @@ struct Current {
     /// Where the work stands, as the Markdown words it.
     details: Vec<Fact>,
     /// Null for plans and audit sessions.
-    work: Option<WorkOutput>,
-}
-
-/// Where the work of a conversation stands.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(rename = "work")]
-struct WorkOutput {
-    folder: Option<String>,
-    branch: Option<String>,
-    /// The last typed message.
-    asked: Option<String>,
-    answered: bool,
-    /// The question that the agent ended on.
-    question: Option<String>,
-    /// Relative to their checkout, the most edited first.
-    files: Vec<String>,
-    /// Oldest first, as are the pull requests.
-    commits: Vec<CommitOutput>,
-    pull_requests: Vec<String>,
-    /// Test, build and lint commands whose last run failed.
-    failing: Vec<String>,
-    /// Null where git cannot say.
-    since: Option<SinceOutput>,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(inline)]
-struct CommitOutput {
-    id: String,
-    subject: String,
-}
-
-/// What has happened in the checkout since the conversation's last turn.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(inline)]
-struct SinceOutput {
-    commits: usize,
-    /// Files.
-    uncommitted: usize,
-}
-
-impl From<&WorkStatus> for WorkOutput {
-    fn from(status: &WorkStatus) -> Self {
-        let WorkStatus { folder, branch, asked, answered, question, files, commits, pull_requests, failing, since } =
-            status.clone();
-        Self {
-            folder: folder.as_deref().map(path),
-            branch,
-            asked,
-            answered,
-            question,
-            files,
-            commits: commits
-                .into_iter()
-                .map(|commit| CommitOutput { id: commit.id, subject: commit.subject })
-                .collect(),
-            pull_requests,
-            failing,
-            since: since.map(|since| SinceOutput { commits: since.commits, uncommitted: since.uncommitted }),
-        }
-    }
+    work: Option<WorkStatus>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -5,9 +5,9 @@ use crate::model::session::Detail;
 use crate::model::turn::Turn;
 use crate::ops::context::Context;
 use crate::report::Withheld;
-use crate::report::conversation::facts::Facts;
-use crate::report::conversation::work::Work;
+use crate::report::facts::{Facts, GitNews, earlier_jobs};
 use crate::report::item::Item;
+use crate::work::Work;
 
 /// Only so much of a conversation's end is read. Nearly all conversations hold less.
 const END_BYTES: usize = 1 << 20;
@@ -32,9 +32,16 @@ pub fn overview(context: &Context, conversation: &Conversation) -> Overview {
         let page = pages.push_mut(context.index.turns(conversation, numbers));
         bytes += page.iter().map(|turn| turn.text.len()).sum::<usize>();
     }
-    let mut work = Work::default();
-    (from..).zip(pages.into_iter().rev().flatten()).for_each(|(number, turn)| work.add(number, turn));
-    let facts = Facts { conversation, work: &work, withheld: &Withheld::of(&[]) };
-    let details = facts.details(&facts.status(&[], None), context.root(), DETAIL_WIDTH);
+    let work = Work::of((from..).zip(pages.into_iter().rev().flatten()));
+    let facts = Facts {
+        conversation,
+        work: &work,
+        withheld: &Withheld::default(),
+        git: &GitNews::None,
+        task: conversation.session.task.as_deref(),
+    };
+    let status = facts.status(&[]);
+    let mut details = facts.details(&status, context.root(), DETAIL_WIDTH);
+    details.extend(earlier_jobs(&status, usize::MAX));
     Overview { details, conclusions: facts.conclusions(), is_whole: from == 0 }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{days, since};
+use super::{days, inside, since};
 use crate::files::git;
 use crate::files::place::Place;
 use crate::index::Conversation;
@@ -13,17 +13,19 @@ use crate::model::turn::{Turn, TurnKind};
 use crate::ops::context::Context;
 use crate::ops::library::{self, Loaded};
 use crate::ops::output::Reply;
-use crate::report::conversation::activity;
-use crate::report::conversation::work::Work;
+use crate::report::activity;
 use crate::report::snapshot::Snapshot;
 use crate::report::{self, Level, Material, Report, Request, current};
 use crate::text::problem::Result;
+use crate::work::Work;
 use crate::{audit, plans, text};
 
 /// Turns are read this many at a time, so that a conversation of any length takes little memory.
 const PAGE: usize = 2000;
-/// Of a conversation that is not the current one, only the end is read.
+/// The last things said are looked for among so many turns.
 const END_TURNS: usize = 120;
+/// A plan may have run through many conversations. Only the latest give candidates.
+const MOST_OWN: usize = 20;
 
 /// `max_tokens` is a hard cap.
 pub fn report(
@@ -32,7 +34,7 @@ pub fn report(
     request: &Request,
     max_tokens: Option<usize>,
 ) -> Result<Reply<Report>> {
-    let report = build(context, loaded, request, since::PATIENCE)?;
+    let report = build(context, loaded, request, since::TIMEOUT)?;
     let report = match max_tokens {
         Some(cap) => report::capped(report, cap, text::tokens)?,
         None => report,
@@ -49,30 +51,32 @@ pub fn current_session<'a>(
     let worktree = Some(context.root()).filter(|root| *root != context.workspace.main_checkout());
     match &request.session {
         Some(wanted) => snapshot.session(wanted).map(Some),
-        None => Ok(current::choose(snapshot, worktree, request.audience.newcomer())),
+        None => Ok(current::choose(snapshot, worktree, request)),
     }
 }
 
-pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_patience: Duration) -> Result<Report> {
+pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_timeout: Duration) -> Result<Report> {
     let (snapshot, level) = (&*loaded.snapshot, request.level);
     let current = current_session(context, snapshot, request)?.map(AsRef::as_ref);
     let mut material = Material { checkouts: context.workspace.worktrees(), ..Material::default() };
+    material.related = inside::related(context, snapshot, request);
     if let Some(current) = current {
         let own = snapshot.conversations.of(current.source, &current.id);
         let others = match level {
             Level::L0 => Vec::new(),
-            Level::L4 => snapshot.conversations.all.iter().filter(|one| !one.session.is(current)).collect(),
-            _ => current::related(snapshot, current, &git::default_branches(context.root())),
+            Level::L4 => {
+                let is_other =
+                    |one: &&Arc<Conversation>| !one.session.is(current) && !request.passes_over(&one.session);
+                snapshot.conversations.all.iter().filter(is_other).collect()
+            }
+            _ => current::neighbours(snapshot, current, || git::default_branches(context.root()), request),
         };
-        let ends = others.into_iter().map(|one| (one, one.turn_count().saturating_sub(END_TURNS)));
-        material.works = own
-            .map(|own| (own, 0))
-            .into_iter()
-            .chain(ends)
-            .map(|(one, from)| (one.clone(), work(context, one, from)))
-            .collect();
+        let with_work = |one: &Arc<Conversation>| (one.clone(), Work::of(turns(context, one, 0)));
+        material.works = own.into_iter().chain(others).map(with_work).collect();
+        let said = |one: &Arc<Conversation>| context.index.said(one).into_iter().map(|said| said.message).collect();
+        material.said = current::own_conversations(snapshot, current).take(MOST_OWN).map(said).collect();
         material.proposals = plans::learning::notes(&snapshot.plans, current);
-        material.since = own.and_then(|own| since::since(&own.session, &material.checkouts, git_patience));
+        material.git = own.map(|own| since::since(&own.session, &material.checkouts, git_timeout)).unwrap_or_default();
         material.activity = match own {
             _ if level == Level::L0 => Vec::new(),
             Some(own) if level >= Level::L3 => activity::records(placed(context, own, 0)),
@@ -82,7 +86,7 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_p
         };
     }
     if level == Level::L4 {
-        material.days = days::all(context, loaded);
+        material.days = days::all(context, loaded, &material.works);
     }
     material.warnings = context.files.warnings();
     Ok(report::build(snapshot, current, request, material, &context.clock))
@@ -108,18 +112,13 @@ fn placed<'a>(
     })
 }
 
-fn work(context: &Context, conversation: &Conversation, from: usize) -> Work {
-    let mut work = Work::default();
-    turns(context, conversation, from).for_each(|(number, turn)| work.add(number, turn));
-    work
-}
-
 /// The last things said, without the tool calls and what the agent said between them.
 fn last_words(context: &Context, conversation: &Conversation) -> Vec<Activity> {
     let end = placed(context, conversation, conversation.turn_count().saturating_sub(END_TURNS));
     let is_answer = |turn: &Turn| matches!(turn.kind, TurnKind::Answer { .. });
     let is_said = |turn: &Turn| is_answer(turn) || matches!(turn.kind, TurnKind::Typed { .. } | TurnKind::Prompt);
-    let mut said: Vec<(Turn, Place)> = end.filter(|(turn, _)| is_said(turn) && !turn.abandoned).collect();
+    let mut said: Vec<(Turn, Place)> =
+        end.filter(|(turn, _)| is_said(turn) && !turn.abandoned && !turn.by_subagent).collect();
     said.reverse();
     said.dedup_by(|earlier, later| is_answer(&earlier.0) && is_answer(&later.0));
     activity::records(said.into_iter().rev())

@@ -164,11 +164,11 @@ pub fn start(context: &Context, launch: &Launch) -> Result<ExitCode> {
 }
 
 #[cfg(unix)]
-fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
+pub(super) fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 #[cfg(not(unix))]
-fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
+pub(super) fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
     Ok(if command.status()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

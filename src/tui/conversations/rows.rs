@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 use super::entry::Entry;
 use crate::index::{Conversation, Hit, Projects, Query};
 use crate::model::clock::Clock;
+use crate::model::session::Waiting;
 use crate::model::turn::Role;
-use crate::report::conversation::facts::branch_of;
 use crate::text::doc::Tone;
 use crate::text::rendered::without_marks;
 use crate::text::{self, count};
@@ -24,6 +24,7 @@ const SPEAKER_WIDTH: usize = 9;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
+    Waiting,
     Hits,
     Project,
     Branch,
@@ -33,11 +34,11 @@ enum Column {
 
 /// The widest that each column needs to be for a whole list, so that none shifts as it scrolls.
 #[derive(Default)]
-pub struct Widths([usize; 5]);
+pub struct Widths([usize; 6]);
 
 impl Widths {
     pub fn of(entries: &[Entry], projects: Projects, clock: &Clock) -> Self {
-        let mut widths = [0; 5];
+        let mut widths = [0; 6];
         for entry in entries.iter().filter(|entry| entry.is_conversation()) {
             for column in COLUMNS.into_iter().filter(|column| *column != Column::Project || projects == Projects::All) {
                 widths[column as usize] = widths[column as usize].max(cell(column, entry, clock).width());
@@ -47,11 +48,11 @@ impl Widths {
     }
 
     /// Names are cut before anything is dropped, and then the least telling column goes first.
-    fn within(&self, width: usize) -> [usize; 5] {
+    fn within(&self, width: usize) -> [usize; 6] {
         let mut widths = self.0;
         widths[Column::Branch as usize] = widths[Column::Branch as usize].min((width / 4).saturating_sub(3).max(12));
         widths[Column::Project as usize] = widths[Column::Project as usize].min((width / 8).max(10));
-        for column in [Column::Branch, Column::Agent, Column::Hits, Column::Project, Column::Date] {
+        for column in [Column::Branch, Column::Agent, Column::Hits, Column::Project, Column::Date, Column::Waiting] {
             if taken(widths) + LEAST_TASK > width {
                 widths[column as usize] = 0;
             }
@@ -60,18 +61,22 @@ impl Widths {
     }
 }
 
-const COLUMNS: [Column; 5] = [Column::Hits, Column::Project, Column::Branch, Column::Agent, Column::Date];
+const COLUMNS: [Column; 6] =
+    [Column::Waiting, Column::Hits, Column::Project, Column::Branch, Column::Agent, Column::Date];
 
-fn taken(widths: [usize; 5]) -> usize {
+fn taken(widths: [usize; 6]) -> usize {
     widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum()
 }
 
 fn cell(column: Column, entry: &Entry, clock: &Clock) -> String {
     let conversation = entry.conversation();
     match column {
+        Column::Waiting => {
+            conversation.summary.waiting.filter(|_| entry.hit().is_none()).map_or("", Waiting::label).to_owned()
+        }
         Column::Hits => entry.hit().map(|hit| count(hit.matching_turns, "hit")).unwrap_or_default(),
         Column::Project => project_of(conversation),
-        Column::Branch => branch_of(conversation).unwrap_or_default().to_owned(),
+        Column::Branch => conversation.branch().unwrap_or_default().to_owned(),
         Column::Agent => conversation.session.source.name().to_owned(),
         Column::Date => clock.ago(conversation.session.last_active),
     }
@@ -99,6 +104,7 @@ pub fn row(entry: &Entry, query: &Query, widths: &Widths, width: usize, clock: &
                 let words = cell(column, entry, clock);
                 spans.push(" ".repeat(GAP).into());
                 match column {
+                    Column::Waiting => spans.push(span(format!("{words:>width$}"), Tone::Caution)),
                     Column::Hits | Column::Date => spans.push(span(format!("{words:>width$}"), Tone::Dim)),
                     Column::Branch => spans.extend(padded(&words, width, Tone::Dim, query)),
                     Column::Project | Column::Agent => {

@@ -23,7 +23,6 @@ use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::turn::TurnKind;
 use crate::ops::request::Request;
 use crate::ops::rules;
-use crate::report::conversation::facts::branch_of;
 use crate::rules::decision::Verb;
 use crate::text::doc::Tone;
 use crate::text::{self, count};
@@ -95,7 +94,7 @@ pub fn task_of(conversation: &Conversation) -> &str {
 
 /// `fix/tides · claude 5e551009`.
 pub fn name_of(conversation: &Conversation) -> String {
-    let (session, branch) = (&conversation.session, text::shorten(branch_of(conversation).unwrap_or_default(), 32));
+    let (session, branch) = (&conversation.session, text::shorten(conversation.branch().unwrap_or_default(), 32));
     text::join([branch, format!("{} {}", session.source.name(), session.label())], " · ")
 }
 

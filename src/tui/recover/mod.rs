@@ -1,24 +1,25 @@
 //! The Recover screen: corrections, the level, and the report.
 
 mod layout;
+mod pickers;
 mod report;
 mod sections;
-mod sessions;
-mod slider;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
 use self::layout::PEEK_ROWS;
+use self::pickers::{Projects, Sessions};
 use self::report::ReportPane;
-use self::sessions::Sessions;
 use super::corrections::{Agents, Decide, DecisionList, Subject};
 use super::dialogs::{Launches, Picker};
+use super::fetch::Fetch;
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::screen::{Destination, Event, Loading, Offer, Parts, Screen, Tab, Ui};
 use super::widgets::layout::{inside, rows_inside};
 use super::widgets::paint::{self, Focus};
 use super::widgets::pane::Pane;
+use crate::ops::recover::projects::{self, Project};
 use crate::report::{CORRECTIONS, Level};
 use crate::text;
 use crate::text::doc::Tone;
@@ -30,7 +31,7 @@ actions! {
         LevelUp    "level-up"    "right l"   "level"   1 "more context";
         Level      "level"       "0 1 2 3 4" ""        0 "go to that level";
         Context    "context"     "enter"     "context" 3 "show a correction in its context, or a suggestion's messages";
-        ShowAside  "show-aside"  "v"         ""        0 "show the dismissed and retired too";
+        ShowAside  "show-aside"  "v"         ""        0 "show the weaker candidates too, with the dismissed and retired";
         Search     "messages"    "m"         "search"  7 "search all that was said, to keep any message as a correction";
         Sessions   "sessions"    "s"         "session" 6 "choose the session to report on";
         CopyReport "copy-report" "y"         "copy"    3 "copy the report as shown";
@@ -45,6 +46,8 @@ pub struct Recover {
     report: ReportPane,
     /// About the selected row, in a wide window.
     detail: Pane,
+    /// Those to offer, where the app was started outside any.
+    projects: Fetch<(), Vec<Project>>,
     shows_set_aside: bool,
     /// The report is to be copied as soon as it has been read.
     wants_copy: bool,
@@ -55,23 +58,35 @@ pub struct Recover {
 impl Recover {
     pub fn at(level: Level) -> Self {
         let (decisions, report, detail) = (DecisionList::default(), ReportPane::at(level), Pane::default());
-        Self { decisions, report, detail, shows_set_aside: false, wants_copy: false, has_all: false }
+        let projects = Fetch::slow(|context, loaded, ()| projects::to_offer(context, &loaded.snapshot));
+        Self { decisions, report, detail, projects, shows_set_aside: false, wants_copy: false, has_all: false }
     }
 
     fn list_corrections(&mut self, ui: &Ui) {
         let list = &mut self.decisions.list;
-        let current = self.report.latest().and_then(|shown| shown.report.current.as_deref());
-        let sources = (ui.changes.corrections, ui.changes.review, current.map(|own| &own.id), self.shows_set_aside);
+        let report = self.report.latest().map(|shown| &shown.report);
+        let about = report.map(|report| (report.current.as_ref().map(|own| &own.id), &report.sure_candidates));
+        let sources = (ui.changes.corrections, ui.changes.plans, about, self.shows_set_aside);
         if list.is_stale(sources) {
             let stays_at_top = !self.has_all && list.selected_index() == 0;
-            let sections = sections::sections(current, &Filter::new(&list.cursor.filter), ui);
-            let shown = sections.len() - usize::from(!self.shows_set_aside);
+            let sections = sections::sections(report, &Filter::new(&list.cursor.filter), ui);
+            let shown = if self.shows_set_aside { sections.len() } else { 2 };
             list.fill_sections(sections.into_iter().take(shown));
             if stays_at_top {
                 list.cursor.step(Moving::First);
             }
         }
-        self.has_all |= ui.loading == Loading::Done && !ui.is_reviewing && !self.report.is_waiting();
+        self.has_all |= ui.loading == Loading::Done && !self.report.is_waiting();
+    }
+
+    fn offered_projects(&self) -> &[Project] {
+        self.projects.latest().map_or(&[], Vec::as_slice)
+    }
+
+    fn offer_projects(&self, ui: &mut Ui) {
+        if !self.offered_projects().is_empty() {
+            ui.open(Picker::new(Projects(self.offered_projects().to_vec())));
+        }
     }
 
     fn copy_report(&mut self, ui: &mut Ui) {
@@ -88,16 +103,18 @@ impl Recover {
             Loading::Starting => "Reading the workspace…".to_owned(),
             _ if !filter.is_empty() => ui.nothing_matches(filter),
             Loading::Conversations(..) => "Reading conversations…".to_owned(),
-            _ if !ui.snapshot.corrections.is_empty() => {
-                format!("All are dismissed or retired. Press {} to see them.", ui.key(Action::ShowAside))
+            _ => {
+                let suggested = ui.review.suggestions.len();
+                let parts = [
+                    Some("None yet.".to_owned()),
+                    (suggested > 0).then(|| format!("Rules has {}.", text::count(suggested, "suggestion"))),
+                    Some(match ui.snapshot.corrections.is_empty() || self.shows_set_aside {
+                        true => format!("Press {new} to write one."),
+                        false => format!("Press {new} to write one, or {} for guesses.", ui.key(Action::ShowAside)),
+                    }),
+                ];
+                text::join(parts.into_iter().flatten(), " ")
             }
-            _ if ui.snapshot.messages.is_empty() => {
-                format!("None yet. Press {new} to write one; every later report will begin with it.")
-            }
-            _ => format!(
-                "None found. Press {} to search all that was said, or {new} to write one.",
-                ui.key(Action::Search)
-            ),
         }
     }
 }
@@ -111,6 +128,9 @@ impl Screen for Recover {
         let snapshot = &ui.snapshot;
         match command.of() {
             Some(Action::Context) => Offer::unless(self.decisions.list.selected().is_none(), "Nothing is selected."),
+            Some(Action::Sessions) if snapshot.sessions.is_empty() && !self.offered_projects().is_empty() => {
+                Offer::As("project")
+            }
             Some(Action::Sessions) => Offer::unless(snapshot.sessions.is_empty(), "There are no sessions yet."),
             Some(Action::CopyReport | Action::Resume) if snapshot.is_empty() => {
                 Offer::No("There is nothing to recover yet.")
@@ -131,9 +151,10 @@ impl Screen for Recover {
             Action::ShowAside => {
                 self.shows_set_aside ^= true;
                 let fate = if self.shows_set_aside { "listed last" } else { "hidden" };
-                ui.tell(Tone::Plain, format!("Dismissed and retired ones are {fate}."));
+                ui.tell(Tone::Plain, format!("Weaker candidates, and the dismissed and retired, are {fate}."));
             }
             Action::Search => ui.go_to(Destination::Search),
+            Action::Sessions if ui.snapshot.sessions.is_empty() => self.offer_projects(ui),
             Action::Sessions => {
                 let current = self.report.latest().and_then(|shown| shown.report.current.clone());
                 ui.open(Picker::new(Sessions { current }));
@@ -156,6 +177,9 @@ impl Screen for Recover {
             self.copy_report(ui);
         }
         self.list_corrections(ui);
+        if self.projects.ask(ui, ()) {
+            self.offer_projects(ui);
+        }
     }
 
     fn parts(&mut self) -> Parts<'_> {
@@ -186,7 +210,7 @@ impl Screen for Recover {
             let is_left_out = reported.is_some_and(|all| all.iter().all(|listed| listed.id != subject.id()));
             subject.row(if is_left_out && !subject.is_undecided() { Tone::Dim } else { Tone::Plain }, ui)
         });
-        slider::draw(frame, panes.slider, self.report.level, self.report.current().map(|shown| shown.tokens));
+        layout::draw_slider(frame, panes.slider, self.report.level, self.report.current().map(|shown| shown.tokens));
         self.report.pane.draw(frame, panes.report, Focus::Elsewhere);
     }
 }

@@ -3,7 +3,7 @@
 use super::layout::PEEK_ROWS;
 use ratatui::text::Line;
 
-use crate::model::session::Session;
+use crate::report::{self, Report};
 use crate::rules::context;
 use crate::rules::correction::{Correction, Status};
 use crate::text;
@@ -14,39 +14,35 @@ use crate::tui::screen::Ui;
 use crate::tui::widgets::list::Section;
 use crate::tui::widgets::theme::span;
 
-/// The others are on the Rules screen.
-const SUGGESTIONS: usize = 3;
-
-/// The last section holds what was set aside.
-pub fn sections(current: Option<&Session>, filter: &Filter, ui: &Ui) -> [Section<Subject>; 5] {
+/// The first two sections hold what can be believed. The others are shown on request.
+pub fn sections(report: Option<&Report>, filter: &Filter, ui: &Ui) -> [Section<Subject>; 6] {
+    let current = report.and_then(|report| report.current.as_deref());
+    let sure = report.map_or(&[][..], |report| &report.sure_candidates);
     let is_own = |correction: &Correction| {
         correction
             .sightings
             .iter()
             .any(|seen| current.is_some_and(|current| seen.session.as_ref() == Some(&current.id)))
     };
-    let [mut standing, mut own, mut others, mut set_aside]: [Vec<Subject>; 4] = Default::default();
+    let [mut standing, mut likely, mut own, mut others, mut ended, mut set_aside]: [Vec<Subject>; 6] =
+        Default::default();
     for correction in &ui.snapshot.corrections {
         let section = match correction.status {
-            Status::Recorded | Status::Confirmed => &mut standing,
+            Status::Dismissed | Status::Retired => &mut set_aside,
+            Status::Candidate if sure.contains(&correction.id) => &mut likely,
             Status::Candidate if is_own(correction) => &mut own,
             Status::Candidate => &mut others,
-            Status::Dismissed | Status::Retired => &mut set_aside,
+            _ if report::ended_with_its_plan(correction, &ui.snapshot, current) => &mut ended,
+            Status::Recorded | Status::Confirmed => &mut standing,
         };
         section.extend(Some(Subject::Correction(correction.clone())).filter(|subject| subject.matches(filter)));
     }
-    // A suggestion can be a candidate too, and stays in the review for a moment after it has been decided on.
-    let is_listed =
-        |subject: &Subject| [&standing, &own, &set_aside].into_iter().flatten().any(|one| one.id() == subject.id());
-    let suggestions = ui.review.suggestions.iter().cloned().map(Subject::Suggestion);
-    let suggested: Vec<Subject> =
-        suggestions.filter(|one| one.matches(filter) && !is_listed(one)).take(SUGGESTIONS).collect();
-    others.retain(|other| suggested.iter().all(|one| one.id() != other.id()));
     [
         ("Standing: every report begins with these", standing),
-        ("In this conversation, not reviewed", own),
-        ("Worth a rule? More are under Rules", suggested),
+        ("In this conversation, not reviewed", likely),
+        ("In this conversation, less likely to be corrections", own),
         ("In other conversations, not reviewed", others),
+        ("Of finished plans: in no report unless pinned", ended),
         ("Dismissed and retired", set_aside),
     ]
     .map(|(subheading, subjects)| (subheading.to_owned(), subjects))

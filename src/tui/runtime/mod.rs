@@ -32,7 +32,7 @@ use super::tabs;
 use super::widgets::theme;
 use crate::ops::context::Context;
 use crate::ops::library::Reload;
-use crate::ops::recover::resume;
+use crate::ops::recover::{projects, resume};
 use crate::ops::rules::drafting;
 use crate::plans::read::has_plan_folder;
 use crate::text;
@@ -45,6 +45,7 @@ pub fn open(context: Context) -> Result<ExitCode> {
         Ending::Signal(number) => Ok(ExitCode::from(128 + number as u8)),
         Ending::Crashed => Ok(ExitCode::from(101)),
         Ending::Launch(launch) => resume::start(&context, &launch),
+        Ending::OpenProject(root) => projects::open(&context, &root),
     }
 }
 
@@ -169,6 +170,7 @@ impl Loop<'_> {
             }
             Effect::Suspend => self.console.lend(signals::suspend)?,
             Effect::Launch(launch) => return Ok(Some(Ending::Launch(launch))),
+            Effect::OpenProject(root) => return Ok(Some(Ending::OpenProject(root))),
             Effect::Quit => return Ok(Some(Ending::Quit)),
         }
         // At once, since keys typed ahead could close the form that the reply is for.

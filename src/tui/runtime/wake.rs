@@ -1,5 +1,6 @@
 //! What wakes the event loop, and the threads that do.
 
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
@@ -21,6 +22,7 @@ pub enum Ending {
     /// With the signal's number.
     Signal(i32),
     Launch(Launch),
+    OpenProject(PathBuf),
     /// A thread panicked, and has said why.
     Crashed,
 }

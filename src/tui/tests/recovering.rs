@@ -67,16 +67,16 @@ fn a_late_report_does_not_replace_a_newer_one() {
 
 #[test]
 fn a_correction_in_its_context() {
-    assert_snapshot!(Script::demo(80, 24).keys("j j j j j j j j enter").screen());
+    assert_snapshot!(Script::demo(80, 24).keys("j j j j j enter").screen());
 }
 
 #[test]
 fn reviewing_takes_one_key_each_and_can_be_undone() {
     let mut script = Script::demo(100, 44);
-    script.keys("j j j j j j j j").selects("! Don't edit the generated client");
-    script.keys("c").selects("heights are in metres").lacks("! Don't edit");
-    script.keys("enter").shows("x dismiss").keys("x").lacks("! I told you").keys("v G").shows("dismissed").keys("v");
-    script.keys("u").selects("! I told you").keys("u").selects("! Don't edit");
+    script.keys("j j j j j").selects("! Don't edit the generated client").lacks("! I told you");
+    script.keys("c").selects("! No, never mark").lacks("! Don't edit");
+    script.keys("enter").shows("x dismiss").keys("x").lacks("! No, never").keys("v G").shows("dismissed").keys("v");
+    script.keys("u").selects("! No, never mark").keys("u").selects("! Don't edit");
     script.keys("u").shows("nothing to undo");
 }
 

@@ -1,12 +1,13 @@
-//! Choosing the session to report on.
+//! Choosing the session to report on, or the project to open.
 
 use std::sync::Arc;
 
 use crate::model::session::Session;
-use crate::report::conversation::facts::branch_of;
+use crate::ops::recover::projects::Project;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 use crate::tui::dialogs::Choices;
+use crate::tui::effect::Effect;
 use crate::tui::screen::{Destination, Ui};
 use crate::tui::widgets::list::{Identity, Item, Row};
 use crate::tui::widgets::theme::span;
@@ -60,8 +61,8 @@ impl Choices for Sessions {
             doc.field(detail.label, &detail.text);
         }
         if let Some(conversation) = ui.snapshot.conversations.of(session.source, &session.id) {
-            doc.field_if("Branch", branch_of(conversation));
-            doc.field_if("Last typed", conversation.said.last().map(|said| text::shorten(&said.message.text, 120)));
+            doc.field_if("Branch", conversation.branch());
+            doc.field_if("Last typed", conversation.summary.last_typed.as_deref());
         }
         doc.field("File", session.place.label(&ui.snapshot.root));
         doc
@@ -69,5 +70,51 @@ impl Choices for Sessions {
 
     fn choose(&self, Choice(session): &Choice, ui: &mut Ui) {
         ui.go_to(Destination::Report(session.id.to_string()));
+    }
+}
+
+pub struct Projects(pub Vec<Project>);
+
+impl Item for Project {
+    fn identity(&self) -> Identity {
+        Identity::of(&self.root)
+    }
+}
+
+impl Choices for Projects {
+    type Choice = Project;
+    const VERB: &'static str = "open it";
+    const PANE_ROWS: u16 = 2;
+
+    fn title(&self) -> String {
+        "This folder is no project. Open one?".to_owned()
+    }
+
+    fn all(&self, _: &Ui) -> Vec<Project> {
+        self.0.clone()
+    }
+
+    fn row(&self, project: &Project, ui: &Ui) -> Row {
+        let name = project.root.file_name().unwrap_or(project.root.as_os_str());
+        let (size, age) = (text::count(project.conversations, "conversation"), ui.clock.ago(project.last_active));
+        Row {
+            text: (text::safe_line(&name.to_string_lossy()), Tone::Plain),
+            meta: span(format!("{size}  {age:>8}"), Tone::Dim).into(),
+            ..Row::default()
+        }
+    }
+
+    fn hidden_words(&self, project: &Project) -> String {
+        text::safe_line(&project.root.to_string_lossy())
+    }
+
+    fn describe(&self, project: &Project, _: &Ui) -> Doc {
+        let mut doc = Doc::default();
+        doc.remark(self.hidden_words(project));
+        doc
+    }
+
+    fn choose(&self, project: &Project, ui: &mut Ui) {
+        ui.emit(Effect::OpenProject(project.root.clone()));
     }
 }

@@ -13,19 +13,19 @@ const SUBJECT_WIDTH: usize = 70;
 /// `turns` come in order, each with the place where it is recorded.
 pub fn records(turns: impl Iterator<Item = (Turn, Place)>) -> Vec<Activity> {
     let mut records = Vec::new();
-    let mut turns = turns.peekable();
+    // Of a subagent, only what it did is the conversation's.
+    let mut turns = turns.filter(|(turn, _)| !turn.by_subagent || turn.call().is_some()).peekable();
     while let Some((turn, place)) = turns.next() {
         let taken_back = if turn.abandoned { " (taken back)" } else { "" };
-        let by = |speaker: &str| format!("{speaker}{taken_back}: {}", turn.text);
+        let spoken = || format!("{}{taken_back}: {}", turn.label("User"), turn.text);
         let (words, kind) = match &turn.kind {
-            TurnKind::Typed { id, .. } => (by("User"), ActivityKind::Said(*id)),
-            TurnKind::Prompt => (by("Script"), ActivityKind::Markdown),
-            TurnKind::Answer { .. } => (by("Agent"), ActivityKind::Markdown),
-            TurnKind::Recap => (by("Recap"), ActivityKind::Markdown),
+            TurnKind::Typed { id, .. } => (spoken(), ActivityKind::Said(*id)),
             TurnKind::Compaction if turn.text.is_empty() => {
                 ("Conversation compacted".to_owned(), ActivityKind::Routine)
             }
-            TurnKind::Compaction => (by("Summary at compaction"), ActivityKind::Markdown),
+            TurnKind::Prompt | TurnKind::Answer { .. } | TurnKind::Recap | TurnKind::Compaction => {
+                (spoken(), ActivityKind::Markdown)
+            }
             TurnKind::Interruption => ("Interrupted by the user".to_owned(), ActivityKind::Routine),
             TurnKind::Call(_) => {
                 let more = std::iter::from_fn(|| turns.next_if(|(next, _)| matches!(next.kind, TurnKind::Call(_))));
@@ -45,6 +45,9 @@ pub fn call_line(call: &ToolCall, subject: &str) -> String {
     let status = match call.outcome.status {
         CallStatus::Failed => " (failed)",
         CallStatus::Refused => " (refused)",
+        _ if call.outcome.failure_line.is_some() && call.outcome.commits.is_empty() => {
+            " (its output tells of a failure)"
+        }
         CallStatus::Succeeded | CallStatus::Unknown => "",
     };
     let subject = match call.action {

@@ -1,0 +1,432 @@
+//! What a colleague would ask about a conversation, and what it leaves concluded and open.
+
+use std::path::{Component, Path, PathBuf};
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::activity::call_line;
+use super::item::{Form, Item};
+use super::withheld::Withheld;
+use crate::files::place::{Place, innermost, path_label};
+use crate::index::Conversation;
+use crate::model::job::Job;
+use crate::model::session::{Detail, Note, Waiting};
+use crate::model::task::{self, Intent};
+use crate::model::turn::{Commit, TurnKind};
+use crate::text::{self, count, outline};
+use crate::work::answer::{end_of, start_and_end, with_lead_up};
+use crate::work::checks::Failure;
+use crate::work::{Ending, Exchange, Numbered, Work};
+
+const FILES_NAMED: usize = 4;
+const FAILURES_NAMED: usize = 3;
+/// An answer this short ("Committed.") leaves the one before it as the last word on the work.
+const CURT_BYTES: usize = 300;
+
+/// Where the work of a conversation stands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "work")]
+pub struct WorkStatus {
+    pub folder: Option<String>,
+    pub branch: Option<String>,
+    /// The last typed message.
+    pub asked: Option<String>,
+    pub answered: bool,
+    /// The question that the agent ended on.
+    pub question: Option<String>,
+    /// Relative to their checkout. The latest job's come first, and then the most edited.
+    pub files: Vec<String>,
+    /// The latest job's first. Within a job, oldest first.
+    pub commits: Vec<Commit>,
+    /// Oldest first.
+    pub pull_requests: Vec<String>,
+    /// Tests, builds, lints, commits and pushes whose last run failed.
+    pub failing: Vec<String>,
+    /// The jobs before the latest, newest first.
+    pub earlier: Vec<EarlierJob>,
+    /// Null where git cannot say.
+    pub since: Option<Since>,
+    /// How many of `files` are the latest job's.
+    #[serde(skip)]
+    pub job_files: usize,
+    #[serde(skip)]
+    pub job_started: Option<Timestamp>,
+    #[serde(skip)]
+    pub waiting: Option<Waiting>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct EarlierJob {
+    pub task: String,
+    /// Oldest first.
+    pub commits: Vec<Commit>,
+}
+
+/// What git says has happened since the conversation's last turn.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Since {
+    pub commits: usize,
+    /// Files.
+    pub uncommitted: usize,
+    /// The branch that the checkout is on now.
+    #[serde(skip)]
+    pub branch: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum GitNews {
+    /// There is no checkout to ask.
+    #[default]
+    None,
+    Known(Since),
+    /// Git did not answer in time, except perhaps for the branch.
+    Late(Option<String>),
+}
+
+pub struct Facts<'a> {
+    pub conversation: &'a Conversation,
+    pub work: &'a Work,
+    pub withheld: &'a Withheld,
+    pub git: &'a GitNews,
+    /// What the latest job is.
+    pub task: Option<&'a str>,
+}
+
+impl Facts<'_> {
+    /// `checkouts` are the workspace's worktrees.
+    pub fn status(&self, checkouts: &[PathBuf]) -> WorkStatus {
+        let (work, session) = (self.work, &self.conversation.session);
+        let (files, job_files) = self.files(checkouts);
+        let earlier = |job: &Job| EarlierJob { task: self.task_of(job), commits: job.commits.clone() };
+        WorkStatus {
+            folder: session.folder.as_ref().map(|folder| text::safe_line(&folder.to_string_lossy())),
+            branch: self.conversation.branch().map(str::to_owned),
+            asked: work.last.as_ref().map(|last| self.quote(&last.request, usize::MAX)),
+            answered: work.ending == Ending::Answered,
+            question: work.question(),
+            files,
+            commits: work.commits().cloned().collect(),
+            pull_requests: work.pull_requests.iter().map(|(_, address)| address.clone()).collect(),
+            failing: work.failing().map(|failure| failure.command.clone()).collect(),
+            earlier: work.jobs.iter().rev().skip(1).map(earlier).collect(),
+            since: if let GitNews::Known(since) = self.git { Some(since.clone()) } else { None },
+            job_files,
+            job_started: work.jobs.last().filter(|_| work.jobs.len() > 1).and_then(|job| job.started),
+            waiting: work.waiting(),
+        }
+    }
+
+    pub fn task_of(&self, job: &Job) -> String {
+        self.withheld.listed_task(job.task().unwrap_or("no task"), job.quotes())
+    }
+
+    /// The edited files, and how many of them are the latest job's. Within a job, files outside the project come last,
+    /// and an agent's own scratch files and plans not at all.
+    fn files(&self, checkouts: &[PathBuf]) -> (Vec<String>, usize) {
+        let mut found = Vec::new();
+        for (path, is_latest) in self.work.edited() {
+            let path = Path::new(path);
+            let checkout = innermost(checkouts, path);
+            let folders = self.conversation.about.folders.iter().filter(|folder| path.starts_with(folder));
+            let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
+            let is_scratch = path.components().any(is_hidden) || path.iter().take(3).any(|part| part == "tmp");
+            // Git has forgotten a worktree that was removed, so one inside the checkout is told by where it lay.
+            let is_nested = |folder: &&PathBuf| {
+                let above = checkout.and_then(|root| folder.parent()?.strip_prefix(root).ok());
+                above.is_some_and(|above| above.iter().any(|part| part.as_encoded_bytes().ends_with(b"worktrees")))
+            };
+            let length = |folder: &&PathBuf| folder.as_os_str().len();
+            let root = folders.clone().filter(is_nested).min_by_key(length).or(checkout);
+            let root = root.or(folders.min_by_key(length)).map(PathBuf::as_path);
+            let is_outside = root.is_none() && path.has_root();
+            if !(is_outside && is_scratch) {
+                found.push((!is_latest, is_outside, path_label(path, root.unwrap_or(Path::new("")))));
+            }
+        }
+        found.sort_by_key(|(is_earlier, is_outside, _)| (*is_earlier, *is_outside));
+        let mut seen = std::collections::HashSet::new();
+        found.retain(|(_, _, file)| seen.insert(file.clone()));
+        let of_latest = found.iter().filter(|(is_earlier, ..)| !is_earlier).count();
+        (found.into_iter().map(|(_, _, file)| file).collect(), of_latest)
+    }
+
+    /// People paste a log first and ask last, so a long message keeps its end.
+    fn quote(&self, (_, turn): &Numbered, width: usize) -> String {
+        let id = if let TurnKind::Typed { id, .. } = turn.kind { Some(id) } else { None };
+        self.withheld.in_place_of(id).map_or_else(|| start_and_end(&turn.text, width), str::to_owned)
+    }
+
+    fn is_the_task(&self, words: &str) -> bool {
+        let words = &text::collapse(words);
+        self.task.is_some_and(|task| task.strip_suffix('…').map_or(words == task, |start| words.starts_with(start)))
+    }
+
+    /// The lines of Current Task, with what waits for the user first. `root` is the checkout that it is read in.
+    pub fn details(&self, status: &WorkStatus, root: &Path, width: usize) -> Vec<Detail> {
+        let (session, work) = (&self.conversation.session, self.work);
+        let failing = work.failing().filter(|failure| failure.turn >= work.job_start()).take(FAILURES_NAMED);
+        let waiting = [
+            ("Agent asks", status.question.as_deref().map(asking_sentence).unwrap_or_default()),
+            ("Failing", text::join(failing.map(|failure| text::shorten(&failure.command, 100)), "; ")),
+        ];
+        let mut details: Vec<Detail> =
+            waiting.map(|(label, words)| Detail { needs_attention: true, ..Detail::new(label, words) }).into();
+        details.extend(self.requests(width));
+
+        let folder = session.folder.as_ref().filter(|folder| *folder != root);
+        let folder = folder.map(|folder| format!("in {}", path_label(folder, root)));
+        let place = text::join([status.branch.clone(), folder].into_iter().flatten(), ", ");
+        let goal = self.conversation.about.goal.as_deref().filter(|goal| !self.is_the_task(goal));
+        details.extend([
+            Detail::new("Goal", text::shorten(goal.unwrap_or_default(), width * 2 / 3)),
+            edited(status),
+            self.committed(),
+            Detail::new("Where", text::join([place, format!("{} {}", session.source.name(), session.label())], " · ")),
+            Detail::new("Since then", since_then(self.git, status.branch.as_deref())),
+        ]);
+        details.retain(|detail| !detail.text.is_empty());
+        details
+    }
+
+    /// What was asked last, and what that goes back to.
+    fn requests(&self, width: usize) -> Vec<Detail> {
+        let work = self.work;
+        let Some(last) = &work.last else { return Vec::new() };
+        let aside = match work.ending {
+            Ending::Answered => "",
+            Ending::Unanswered => "not answered",
+            Ending::Working => "not finished",
+            Ending::Interrupted => "interrupted",
+        };
+        let asked = match self.is_the_task(&last.request.1.text) {
+            true => "the task above".to_owned(),
+            false => self.quote(&last.request, width),
+        };
+        let mut details =
+            vec![Detail { aside, needs_attention: !aside.is_empty(), ..Detail::new("Last asked", asked) }];
+        details.extend(last.in_reply_to.as_ref().map(|offer| Detail::new("In reply to", end_of(offer, 260))));
+
+        let is_news = |turn: usize, words: &str| turn != last.request.0 && !self.is_the_task(words);
+        let opening = work.jobs.last().and_then(|job| job.opening.as_ref()).filter(|opening| {
+            opening.intent > Intent::Chore
+                && is_news(opening.turn, &opening.text)
+                && self.withheld.in_place_of(opening.id).is_none()
+        });
+        let real = work.last_real_request.as_ref().filter(|(turn, real)| {
+            *turn >= work.job_start() && is_news(*turn, &real.text) && opening.is_none_or(|one| one.turn != *turn)
+        });
+        details.extend(real.map(|real| Detail::new("Before that", self.quote(real, width))));
+        details.extend(opening.map(|opening| Detail::new("Began with", text::shorten(&opening.text, width))));
+        details
+    }
+
+    /// The last commit and the last pull request, whichever job's they are.
+    fn committed(&self) -> Detail {
+        const EARLIER: &str = " (an earlier job's)";
+        let work = self.work;
+        let mark = |turn: usize| if turn < work.job_start() { EARLIER } else { "" };
+        let commit = work.jobs.iter().rev().find_map(|job| {
+            let (last, before) = job.commits.split_last()?;
+            let more = if before.is_empty() { String::new() } else { format!(", after {} more", before.len()) };
+            Some(format!("{} {}{more}{}", last.id, text::shorten(&last.subject, 80), mark(job.turns.start)))
+        });
+        let opened = work.pull_requests.last().map(|(turn, address)| format!("pull request {address}{}", mark(*turn)));
+        let is_behind =
+            work.last_commit.is_some_and(|commit| commit >= work.job_start() && work.last_edit > Some(commit));
+        let aside = if is_behind { "files were edited after it" } else { "" };
+        Detail { aside, ..Detail::new("Committed", text::join([commit, opened].into_iter().flatten(), " · ")) }
+    }
+
+    fn item(&self, label: impl Into<String>, words: impl Into<String>, (number, turn): &Numbered, form: Form) -> Item {
+        let place = Place::new(self.conversation.file_of(*number).clone(), turn.line);
+        Item { label: label.into(), form, ..Note::of(&self.conversation.session, words, turn.time, place).into() }
+    }
+
+    /// The most telling first.
+    pub fn conclusions(&self) -> Vec<Item> {
+        let work = self.work;
+        let whole = |label: &str, turn: &Numbered| self.item(label, &turn.1.text, turn, Form::Markdown);
+        // An answer to an earlier request says which, so that it cannot pass for the reply to the last one.
+        let to_its_request = |exchange: &Exchange| {
+            Some(whole(
+                &format!("Earlier answer, to “{}”", self.quote(&exchange.request, 70)),
+                exchange.answer.as_ref()?,
+            ))
+        };
+        let answer = work.last.as_ref().map_or(work.said(), |last| last.answer.as_ref());
+        let is_chore = |last: &Exchange| task::is_chore(&last.request.1.text) && last.in_reply_to.is_none();
+        let is_curt =
+            answer.is_none_or(|(_, answer)| work.last.as_ref().is_some_and(is_chore) && answer.text.len() < CURT_BYTES);
+        let mut items: Vec<Item> = answer.map(|answer| whole("Last answer", answer)).into_iter().collect();
+        let postscript = work.last.as_ref().and_then(|last| last.postscript.as_ref());
+        items
+            .extend(postscript.map(|added| self.item("Added later", outline::prose(&added.1.text), added, Form::Line)));
+        // What the agent has found since may overturn an earlier answer, so that is never given alone.
+        let since = work.remarks.iter().filter(|(turn, _)| answer.is_none_or(|answer| answer.0 < *turn));
+        let finding = since.filter(|_| work.ending != Ending::Answered).max_by_key(|(_, said)| said.text.len());
+        items.extend(finding.map(|said| whole("Said while working", said)));
+        items.extend(work.recap.as_ref().map(|recap| whole("Recap", recap)));
+        let earlier = work.earlier.as_ref().filter(|earlier| is_curt && earlier.request.0 >= work.job_start());
+        items.extend(earlier.and_then(to_its_request));
+        // A summary ends with the next steps, which are out of date once the work has gone on.
+        items.extend(work.compaction.as_ref().map(|summary| match answer.filter(|answer| answer.0 > summary.0) {
+            Some(_) => {
+                self.item("Earlier summary, at compaction", outline::prose(&summary.1.text), summary, Form::Line)
+            }
+            None => whole("Summary at compaction", summary),
+        }));
+        items
+    }
+
+    /// The most pressing first.
+    pub fn open_issues(&self) -> Vec<Item> {
+        let (work, session) = (self.work, &self.conversation.session);
+        let mut items = Vec::new();
+        let asker = if work.ending == Ending::Answered { work.said() } else { work.last_call.as_ref() };
+        match (work.question().zip(asker), &work.last) {
+            (Some((question, turn)), _) => {
+                items.push(self.item("The agent asks", with_lead_up(question, &turn.1.text), turn, Form::KeepsItsEnd))
+            }
+            (None, Some(last)) => items.extend(self.unfinished(last)),
+            (None, None) => {}
+        }
+        items.extend(work.failing().map(|failure| self.failure(failure)));
+        items.extend(self.conversation.about.open_todos.iter().map(|todo| {
+            let note = Note::of(
+                session,
+                &todo.subject,
+                session.last_active,
+                Place::new(session.place.file.clone(), todo.line),
+            );
+            Item { label: if todo.is_under_way { "Under way" } else { "To do" }.to_owned(), ..note.into() }
+        }));
+        items
+    }
+
+    fn failure(&self, failure: &Failure) -> Item {
+        let (work, session) = (self.work, &self.conversation.session);
+        let cause = failure.cause.as_ref().map(|cause| format!(" (“{}”)", text::shorten(cause, 100)));
+        let when = match work.last_edit {
+            _ if failure.turn < work.job_start() => "; that was in an earlier job",
+            Some(edit) if edit > failure.turn => "; files were edited after that run",
+            _ => "",
+        };
+        let command = text::shorten(&failure.command, 140).replace('`', "'");
+        let words = format!("`{command}`{}{when}", cause.unwrap_or_default());
+        let place = Place::new(self.conversation.file_of(failure.turn).clone(), failure.line);
+        let note = Note::of(session, words, session.last_active, place);
+        Item { label: "Failed when last run".to_owned(), form: Form::KeepsItsEnd, ..note.into() }
+    }
+
+    /// The request that the agent was working on. What is typed meanwhile only steers it.
+    fn under_way<'a>(&'a self, last: &'a Exchange) -> &'a Numbered {
+        let may_be_aside = self.work.ending == Ending::Working && !task::is_chore(&last.request.1.text);
+        self.work.last_real_request.as_ref().filter(|_| may_be_aside).unwrap_or(&last.request)
+    }
+
+    fn unfinished(&self, last: &Exchange) -> Option<Item> {
+        let work = self.work;
+        let label = match work.ending {
+            Ending::Answered => return None,
+            Ending::Unanswered => "Not answered",
+            Ending::Working => "Not finished",
+            Ending::Interrupted => "Interrupted by the user",
+        };
+        let said = work.said().filter(|_| work.remarks.len() > 1);
+        let said = said.map(|(_, said)| format!("The agent last said: “{}”", start_and_end(&said.text, 220)));
+        let step = work.last_call.as_ref().and_then(|(_, turn)| match &turn.kind {
+            TurnKind::Call(call) => Some(format!("Its last step: {}", call_line(call, &turn.text))),
+            _ => None,
+        });
+        let asked = format!("“{}”.", self.quote(self.under_way(last), 160));
+        Some(self.item(
+            label,
+            text::join([Some(asked), said, step].into_iter().flatten(), " "),
+            &last.request,
+            Form::KeepsItsEnd,
+        ))
+    }
+
+    /// For another conversation's report: one line on what this one left undone, unless a `later` job took it up.
+    pub fn left_undone<'a>(&self, mut later: impl Iterator<Item = &'a Job>) -> Option<Item> {
+        let (work, todos) = (self.work, &self.conversation.about.open_todos);
+        let (last, job) = work.last.as_ref().zip(work.jobs.last())?;
+        let request = self.under_way(last);
+        let undone = match (work.ending, todos.first()) {
+            (Ending::Answered, None) => return None,
+            (Ending::Answered, Some(todo)) => todo.subject.clone(),
+            // A commit or a push that was cut short is no work to take up.
+            _ if task::is_chore(&request.1.text) && last.in_reply_to.is_none() => return None,
+            _ if Intent::of(&request.1.text) < Intent::Question => self.task_of(job),
+            _ => self.quote(request, usize::MAX),
+        };
+        let is_taken_up = later.any(|other| other.takes_up(&undone) || !other.files.is_disjoint(&job.files));
+        let words = format!("“{}”", text::shorten(&undone, 120));
+        (!is_taken_up).then(|| self.item("Left unfinished on this branch", words, request, Form::Line))
+    }
+}
+
+/// The sentence that asks, without what leads up to it or the options after it.
+fn asking_sentence(question: &str) -> String {
+    let end = question.rfind(['?', '？']).map_or(question.len(), |at| question.ceil_char_boundary(at + 1));
+    let start = [". ", "! ", "。"].iter().filter_map(|stop| Some(question[..end].rfind(stop)? + stop.len())).max();
+    end_of(&question[start.unwrap_or(0)..end], 160)
+}
+
+fn some_of(names: &[String], most: usize) -> String {
+    match names.len().checked_sub(most) {
+        Some(more @ 1..) => format!("{} and {more} more", text::join(&names[..most], ", ")),
+        _ => text::join(names, ", "),
+    }
+}
+
+fn edited(status: &WorkStatus) -> Detail {
+    match &status.files[..status.job_files] {
+        [] => Detail { aside: "in earlier jobs", ..Detail::new("Edited", some_of(&status.files, FILES_NAMED)) },
+        own => Detail::new("Edited", some_of(own, FILES_NAMED)),
+    }
+}
+
+/// A line for each of the `most` latest jobs before the current one.
+pub fn earlier_jobs(status: &WorkStatus, most: usize) -> Vec<Detail> {
+    let line = |job: &EarlierJob| {
+        let commit = job.commits.last().map(|last| match job.commits.len() {
+            1 => format!(" ({})", last.id),
+            several => format!(" ({}, the last {})", count(several, "commit"), last.id),
+        });
+        Detail::new("Earlier job", text::shorten(&job.task, 90) + &commit.unwrap_or_default())
+    };
+    let mut lines: Vec<Detail> = status.earlier.iter().take(most).map(line).collect();
+    if let (Some(oldest), more @ 1..) = (lines.last_mut(), status.earlier.len().saturating_sub(most)) {
+        oldest.text += &format!("; {more} more before it");
+    }
+    lines
+}
+
+/// `then` is the conversation's branch.
+fn since_then(git: &GitNews, then: Option<&str>) -> String {
+    let moved = |now: &Option<String>| {
+        let now = now.as_deref().filter(|now| then.is_some_and(|then| then != *now))?;
+        Some(format!("the checkout is now on {now}"))
+    };
+    let parts = match git {
+        GitNews::None => return String::new(),
+        GitNews::Late(branch) => vec![moved(branch), Some("git was too slow to say more; run `git status`".to_owned())],
+        GitNews::Known(Since { commits, uncommitted, branch }) => {
+            let verb = if *uncommitted == 1 { "is" } else { "are" };
+            vec![
+                (*commits > 0).then(|| count(*commits, "commit")),
+                (*uncommitted > 0).then(|| format!("{} {verb} uncommitted", count(*uncommitted, "file"))),
+                moved(branch),
+            ]
+        }
+    };
+    match text::join(parts.into_iter().flatten(), "; ") {
+        all if all.is_empty() => "no new commit, and nothing is uncommitted".to_owned(),
+        all => all,
+    }
+}

@@ -5,6 +5,8 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+#[allow(dead_code, reason = "guards are the first to answer calls and stops")]
+pub mod event;
 mod gemini;
 #[cfg(any(test, fuzzing))]
 pub mod in_memory;

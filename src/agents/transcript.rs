@@ -1,8 +1,10 @@
 //! What an agent's reader is given, and what it gives back.
 
-use std::fs::{self, Metadata};
-use std::path::PathBuf;
+use std::fs::{self, File, Metadata};
+use std::io::{self, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +33,17 @@ impl Transcript {
         let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
         Self { file, part: String::new(), revision: Stamp::from(metadata).revision(), modified }
     }
+}
+
+/// Whether `mark` is in a transcript's `file` after its first `skipped` bytes.
+pub fn holds(file: &Path, skipped: u64, mark: &str) -> io::Result<bool> {
+    if !file.is_file() {
+        return Ok(false);
+    }
+    let mut source = File::open(file)?;
+    source.seek(SeekFrom::Start(skipped))?;
+    let searcher = AhoCorasick::new([mark]).map_err(io::Error::other)?;
+    Ok(searcher.stream_find_iter(source).next().transpose()?.is_some())
 }
 
 /// Where a transcript was recorded, as its first records tell. It does not change as the file grows.

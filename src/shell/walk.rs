@@ -49,7 +49,7 @@ fn read(source: &str, folder: Option<PathBuf>, depth: usize, commands: &mut Vec<
 fn tree_of(source: &str) -> Option<Tree> {
     thread_local! {
         static PARSER: RefCell<Parser> = RefCell::new({
-            let mut parser = Parser::new();
+            let mut parser = Parser::default();
             parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar suits this tree-sitter");
             parser
         });

@@ -119,8 +119,9 @@ fn it_says_how_rules_reach_the_other_agents() {
     assert_verdict(&sandbox, "cursor", "missing", "may run the one in .claude/settings.local.json");
     assert_verdict(&sandbox, "copilot", "no_agent", "");
     for agent in ["pi", "opencode"] {
-        assert_verdict(&sandbox, agent, "unsupported", "through its instruction files");
-        sandbox.refuses(&format!("hook install --agent {agent}"), "so promote them");
+        assert_verdict(&sandbox, agent, "missing", "hook install");
+        sandbox.ok(&format!("hook install --agent {agent}"));
+        assert_verdict(&sandbox, agent, "runs", "dwp-tui-");
     }
 }
 
@@ -154,4 +155,31 @@ fn it_says_which_agents_a_promoted_rule_misses() {
     assert!(shown.contains(sandbox.json("doctor")["index"].as_str().unwrap()));
     sandbox.ok(&format!("corrections promote {id}"));
     assert!(sandbox.ok("doctor").contains("Use pnpm (reaches claude, codex)"));
+}
+
+#[test]
+fn it_knows_where_gemini_and_copilot_run_no_hook() {
+    let sandbox = Sandbox::new();
+    sandbox.write("web/index.html", "");
+    for (agent, file, trust) in [
+        ("gemini", ".gemini/trustedFolders.json", json!({ sandbox.path("web").to_str().unwrap(): "TRUST_PARENT" })),
+        ("copilot", ".copilot/config.json", json!({ "trustedFolders": [sandbox.root] })),
+    ] {
+        sandbox.ok(&format!("hook install --agent {agent}"));
+        assert_verdict(&sandbox, agent, "blocked", "does not trust this folder yet");
+        sandbox.write(&format!("../home/{file}"), trust.to_string());
+        assert_verdict(&sandbox, agent, "runs", "[]");
+    }
+    assert!(verdict_in(&sandbox, "web", "gemini").contains("not read by a session that starts in this subfolder"));
+    assert!(verdict_in(&sandbox, "web", "copilot").starts_with("runs "));
+    sandbox.write(".github/copilot/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_verdict(&sandbox, "copilot", "blocked", "disableAllHooks");
+
+    let command = format!("'{PROGRAM}' hook run --agent gemini");
+    sandbox.write(".gemini/settings.json", settings(json!({ "hooks": handlers(&command) })));
+    assert_verdict(&sandbox, "gemini", "runs", "BeforeAgent hook: it is not installed");
+    sandbox
+        .write(".gemini/settings.json", settings(json!({ "matcher": "startup|resume", "hooks": handlers(&command) })));
+    sandbox.write("../home/.gemini/settings.json", json!({ "hooksConfig": { "disabled": [command] } }).to_string());
+    assert_verdict(&sandbox, "gemini", "blocked", "leaves out new sessions; it is disabled");
 }

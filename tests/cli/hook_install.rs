@@ -34,7 +34,7 @@ fn uninstalling_gives_back_the_very_bytes() {
         sandbox.write(CLAUDE, theirs);
         sandbox.ok("hook install --agent claude");
         assert!(sandbox.ok("hook install --agent claude").contains("already installed"));
-        assert_eq!(sandbox.read(CLAUDE).matches("hook run").count(), 1);
+        assert_eq!(sandbox.read(CLAUDE).matches("hook run\"").count(), 1);
         sandbox.ok("hook uninstall");
         assert_eq!(sandbox.read(CLAUDE), theirs);
     }
@@ -140,19 +140,20 @@ fn each_agent_gets_its_own_entry_and_its_own_shape_of_answer() {
     let sandbox = Sandbox::new();
     sandbox.ok("corrections add 'Use pnpm'");
     let command = |agent: &str| format!("'{PROGRAM}' hook run --agent {agent}");
-    let gemini = json!({ "type": "command", "command": command("gemini"), "timeout": 10_000 });
-    let copilot = json!({ "type": "command", "bash": command("copilot"), "timeoutSec": 10 });
+    let gemini = |more: &str| json!([{ "hooks": [{ "type": "command", "command": command("gemini") + more, "timeout": 10_000 }] }]);
+    let copilot = |more: &str| json!([{ "type": "command", "bash": command("copilot") + more, "timeoutSec": 10 }]);
+    let message = " --event message 2>/dev/null || true";
     for (agent, file, settings, report) in [
         (
             "gemini",
             ".gemini/settings.json",
-            json!({ "hooks": { "SessionStart": [{ "hooks": [gemini] }] } }),
+            json!({ "hooks": { "SessionStart": gemini(""), "BeforeAgent": gemini(message) } }),
             "/hookSpecificOutput/additionalContext",
         ),
         (
             "copilot",
             ".github/hooks/dwp-tui.json",
-            json!({ "version": 1, "hooks": { "sessionStart": [copilot] } }),
+            json!({ "version": 1, "hooks": { "sessionStart": copilot(""), "userPromptSubmitted": copilot(message) } }),
             "/additionalContext",
         ),
         (
@@ -179,7 +180,11 @@ fn an_agent_that_runs_the_claude_code_hook_gets_one_report() {
     sandbox.ok("hook install --agent claude");
     for (agent, event, key) in [
         ("cursor", json!({ "conversation_id": "c", "workspace_roots": [sandbox.root] }), "additional_context"),
-        ("copilot", json!({ "sessionId": "c", "cwd": sandbox.root, "source": "new" }), "additionalContext"),
+        (
+            "copilot",
+            json!({ "hook_event_name": "SessionStart", "cwd": sandbox.root, "source": "new" }),
+            "additionalContext",
+        ),
     ] {
         assert!(answer(&sandbox, "", &event)[key].is_string());
         sandbox.ok(&format!("hook install --agent {agent}"));
@@ -211,4 +216,39 @@ fn installing_twice_leaves_one_entry_that_doctor_finds() {
         sandbox.ok(&format!("hook uninstall {flags}"));
         assert_eq!(sandbox.read(file), theirs);
     }
+}
+
+#[test]
+fn the_skills_come_and_go_with_the_hook_but_anothers_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/skills/start/SKILL.md", "Start the server.");
+    assert!(sandbox.run_with("hook install --agent claude", "").err.contains("start/SKILL.md is someone else's"));
+    sandbox.ok("hook install --agent codex --user");
+    for file in [".claude/skills/recover/SKILL.md", "../home/codex/skills/start/SKILL.md"] {
+        let skill = sandbox.read(file);
+        assert!(skill.contains(PROGRAM) && !skill.contains("!`") && !skill.contains('{'), "{skill}");
+    }
+    sandbox.ok("hook uninstall");
+    sandbox.ok("hook uninstall --user");
+    assert!(!sandbox.path(".claude/skills/recover").exists() && !sandbox.path("../home/codex/skills").exists());
+    assert_eq!(sandbox.read(".claude/skills/start/SKILL.md"), "Start the server.");
+}
+
+#[test]
+fn a_script_for_one_project_lies_in_the_users_folder() {
+    let sandbox = Sandbox::new();
+    for (agent, folder) in [("pi", ".pi/agent/extensions"), ("opencode", ".config/opencode/plugins")] {
+        sandbox.ok(&format!("hook install --agent {agent}"));
+        let script = fs::read_dir(sandbox.home.join(folder)).unwrap().next().unwrap().unwrap().path();
+        let source = fs::read_to_string(&script).unwrap();
+        assert!(source.contains(&format!("\"project\":{}", json!(sandbox.root))), "{source}");
+        assert!(sandbox.ok(&format!("hook install --agent {agent}")).contains("already installed"));
+        let hooks = sandbox.json("doctor")["hooks"].clone();
+        assert!(hooks.as_array().unwrap().iter().any(|hook| hook["file"] == json!(script) && hook["runs"] == true));
+        sandbox.ok("hook uninstall");
+        assert!(!sandbox.home.join(folder).exists());
+        sandbox.write(&format!("../home/{folder}/dwp-tui.js"), "// Mine.");
+        sandbox.refuses(&format!("hook install --agent {agent} --user"), "is not a script of ours");
+    }
+    assert_eq!(fs::read_dir(&sandbox.root).unwrap().count(), 1, "only .git is there");
 }

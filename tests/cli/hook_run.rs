@@ -52,7 +52,8 @@ fn a_conversation_that_goes_on_gets_only_the_corrections_that_are_new_to_it() {
     let fork = |seconds: Option<u32>| {
         context(&sandbox, json!({ "source": "fork", "session_id": "new", "seconds_since_last_response": seconds }))
     };
-    assert_eq!([fork(Some(3600)), fork(Some(0)), fork(None)], [resumed, String::new(), String::new()]);
+    assert_eq!([fork(Some(3600)), fork(Some(0))], [resumed, String::new()]);
+    assert!(fork(None).contains("- Fares are whole cents"), "with no telling what it has, it gets all");
 }
 
 #[test]
@@ -81,6 +82,7 @@ fn nothing_fails_the_agents_start() {
     let mut child = sandbox
         .command(PROGRAM)
         .args(["hook", "run"])
+        .env_remove("DWP_TUI_HOOK_TIMEOUT_MS")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
@@ -88,4 +90,62 @@ fn nothing_fails_the_agents_start() {
         .unwrap();
     let _left_open = child.stdin.take();
     assert!(child.wait_with_output().unwrap().status.success());
+}
+
+/// What `hook run` prints with these options, or null.
+fn reply(sandbox: &Sandbox, options: &str, mut event: Value) -> Value {
+    event["cwd"] = json!(sandbox.root);
+    let outcome = sandbox.run_with(&format!("hook run {options}"), &event.to_string());
+    assert_eq!((outcome.code, outcome.err.as_str()), (0, ""));
+    if outcome.out.is_empty() { Value::Null } else { serde_json::from_str(&outcome.out).unwrap() }
+}
+
+#[test]
+fn only_a_start_is_answered_with_the_report() {
+    let sandbox = Sandbox::with_trail(correction("Use pnpm"));
+    for name in ["PreToolUse", "PostToolUse", "Stop", "UserPromptSubmit", "SomethingNew"] {
+        assert_eq!(reply(&sandbox, "", json!({ "hook_event_name": name, "session_id": "s" })), Value::Null, "{name}");
+    }
+    assert_eq!(reply(&sandbox, "--event call", json!({})), Value::Null);
+}
+
+#[test]
+fn a_subagent_gets_the_rules_that_it_would_lack() {
+    let sandbox = Sandbox::new();
+    sandbox.conversation("own", &sandbox.root, [user("Add fares"), agent("Added.")]);
+    sandbox.ok("corrections add 'Use pnpm' --promote");
+    sandbox.ok("corrections add 'Fares are whole cents'");
+    let given = |mut event: Value| {
+        event["hook_event_name"] = json!("SubagentStart");
+        let reply = reply(&sandbox, "", event).to_string();
+        ["SubagentStart", "whole cents", "pnpm", "Add fares"].map(|words| reply.contains(words))
+    };
+    assert_eq!(given(json!({ "agent_type": "general-purpose" })), [true, true, false, false]);
+    assert_eq!(given(json!({ "agent_type": "Explore" })), [true, true, true, false]);
+    sandbox.write("../rollout-1.jsonl", r#"{"type":"session_meta","payload":{"id":"b","forked_from_id":"a"}}"#);
+    assert_eq!(given(json!({ "transcript_path": sandbox.path("../rollout-1.jsonl") })), [false; 4]);
+}
+
+#[test]
+fn an_agent_that_loses_the_report_gets_it_once_with_the_next_message() {
+    let sandbox = Sandbox::with_trail(correction("Use pnpm"));
+    let is_given = |name: &str, source: &str| {
+        let event = json!({ "hook_event_name": name, "source": source, "session_id": "s", "transcript_path": sandbox.path("../chat.jsonl") });
+        let reply = &reply(&sandbox, "--agent gemini", event)["hookSpecificOutput"];
+        reply["hookEventName"] == name && reply["additionalContext"].as_str().unwrap().contains("Use pnpm")
+    };
+    let messages = || [is_given("BeforeAgent", ""), is_given("BeforeAgent", "")];
+    for (source, is_owed) in [("startup", false), ("resume", true), ("clear", true)] {
+        assert!(is_given("SessionStart", source));
+        assert_eq!(messages(), [is_owed, false], "{source}");
+    }
+    sandbox.write(
+        "../chat.jsonl",
+        concat!(
+            r#"{"projectHash":"h"}"#,
+            "\n",
+            r#"{"type":"user","content":"<state_snapshot>Fares.</state_snapshot>"}"#
+        ),
+    );
+    assert_eq!(messages(), [true, false]);
 }

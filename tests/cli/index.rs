@@ -110,7 +110,9 @@ fn a_locked_index_fails_neither_the_hook_nor_a_decision() {
     rival.execute_batch("BEGIN EXCLUSIVE").unwrap();
     sandbox.conversation("two", &sandbox.root, [user("Sort the berths by length"), agent("Done.")]);
     sandbox.ok(&format!("corrections confirm {rule}"));
-    assert!(sandbox.ok("hook run").contains("never round"));
+    let mut hook = sandbox.command(crate::sandbox::PROGRAM);
+    let printed = hook.args(["hook", "run"]).env("DWP_TUI_HOOK_TIMEOUT_MS", "10000").output().unwrap().stdout;
+    assert!(String::from_utf8(printed).unwrap().contains("never round"));
 }
 
 #[test]

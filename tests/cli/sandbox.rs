@@ -48,6 +48,8 @@ impl Sandbox {
             ("CODEX_HOME", self.home.join("codex")),
             ("TZ", "UTC".into()),
             ("PATH", path),
+            // The hook gives less when it runs out of time, as it could on a busy machine.
+            ("DWP_TUI_HOOK_TIMEOUT_MS", "600000".into()),
         ]
     }
 
@@ -57,14 +59,7 @@ impl Sandbox {
         command
     }
 
-    /// The hook gives less when it runs out of time, as it can on a busy machine, so it is then run again.
     pub fn run_with(&self, line: &str, input: &str) -> Outcome {
-        let is_late = |run: &Outcome| run.out.contains("no time to read") || run.err.contains("be read in time");
-        let mut runs = std::iter::repeat_with(|| self.run_once(line, input)).take(20);
-        runs.find(|run| !is_late(run)).expect("the hook never had time to read everything")
-    }
-
-    fn run_once(&self, line: &str, input: &str) -> Outcome {
         let mut command = self.command(PROGRAM);
         let mut child = command
             .args(shell_words::split(line).unwrap())

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::Claude;
 use crate::agents::agent::Agent;
+use crate::agents::event::{Event, EventKind, Inheritance, Moment};
 use crate::agents::setup::{Hook, HookEntry, HookScope, InstructionFiles, Obstacle, Setup, Site};
+use crate::files::homes::Homes;
+use crate::files::json::Object;
 use crate::files::place::resolved;
 use crate::files::workspace::Workspace;
 
@@ -32,9 +35,9 @@ impl Setup for Claude {
         if project.is_empty() {
             project = on_the_way(&["AGENTS.md"]);
         }
-        project.extend(site.folders.iter().flat_map(|folder| standing_rules(site, &folder.join(".claude"))));
+        project.extend(site.folders.iter().flat_map(|folder| site.standing_rules(&folder.join(".claude"))));
         InstructionFiles {
-            user: [site.all_of(&home, &["CLAUDE.md"]), standing_rules(site, &home)].concat(),
+            user: [site.all_of(&home, &["CLAUDE.md"]), site.standing_rules(&home)].concat(),
             project,
             user_targets: vec![user_file],
             project_targets: ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"].map(|name| site.root().join(name)).into(),
@@ -43,16 +46,9 @@ impl Setup for Claude {
         }
     }
 
-    fn hook(&self) -> Option<&dyn Hook> {
-        Some(self)
+    fn hook(&self) -> &dyn Hook {
+        self
     }
-}
-
-/// A file of rules that names `paths` is loaded only when one of them is touched.
-fn standing_rules(site: &Site, folder: &Path) -> Vec<PathBuf> {
-    let mut files = site.files_under(&folder.join("rules"), "md");
-    files.retain(|file| site.front_matter(file, "paths").is_none());
-    files
 }
 
 /// The project's settings, which some other agents run hooks from too.
@@ -98,12 +94,28 @@ impl Hook for Claude {
         }
         let is_read_from_start = entry.file.ends_with(SHARED_SETTINGS) || site.workspace.git.is_none();
         if entry.scope == HookScope::Project && is_read_from_start && !entry.file.starts_with(site.start()) {
-            obstacles.push(Obstacle::new(
-                format!("{} is not read by a session that starts in this subfolder", site.label(&entry.file)),
-                "Start in the project's root, or run `dwp-tui hook install --user`.",
-            ));
+            obstacles.push(Obstacle::not_read_from_here(site, entry));
         }
         obstacles
+    }
+
+    fn skills_folder(&self, workspace: &Workspace, scope: HookScope) -> Option<PathBuf> {
+        Some(match scope {
+            HookScope::User => self.home(&workspace.homes).join("skills"),
+            HookScope::Project => workspace.root.join(".claude").join("skills"),
+        })
+    }
+
+    fn event(&self, kind: Option<EventKind>, input: &Object, _homes: &Homes) -> Event {
+        let mut event = self.format().event(kind, input);
+        if let Moment::SubagentStart(inheritance) = &mut event.moment {
+            *inheritance = match input.get("agent_type").name() {
+                "Explore" | "Plan" => Inheritance::Nothing,
+                "fork" => Inheritance::History,
+                _ => Inheritance::InstructionFiles,
+            };
+        }
+        event
     }
 
     fn condition(&self, _entry: &HookEntry) -> Option<&'static str> {

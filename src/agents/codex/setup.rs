@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::Codex;
+use super::{Codex, Reader};
 use crate::agents::agent::Agent;
+use crate::agents::event::{Event, EventKind, Inheritance, Moment};
+use crate::agents::reading::lines;
 use crate::agents::setup::{
     Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Obstacle, Repeats, Setup, Site,
 };
+use crate::files::homes::Homes;
+use crate::files::json::Object;
 use crate::files::place::resolved;
 use crate::files::whole::read_text;
 use crate::files::workspace::Workspace;
@@ -44,8 +48,8 @@ impl Setup for Codex {
         }
     }
 
-    fn hook(&self) -> Option<&dyn Hook> {
-        Some(self)
+    fn hook(&self) -> &dyn Hook {
+        self
     }
 }
 
@@ -93,7 +97,36 @@ impl Hook for Codex {
     }
 
     fn format(&self) -> HookFormat {
-        HookFormat { nesting: Nesting::GroupedByPosition, repeats: Repeats::RunEach, ..HookFormat::DEFAULT }
+        HookFormat {
+            run_tools: &["Bash"],
+            edit_tools: &["Edit", "Write", "apply_patch"],
+            nesting: Nesting::GroupedByPosition,
+            repeats: Repeats::RunEach,
+            ..HookFormat::DEFAULT
+        }
+    }
+
+    /// `.agents/skills` would do too, but other agents read that.
+    fn skills_folder(&self, workspace: &Workspace, scope: HookScope) -> Option<PathBuf> {
+        Some(match scope {
+            HookScope::User => self.home(&workspace.homes).join("skills"),
+            HookScope::Project => workspace.root.join(".codex").join("skills"),
+        })
+    }
+
+    fn recognises(&self, input: &Object, _homes: &Homes) -> bool {
+        input.has("turn_id") || input.get("transcript_path").name().contains("rollout-")
+    }
+
+    fn event(&self, kind: Option<EventKind>, input: &Object, _homes: &Homes) -> Event {
+        let mut event = self.format().event(kind, input);
+        if let (Moment::SubagentStart(inheritance), Some(own)) = (&mut event.moment, &event.transcript)
+            && lines::find::<Reader, _>(own, |first| Some(first.payload.object()?.forked_from_id.exists()))
+                == Some(true)
+        {
+            *inheritance = Inheritance::History;
+        }
+        event
     }
 
     fn reads_comments(&self) -> bool {
@@ -128,7 +161,7 @@ impl Hook for Codex {
 
 fn missing_approval(site: &Site, entry: &HookEntry) -> Option<Obstacle> {
     let config = site.settings(&user_config(site));
-    let position = format!(":session_start:{}:{}", entry.group, entry.position);
+    let position = format!(":{}:{}:{}", approval_name(entry.kind), entry.group, entry.position);
     let is_ours =
         |key: &str| key.strip_suffix(&position).is_some_and(|file| resolved(Path::new(file)) == resolved(&entry.file));
     let mut states = config["hooks"]["state"].as_object().into_iter().flatten();
@@ -144,6 +177,16 @@ fn missing_approval(site: &Site, entry: &HookEntry) -> Option<Obstacle> {
     }
 }
 
+fn approval_name(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::Start => "session_start",
+        EventKind::SubagentStart => "subagent_start",
+        EventKind::Message => "user_prompt_submit",
+        EventKind::Call => "pre_tool_use",
+        EventKind::Stop => "stop",
+    }
+}
+
 /// What Codex stores on approval: the hash of the entry with its defaults filled in, as JSON with sorted keys.
 fn approval_hash(entry: &HookEntry) -> String {
     let mut handler = json!({ "type": "command", "command": entry.command, "timeout": 600, "async": false });
@@ -152,7 +195,7 @@ fn approval_hash(entry: &HookEntry) -> String {
             handler[key] = value.clone();
         }
     }
-    let mut identity = json!({ "event_name": "session_start", "hooks": [handler] });
+    let mut identity = json!({ "event_name": approval_name(entry.kind), "hooks": [handler] });
     if let Some(matcher) = &entry.matcher {
         identity["matcher"] = json!(matcher);
     }

@@ -6,11 +6,16 @@ use serde_json::{Value, json};
 
 use super::Cursor;
 use crate::agents::claude;
-use crate::agents::setup::{Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Repeats, Setup, Site};
+use crate::agents::event::{EventKind, Verdict};
+use crate::agents::setup::{
+    Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Repeats, Setup, Site,
+};
+use crate::files::homes::Homes;
+use crate::files::json::Object;
 use crate::files::workspace::Workspace;
 
 impl Setup for Cursor {
-    /// Its user-wide rules are in its settings, not in a file.
+    /// Its user-wide rules are in its settings, not in a file. Only its CLI loads `CLAUDE.md`, so that is not counted on.
     fn instructions(&self, site: &Site) -> InstructionFiles {
         let mut rules = site.files_under(&site.root().join(".cursor").join("rules"), "mdc");
         rules.retain(|file| site.front_matter(file, "alwaysApply").is_some_and(|value| value == "true"));
@@ -21,8 +26,8 @@ impl Setup for Cursor {
         }
     }
 
-    fn hook(&self) -> Option<&dyn Hook> {
-        Some(self)
+    fn hook(&self) -> &dyn Hook {
+        self
     }
 }
 
@@ -36,16 +41,24 @@ impl Hook for Cursor {
     }
 
     fn borrowed_files(&self, site: &Site) -> Vec<PathBuf> {
-        claude::project_settings(site)
+        [claude::project_settings(site), vec![site.homes().home.join(".claude").join("settings.json")]].concat()
     }
 
     fn format(&self) -> HookFormat {
         HookFormat {
-            event: "sessionStart",
+            events: &[
+                (EventKind::Start, "sessionStart"),
+                (EventKind::Message, "beforeSubmitPrompt"),
+                (EventKind::Call, "preToolUse"),
+                (EventKind::Stop, "stop"),
+            ],
+            run_tools: &["Shell"],
+            edit_tools: &["Write", "Delete"],
             nesting: Nesting::Flat,
             arguments: "hook run --agent cursor",
             handler: |command| json!({ "command": command }),
-            command_key: "command",
+            command_keys: &["command"],
+            script: None,
             version: Some(1),
             repeats: Repeats::RunEach,
         }
@@ -55,11 +68,24 @@ impl Hook for Cursor {
         (entry.scope == HookScope::Project).then_some("Cursor runs it only in a folder that you have trusted.")
     }
 
-    fn recognises(&self, event: &Value) -> bool {
-        event.get("conversation_id").is_some() || event.get("workspace_roots").is_some()
+    fn recognises(&self, input: &Object, _homes: &Homes) -> bool {
+        input.has("conversation_id") || input.has("workspace_roots")
     }
 
-    fn envelope(&self, report: &str) -> Value {
-        json!({ "additional_context": report })
+    fn reply(&self, kind: EventKind, _input: &Object, verdict: &Verdict) -> Option<Value> {
+        match verdict {
+            // It takes no context with a message.
+            Verdict::Context(words) if kind == EventKind::Start => Some(json!({ "additional_context": words })),
+            Verdict::Refuse(reason) => {
+                Some(json!({ "permission": "deny", "agent_message": reason, "user_message": reason }))
+            }
+            Verdict::Hold(reason) => Some(json!({ "followup_message": reason })),
+            Verdict::Pass | Verdict::Context(_) => None,
+        }
+    }
+
+    /// Its documentation does not say, so the rules are given again.
+    fn forgetting(&self) -> Forgetting {
+        Forgetting { at_resume: true, ..Forgetting::default() }
     }
 }

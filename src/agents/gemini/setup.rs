@@ -1,21 +1,28 @@
 //! The hook and the instruction files of Gemini CLI.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Gemini;
 use crate::agents::agent::Agent;
-use crate::agents::setup::{Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Obstacle, Setup, Site};
+use crate::agents::event::{EventKind, StartCause, Verdict};
+use crate::agents::setup::{
+    Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Obstacle, Setup, Site,
+};
+use crate::files::json::Object;
+use crate::files::place::resolved;
 use crate::files::workspace::Workspace;
 
 impl Setup for Gemini {
     fn instructions(&self, site: &Site) -> InstructionFiles {
         let (home, (names, refusal)) = (self.home(site.homes()), file_names(site));
+        // The usual name is loaded whatever the setting says.
+        let loaded: Vec<&str> = names.iter().map(String::as_str).filter(|name| *name != USUAL).chain([USUAL]).collect();
         let at_root = ["AGENTS.md"].into_iter().chain(names.iter().map(String::as_str));
         InstructionFiles {
-            user: site.all_of(&home, &names),
-            project: site.folders.iter().flat_map(|folder| site.all_of(folder, &names)).collect(),
+            user: site.all_of(&home, &loaded),
+            project: site.folders.iter().flat_map(|folder| site.all_of(folder, &loaded)).collect(),
             user_targets: names.iter().map(|name| home.join(name)).collect(),
             project_targets: at_root.map(|name| site.root().join(name)).collect(),
             import_hops: 5,
@@ -24,20 +31,42 @@ impl Setup for Gemini {
         }
     }
 
-    fn hook(&self) -> Option<&dyn Hook> {
-        Some(self)
+    fn hook(&self) -> &dyn Hook {
+        self
     }
+}
+
+const USUAL: &str = "GEMINI.md";
+
+/// The settings that count, the stronger first. A project's are read only from the folder in which it starts.
+fn settings_files(site: &Site) -> [PathBuf; 2] {
+    [site.start().join(".gemini").join("settings.json"), Gemini.file(site.workspace, HookScope::User)]
 }
 
 /// What `context.fileName` names, in the project's settings or else the user's.
 fn file_names(site: &Site) -> (Vec<String>, Option<String>) {
-    let named_in = |scope| {
-        let file = Gemini.file(site.workspace, scope);
-        let (names, refusal) = site.file_names(&file, "context.fileName", &site.settings(&file)["context"]["fileName"]);
+    let named_in = |file: &PathBuf| {
+        let (names, refusal) = site.file_names(file, "context.fileName", &site.settings(file)["context"]["fileName"]);
         (!names.is_empty() || refusal.is_some()).then_some((names, refusal))
     };
-    let named = named_in(HookScope::Project).or_else(|| named_in(HookScope::User));
-    named.unwrap_or_else(|| (vec!["GEMINI.md".to_owned()], None))
+    settings_files(site).iter().find_map(named_in).unwrap_or_else(|| (vec![USUAL.to_owned()], None))
+}
+
+/// Whether it trusts the folder in which it starts. `None` where it has yet to ask.
+fn trust(site: &Site) -> Option<bool> {
+    let [_, user] = settings_files(site);
+    if let Some(forced) = site.homes().variable("GEMINI_CLI_TRUST_WORKSPACE") {
+        return Some(forced == Path::new("true"));
+    } else if site.settings(&user)["security"]["folderTrust"]["enabled"] == false {
+        return Some(true);
+    }
+    let answers = site.settings(&user.with_file_name("trustedFolders.json"));
+    let covers = |(folder, answer): &(&String, &Value)| {
+        let folder = resolved(Path::new(folder));
+        site.start().starts_with(folder.parent().filter(|_| *answer == "TRUST_PARENT").unwrap_or(&folder))
+    };
+    let (_, answer) = answers.as_object()?.iter().filter(covers).max_by_key(|(folder, _)| folder.len())?;
+    Some(answer != "DO_NOT_TRUST")
 }
 
 impl Hook for Gemini {
@@ -50,6 +79,14 @@ impl Hook for Gemini {
 
     fn format(&self) -> HookFormat {
         HookFormat {
+            events: &[
+                (EventKind::Start, "SessionStart"),
+                (EventKind::Message, "BeforeAgent"),
+                (EventKind::Call, "BeforeTool"),
+                (EventKind::Stop, "AfterAgent"),
+            ],
+            run_tools: &["run_shell_command"],
+            edit_tools: &["write_file", "replace"],
             arguments: "hook run --agent gemini",
             // Its timeout is in milliseconds.
             handler: |command| json!({ "type": "command", "command": command, "timeout": 10_000 }),
@@ -57,15 +94,65 @@ impl Hook for Gemini {
         }
     }
 
-    fn obstacles(&self, site: &Site, _entry: &HookEntry) -> Vec<Obstacle> {
-        let files = [HookScope::Project, HookScope::User].map(|scope| self.file(site.workspace, scope));
+    fn other_files(&self, site: &Site) -> Vec<PathBuf> {
+        settings_files(site).into()
+    }
+
+    fn obstacles(&self, site: &Site, entry: &HookEntry) -> Vec<Obstacle> {
+        let (files, mut obstacles) = (settings_files(site), Vec::new());
         let switch =
             files.iter().find_map(|file| Some((file, site.settings(file)["hooksConfig"]["enabled"].as_bool()?)));
-        let Some((file, false)) = switch else { return Vec::new() };
-        vec![Obstacle::new(
-            format!("all hooks are turned off in {}", site.label(file)),
-            "Set `hooksConfig.enabled` to true there.",
-        )]
+        if let Some((file, false)) = switch {
+            obstacles.push(Obstacle::new(
+                format!("all hooks are turned off in {}", site.label(file)),
+                "Set `hooksConfig.enabled` to true there.",
+            ));
+        }
+        let name = entry.handler.get("name").unwrap_or(&entry.handler["command"]);
+        let disables = |file: &&PathBuf| {
+            site.settings(file)["hooksConfig"]["disabled"].as_array().is_some_and(|all| all.contains(name))
+        };
+        obstacles.extend(files.iter().find(disables).map(|file| {
+            Obstacle::new(
+                format!("it is disabled in {}", site.label(file)),
+                "Take it out of `hooksConfig.disabled` there.",
+            )
+        }));
+        if entry.scope == HookScope::Project && entry.file != files[0] {
+            obstacles.push(Obstacle::not_read_from_here(site, entry));
+        }
+        match trust(site) {
+            Some(true) => {}
+            Some(false) => obstacles.push(Obstacle::new(
+                "Gemini CLI does not trust this folder",
+                "Start it here, and trust the folder in /permissions.",
+            )),
+            None => obstacles.push(Obstacle::new(
+                "Gemini CLI does not trust this folder yet",
+                "Start it here, and trust the folder.",
+            )),
+        }
+        obstacles
+    }
+
+    /// For a start, a matcher is one exact word.
+    fn matches_startup(&self, matcher: &str) -> bool {
+        matches!(matcher.trim(), "" | "*" | "startup")
+    }
+
+    fn reply(&self, kind: EventKind, _input: &Object, verdict: &Verdict) -> Option<Value> {
+        match verdict {
+            Verdict::Refuse(reason) => Some(json!({ "decision": "deny", "reason": reason })),
+            _ => self.format().reply(kind, verdict),
+        }
+    }
+
+    fn forgetting(&self) -> Forgetting {
+        Forgetting {
+            at_resume: true,
+            ignored_starts: &[StartCause::Resume, StartCause::Clear],
+            compaction_mark: Some("</state_snapshot>"),
+        }
     }
 
     fn condition(&self, entry: &HookEntry) -> Option<&'static str> {

@@ -11,12 +11,15 @@ use std::path::{Path, PathBuf};
 use super::agent::{Agent, Commands};
 use super::reading::listing::stem;
 use super::reading::{database, whole};
-use super::setup::{InstructionFiles, Setup, Site};
+use super::setup::{Forgetting, Hook, HookFormat, HookScope, InstructionFiles, Setup, Site, script_file};
 use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
 use crate::files::workspace::Workspace;
+
+/// It loads the first of these that it finds.
+const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
 
 pub struct OpenCode;
 
@@ -108,15 +111,42 @@ impl Setup for OpenCode {
         let on_the_way = |name: &str| -> Vec<PathBuf> {
             site.folders.iter().flat_map(|folder| site.all_of(folder, &[name])).collect()
         };
-        let own = on_the_way("AGENTS.md");
+        // Only 1.x falls back on other agents' files. It looks for Claude Code's here, wherever that was moved.
+        let user_files =
+            [config_folder(site.homes()).join("AGENTS.md"), site.homes().home.join(".claude").join("CLAUDE.md")];
+        let existing = |files: &[PathBuf]| files.iter().filter(|file| site.has(file)).cloned().collect::<Vec<_>>();
+        let at_root = NAMES.map(|name| site.root().join(name));
         InstructionFiles {
-            user: site.all_of(&config_folder(site.homes()), &["AGENTS.md"]),
-            // Only 1.x falls back on it.
-            project: if own.is_empty() { on_the_way("CLAUDE.md") } else { own },
-            user_targets: vec![config_folder(site.homes()).join("AGENTS.md")],
-            project_targets: ["AGENTS.md", "CLAUDE.md"].map(|name| site.root().join(name)).into(),
+            user: existing(&user_files).into_iter().take(1).collect(),
+            project: NAMES.into_iter().map(on_the_way).find(|files| !files.is_empty()).unwrap_or_default(),
+            user_targets: [&user_files[..1], &existing(&user_files[1..])].concat(),
+            project_targets: [&at_root[..2], &existing(&at_root[2..])].concat(),
             ..InstructionFiles::default()
         }
+    }
+
+    fn hook(&self) -> &dyn Hook {
+        self
+    }
+}
+
+impl Hook for OpenCode {
+    fn file(&self, workspace: &Workspace, scope: HookScope) -> PathBuf {
+        script_file(&config_folder(&workspace.homes).join("plugins"), workspace, scope)
+    }
+
+    fn format(&self) -> HookFormat {
+        HookFormat {
+            run_tools: &["bash", "shell"],
+            edit_tools: &["edit", "write", "multiedit", "patch", "apply_patch"],
+            arguments: "hook run --agent opencode",
+            script: Some(concat!(include_str!("../setup/script.js"), include_str!("plugin.js"))),
+            ..HookFormat::SCRIPTED
+        }
+    }
+
+    fn forgetting(&self) -> Forgetting {
+        Forgetting { at_resume: true, ..Forgetting::default() }
     }
 }
 

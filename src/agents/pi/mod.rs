@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 pub use self::reader::Reader;
 use super::agent::{Agent, Commands};
+use super::event::EventKind;
 use super::reading::lines;
 use super::reading::listing::{Layout, is_json_lines};
-use super::setup::{InstructionFiles, Setup, Site};
+use super::setup::{Hook, HookFormat, HookScope, InstructionFiles, Setup, Site, script_file};
 use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
@@ -22,7 +23,7 @@ use crate::files::workspace::Workspace;
 const LAYOUT: Layout =
     Layout { depths: 1..=2, is_transcript: is_json_lines, may_hold_some: |names| names[0].starts_with("--") };
 /// In each folder it loads the first of these.
-const INSTRUCTIONS: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
+const INSTRUCTIONS: [&str; 5] = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 
 pub struct Pi;
 
@@ -104,6 +105,32 @@ impl Setup for Pi {
             user_targets: targets(&home),
             project_targets: targets(site.root()),
             ..InstructionFiles::default()
+        }
+    }
+
+    fn hook(&self) -> &dyn Hook {
+        self
+    }
+}
+
+impl Hook for Pi {
+    fn file(&self, workspace: &Workspace, scope: HookScope) -> PathBuf {
+        script_file(&self.home(&workspace.homes).join("extensions"), workspace, scope)
+    }
+
+    fn format(&self) -> HookFormat {
+        HookFormat {
+            events: &[
+                (EventKind::Start, "SessionStart"),
+                (EventKind::Message, "UserPromptSubmit"),
+                (EventKind::Call, "PreToolUse"),
+                (EventKind::Stop, "Stop"),
+            ],
+            run_tools: &["bash", "powershell"],
+            edit_tools: &["edit", "write"],
+            arguments: "hook run --agent pi",
+            script: Some(concat!(include_str!("../setup/script.js"), include_str!("extension.js"))),
+            ..HookFormat::SCRIPTED
         }
     }
 }

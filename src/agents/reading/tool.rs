@@ -6,10 +6,6 @@ use crate::files::json::Json;
 use crate::model::turn::ToolAction;
 use crate::text;
 
-const COMMAND_KEYS: [&str; 2] = ["command", "cmd"];
-const FOLDER_KEYS: [&str; 4] = ["workdir", "working_directory", "dir_path", "cwd"];
-const FILE_KEYS: [&str; 6] = ["file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path"];
-const PATCH_KEYS: [&str; 3] = ["patchText", "patch", "input"];
 /// What says most about any other call, best first.
 const SUBJECT_KEYS: [&str; 20] = [
     "command",
@@ -46,6 +42,11 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    pub const COMMAND_KEYS: [&'static str; 2] = ["command", "cmd"];
+    pub const FOLDER_KEYS: [&'static str; 4] = ["workdir", "working_directory", "dir_path", "cwd"];
+    pub const FILE_KEYS: [&'static str; 6] =
+        ["file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path"];
+    pub const PATCH_KEYS: [&'static str; 3] = ["patchText", "patch", "input"];
     pub const USERS_OWN: &'static str = "user_shell";
 
     pub fn new(id: Json<'a>, tool: &'a str, action: ToolAction, subject: impl Into<Cow<'a, str>>) -> Self {
@@ -66,10 +67,10 @@ impl<'a> Call<'a> {
         };
         let text_of = |keys: &[&str]| first(keys).unwrap_or_default().text();
         let subject = match action {
-            ToolAction::Run => command(first(&COMMAND_KEYS).unwrap_or_default()),
-            ToolAction::Edit => match first(&FILE_KEYS) {
+            ToolAction::Run => command(first(&Self::COMMAND_KEYS).unwrap_or_default()),
+            ToolAction::Edit => match first(&Self::FILE_KEYS) {
                 Some(file) => file.text(),
-                None => patched_files(&first(&PATCH_KEYS).unwrap_or(arguments).text()).into(),
+                None => patched_files(&first(&Self::PATCH_KEYS).unwrap_or(arguments).text()).into(),
             },
             ToolAction::Ask => {
                 let questions = first(&["questions"]).map_or_else(|| vec![arguments], Json::items);
@@ -83,7 +84,7 @@ impl<'a> Call<'a> {
                 first(&SUBJECT_KEYS).filter(|value| !value.is_object()).or_else(first_text).unwrap_or_default().text()
             }
         };
-        Self { id: id.text(), tool: tool.text(), action, subject, folder: first(&FOLDER_KEYS).map(Json::text) }
+        Self { id: id.text(), tool: tool.text(), action, subject, folder: first(&Self::FOLDER_KEYS).map(Json::text) }
     }
 }
 

@@ -10,10 +10,7 @@ pub trait Setup {
     /// promoting asks what would be loaded if a file were created.
     fn instructions(&self, site: &Site) -> InstructionFiles;
 
-    /// `None` for an agent that cannot run a command when a session starts.
-    fn hook(&self) -> Option<&dyn Hook> {
-        None
-    }
+    fn hook(&self) -> &dyn Hook;
 }
 
 #[derive(Clone, Debug, Default)]

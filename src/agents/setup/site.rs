@@ -129,6 +129,13 @@ impl<'a> Site<'a> {
         found
     }
 
+    /// The files under `folder/rules` that are always loaded. One that names `paths` waits until they are touched.
+    pub fn standing_rules(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut files = self.files_under(&folder.join("rules"), "md");
+        files.retain(|file| self.front_matter(file, "paths").is_none());
+        files
+    }
+
     /// What follows `key:` on its line of a Markdown file's front matter.
     pub fn front_matter(&self, file: &Path, key: &str) -> Option<String> {
         let matter = self.files.text(file, |source, _| {

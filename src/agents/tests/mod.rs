@@ -6,6 +6,7 @@ mod copilot;
 mod cursor;
 mod files;
 mod gemini;
+mod hooks;
 mod opencode;
 mod pi;
 mod story;

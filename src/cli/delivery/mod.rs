@@ -6,11 +6,14 @@ mod hook;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
+use strum::VariantArray;
 
 use super::options::{Global, agent_parser, example};
 use super::output::Printer;
 use crate::agents::Agent;
+use crate::agents::event::EventKind;
 use crate::agents::setup::HookScope;
 use crate::ops::delivery;
 use crate::text::problem::Result;
@@ -44,15 +47,24 @@ pub struct HookPlace {
 
 #[derive(Debug, Subcommand)]
 pub enum HookCommand {
-    /// Answer an agent's SessionStart event, read from standard input
+    /// Answer an agent's event, read from standard input
     #[command(after_help = example!("hook run < /dev/null"))]
-    Run,
-    /// Add the hook to the agent's settings, keeping all else in them
+    Run {
+        /// What the event is [default: what it says of itself, or else a start]
+        #[arg(long, value_parser = event_parser())]
+        event: Option<EventKind>,
+    },
+    /// Add the hook to the agent's settings, keeping all else in them, and write the skills `recover` and `start`
     #[command(after_help = example!("hook install --agent codex --user"))]
     Install(HookPlace),
-    /// Take the hook out of the agent's settings
+    /// Take the hook out of the agent's settings, and remove the skills
     #[command(after_help = example!("hook uninstall"))]
     Uninstall(HookPlace),
+}
+
+fn event_parser() -> impl TypedValueParser<Value = EventKind> {
+    PossibleValuesParser::new(EventKind::VARIANTS.iter().map(|kind| kind.name()))
+        .try_map(|name| name.parse::<EventKind>())
 }
 
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
@@ -61,7 +73,7 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
         Command::Hook { agent, command } => (agent, command),
     };
     let (change, place): (fn(_, _, _) -> _, _) = match command {
-        HookCommand::Run => return Ok(hook::run(global.clone(), agent)),
+        HookCommand::Run { event } => return Ok(hook::run(global.clone(), agent, event)),
         HookCommand::Install(place) => (delivery::install, place),
         HookCommand::Uninstall(place) => (delivery::uninstall, place),
     };

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::hooks::{self, HookState};
+use crate::agents::event::EventKind;
 use crate::agents::setup::Site;
 use crate::agents::{self, Agent};
 use crate::files::place::{Place, Warning};
@@ -161,18 +162,17 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
 }
 
 fn hook_files(site: &Site, agent: &'static dyn Agent) -> Vec<Hook> {
-    let Some(hook) = agent.hook() else { return Vec::new() };
-    let entries = hooks::entries(site, hook);
+    let entries = hooks::entries(site, agent);
     let describe = |(file, _): (PathBuf, _)| {
-        let mut own = entries.iter().filter(|entry| entry.file == file).peekable();
+        let mut own = entries.iter().filter(|entry| entry.file == file && entry.kind == EventKind::Start).peekable();
         Hook {
             agent: agent.name(),
             file: path(&file),
             installed: own.peek().is_some(),
-            runs: own.any(|entry| hooks::obstacles(site, agent, hook, entry).is_empty()),
+            runs: own.any(|entry| hooks::obstacles(site, agent, entry).is_empty()),
         }
     };
-    hooks::files(site, hook).into_iter().map(describe).collect()
+    hooks::files(site, agent).into_iter().map(describe).collect()
 }
 
 fn agent_setup(site: &Site, snapshot: &Snapshot, agent: &'static dyn Agent) -> AgentSetup {

@@ -2,21 +2,21 @@
 
 use std::path::PathBuf;
 
-use regex::bytes::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::hook_command;
 use super::hook_settings::HookFile;
-use crate::agents::setup::{Hook, HookEntry, HookFormat, HookScope, Obstacle, Repeats, Site, settings};
+use crate::agents::event::EventKind;
+use crate::agents::setup::{HookEntry, HookFormat, HookScope, Obstacle, Repeats, Site, settings};
 use crate::agents::{self, Agent};
 use crate::files::place::resolved;
 use crate::files::whole;
 use crate::ops::context::Context;
 use crate::text;
 
-/// `runs`; `runs_twice`; `blocked` (installed, and will not run); `missing` (not installed); `unsupported` (the agent
-/// has no such hook); `no_agent` (the agent is not installed).
+/// `runs`; `runs_twice`; `blocked` (installed, and will not run); `missing` (not installed);
+/// `no_agent` (the agent is not installed).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
@@ -25,7 +25,6 @@ pub enum HookState {
     RunsTwice,
     Blocked,
     Missing,
-    Unsupported,
     NoAgent,
 }
 
@@ -45,28 +44,59 @@ pub fn statuses(context: &Context) -> Vec<HookStatus> {
     agents::ALL.iter().map(|&agent| status(&site, agent)).collect()
 }
 
+/// The events that bring an agent the rules. One that loses them at a compaction gets them again with a message.
+pub(super) fn rule_events(agent: &dyn Agent) -> Vec<EventKind> {
+    let hook = agent.hook();
+    let mut kinds = vec![EventKind::Start, EventKind::SubagentStart];
+    kinds.extend(hook.forgetting().compaction_mark.map(|_| EventKind::Message));
+    kinds.retain(|kind| hook.format().name_of(*kind).is_some());
+    kinds
+}
+
 /// Each settings file that the agent reads hooks from at `site`, once.
-pub(super) fn files(site: &Site, hook: &dyn Hook) -> Vec<(PathBuf, HookScope)> {
+pub(super) fn files(site: &Site, agent: &dyn Agent) -> Vec<(PathBuf, HookScope)> {
+    let hook = agent.hook();
     let [project, user] = [HookScope::Project, HookScope::User].map(|scope| hook.file(site.workspace, scope));
-    let user_folder = user.parent().map(resolved);
+    let user_folders = [user.parent().map(resolved), Some(resolved(&agent.home(site.homes())))];
     let mut files: Vec<(PathBuf, HookScope)> = Vec::new();
-    for file in [project, user].into_iter().chain(hook.other_files(site).into_iter().filter(|file| file.is_file())) {
-        let scope = if file.parent().map(resolved) == user_folder { HookScope::User } else { HookScope::Project };
+    let others = hook.other_files(site).into_iter().filter(|file| file.is_file());
+    for file in [project.clone(), user.clone()].into_iter().chain(others) {
+        let is_users = resolved(&file) == resolved(&user)
+            || file != project && user_folders.contains(&file.parent().map(resolved));
         if files.iter().all(|(known, _)| resolved(known) != resolved(&file)) {
-            files.push((file, scope));
+            files.push((file, if is_users { HookScope::User } else { HookScope::Project }));
         }
     }
     files
 }
 
-pub(super) fn entries(site: &Site, hook: &dyn Hook) -> Vec<HookEntry> {
+/// For every kind of event.
+pub(super) fn entries(site: &Site, agent: &dyn Agent) -> Vec<HookEntry> {
+    let format = agent.hook().format();
     let of_file = |(path, scope): (PathBuf, _)| {
-        HookFile { path: &path, scope, format: hook.format() }.entries(&site.settings(&path))
+        let file = HookFile { path: &path, scope, format };
+        match format.script {
+            Some(_) => {
+                whole::read_text(&path).ok().and_then(|source| file.entries_in(&source).ok()).unwrap_or_default()
+            }
+            None => file.entries(&site.settings(&path)),
+        }
     };
-    files(site, hook).into_iter().flat_map(of_file).collect()
+    files(site, agent).into_iter().flat_map(of_file).collect()
 }
 
-pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: &HookEntry) -> Vec<Obstacle> {
+/// What keeps the agent from calling the hook at events of this kind. Nothing, if it calls.
+pub fn obstacles_to(site: &Site, agent: &dyn Agent, kind: EventKind) -> Vec<Obstacle> {
+    let entries = entries(site, agent);
+    let of_kind = entries.iter().filter(|entry| entry.kind == kind);
+    of_kind.map(|entry| obstacles(site, agent, entry)).min_by_key(Vec::len).unwrap_or_else(|| {
+        let scope = entries.first().map_or(HookScope::Project, |entry| entry.scope);
+        vec![Obstacle::new("it is not installed", format!("Run `dwp-tui hook install {}`.", options(agent, scope)))]
+    })
+}
+
+pub(super) fn obstacles(site: &Site, agent: &dyn Agent, entry: &HookEntry) -> Vec<Obstacle> {
+    let hook = agent.hook();
     let place = site.label(&entry.file);
     let missing = hook_command::missing_program(&entry.command).map(|program| {
         let is_ours_to_mend =
@@ -78,12 +108,15 @@ pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: 
         };
         Obstacle::new(format!("its program, {}, is gone or cannot be run", text::safe_line(&program)), remedy)
     });
-    let limited = entry.matcher.as_ref().filter(|matcher| !matches_startup(matcher)).map(|matcher| {
-        Obstacle::new(
-            format!("its matcher, `{}`, leaves out new sessions", text::safe_line(matcher)),
-            format!("Take the matcher out of its group in {place}."),
-        )
-    });
+    let limited =
+        entry.matcher.as_ref().filter(|matcher| entry.kind == EventKind::Start && !hook.matches_startup(matcher)).map(
+            |matcher| {
+                Obstacle::new(
+                    format!("its matcher, `{}`, leaves out new sessions", text::safe_line(matcher)),
+                    format!("Take the matcher out of its group in {place}."),
+                )
+            },
+        );
     let is_strict = !hook.reads_comments() && entry.file.extension().is_some_and(|extension| extension == "json");
     let source = is_strict.then(|| whole::read_text(&entry.file).ok()).flatten();
     let commented = source.and_then(|source| settings::check_no_comments(&entry.file, &source).err());
@@ -91,32 +124,28 @@ pub(super) fn obstacles(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entry: 
     missing.into_iter().chain(limited).chain(commented).chain(hook.obstacles(site, entry)).collect()
 }
 
-fn matches_startup(matcher: &str) -> bool {
-    matcher == "*" || RegexBuilder::new(matcher).unicode(false).build().is_ok_and(|regex| regex.is_match(b"startup"))
-}
-
 fn options(agent: &dyn Agent, scope: HookScope) -> String {
     format!("--agent {}{}", agent.name(), if scope == HookScope::User { " --user" } else { "" })
 }
 
 pub(super) fn status(site: &Site, agent: &'static dyn Agent) -> HookStatus {
-    let is_installed = agent.is_installed(site.homes());
-    let (state, summary, remedies) = match agent.hook().map(|hook| (hook, entries(site, hook))) {
-        Some((hook, entries)) if !entries.is_empty() => judge(site, agent, hook, &entries),
-        _ if !is_installed => (HookState::NoAgent, "It is not installed on this machine.".to_owned(), Vec::new()),
-        Some((hook, _)) => without_entry(site, agent, hook),
-        None => {
-            let summary = "It has no start hook, and gets promoted rules through its instruction files.";
-            (HookState::Unsupported, summary.to_owned(), Vec::new())
+    let mut starts = entries(site, agent);
+    starts.retain(|entry| entry.kind == EventKind::Start);
+    let (state, summary, remedies) = match &starts[..] {
+        [] if !agent.is_installed(site.homes()) => {
+            (HookState::NoAgent, "It is not installed on this machine.".to_owned(), Vec::new())
         }
+        [] => without_entry(site, agent),
+        starts => judge(site, agent, starts),
     };
     HookStatus { agent: agent.name(), title: agent.title(), state, summary, remedies }
 }
 
-type Verdict = (HookState, String, Vec<String>);
+type Finding = (HookState, String, Vec<String>);
 
-fn judge(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entries: &[HookEntry]) -> Verdict {
-    let obstacles: Vec<Vec<Obstacle>> = entries.iter().map(|entry| obstacles(site, agent, hook, entry)).collect();
+fn judge(site: &Site, agent: &dyn Agent, entries: &[HookEntry]) -> Finding {
+    let hook = agent.hook();
+    let obstacles: Vec<Vec<Obstacle>> = entries.iter().map(|entry| obstacles(site, agent, entry)).collect();
     let running: Vec<&HookEntry> =
         entries.iter().zip(&obstacles).filter(|(_, found)| found.is_empty()).map(|(entry, _)| entry).collect();
     let mut verdict = match running.first() {
@@ -140,6 +169,17 @@ fn judge(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entries: &[HookEntry])
     } else if is_repeated(&alive) {
         verdict.1 += &format!(" It is in {}, so it could run twice.", places(&alive));
     }
+    for kind in rule_events(agent).into_iter().filter(|kind| *kind != EventKind::Start && !running.is_empty()) {
+        if let Some(obstacle) = obstacles_to(site, agent, kind).into_iter().next() {
+            let loss = match kind {
+                EventKind::SubagentStart => "Subagents do not get your rules",
+                _ => "Your rules are not given again when it has lost them",
+            };
+            let name = hook.format().name_of(kind).unwrap_or_default();
+            verdict.1 += &format!(" {loss}, which takes the {name} hook: {}.", obstacle.cause);
+            verdict.2.push(obstacle.remedy);
+        }
+    }
     if is_repeated(&alive) {
         let project = options(agent, HookScope::Project);
         verdict.2.push(format!("Keep one: `dwp-tui hook uninstall {project}` takes out the project's."));
@@ -147,14 +187,18 @@ fn judge(site: &Site, agent: &dyn Agent, hook: &dyn Hook, entries: &[HookEntry])
     verdict
 }
 
-fn blocked(obstacles: Vec<Obstacle>) -> Verdict {
+fn blocked(obstacles: Vec<Obstacle>) -> Finding {
     let causes = text::join(obstacles.iter().map(|obstacle| &obstacle.cause), "; ");
     let remedies = obstacles.into_iter().map(|obstacle| obstacle.remedy).collect();
     (HookState::Blocked, format!("The hook will not run here: {causes}."), remedies)
 }
 
-fn without_entry(site: &Site, agent: &dyn Agent, hook: &dyn Hook) -> Verdict {
-    let unreadable = files(site, hook).into_iter().find_map(|(file, _)| site.checked_settings(&file).err());
+fn without_entry(site: &Site, agent: &dyn Agent) -> Finding {
+    let hook = agent.hook();
+    let unreadable = files(site, agent)
+        .into_iter()
+        .filter(|_| hook.format().script.is_none())
+        .find_map(|(file, _)| site.checked_settings(&file).err());
     if let Some(problem) = unreadable {
         return blocked(vec![Obstacle::new(problem.cause, "Mend that file.")]);
     }

@@ -1,12 +1,12 @@
-//! Installing and removing the hook.
+//! Installing and removing the hook and the skills.
 
 use std::path::{Path, PathBuf};
 
 use super::hook_settings::HookFile;
 use super::hooks::{self, HookState};
 use super::receipt::Receipt;
-use super::{exclude, hook_command};
-use crate::agents::setup::{Hook, HookScope, Repeats, Site, settings};
+use super::{exclude, hook_command, skills};
+use crate::agents::setup::{HookScope, Repeats, Site, settings};
 use crate::agents::{self, Agent};
 use crate::files::{encoding, save, whole};
 use crate::ops::change::{self, Change, Done};
@@ -26,12 +26,6 @@ struct Work<'a> {
 
 /// Without an `agent`, for each one that is installed. One that is refused does not stop the others.
 pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScope) -> Result<Done> {
-    if let Some(agent) = agent.filter(|agent| agent.hook().is_none()) {
-        return Err(Problem::new(
-            format!("{} cannot run a command when a session starts", agent.title()),
-            "It gets your rules from its instruction files, so promote them.",
-        ));
-    }
     let is_meant =
         |each: &&'static dyn Agent| agent.map_or(each.is_installed(&context.workspace.homes), |agent| agent == *each);
     let mut chosen: Vec<&'static dyn Agent> = agents::ALL.iter().copied().filter(is_meant).collect();
@@ -41,10 +35,7 @@ pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: Hook
     let mut work = Work::new(context, scope);
     let mut refusals = Vec::new();
     for &agent in &chosen {
-        match agent.hook() {
-            Some(hook) => refusals.extend(work.install(agent, hook).err().map(|problem| (agent, problem))),
-            None => work.lines.push(format!("{}: {}", agent.title(), hooks::status(&work.site, agent).summary)),
-        }
+        refusals.extend(work.install(agent).err().map(|problem| (agent, problem)));
     }
     if let ([(_, problem)], []) = (&refusals[..], &work.lines[..]) {
         return Err(problem.clone());
@@ -55,7 +46,7 @@ pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: Hook
     let mut done = Done { is_partial: !refusals.is_empty(), ..work.save()? };
     let site = Site::here(&context.workspace, &context.files);
     for status in chosen.into_iter().map(|agent| hooks::status(&site, agent)) {
-        if matches!(status.state, HookState::Blocked | HookState::RunsTwice) {
+        if status.state != HookState::Missing && !status.remedies.is_empty() {
             done.notes.push(format!("{}: {} {}", status.title, status.summary, status.remedies.join(" ")));
         }
     }
@@ -65,17 +56,22 @@ pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: Hook
 /// Without an `agent`, for all.
 pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: HookScope) -> Result<Done> {
     let mut work = Work::new(context, scope);
-    let chosen = agents::ALL.iter().copied().filter(|each| agent.is_none_or(|agent| agent == *each));
-    let chosen: Vec<_> = chosen.filter_map(|agent| Some((agent, agent.hook()?))).collect();
-    for &(each, hook) in &chosen {
-        let file = hook.file(&context.workspace, scope);
-        // Earlier releases wrote a worktree's own file, where the agent now reads the main checkout's.
-        let is_former =
-            |other: &PathBuf| scope == HookScope::Project && *other != file && other.file_name() == file.file_name();
-        let former: Vec<PathBuf> = hook.other_files(&work.site).into_iter().filter(is_former).collect();
+    let chosen: Vec<_> = agents::ALL.iter().copied().filter(|each| agent.is_none_or(|agent| agent == *each)).collect();
+    for &each in &chosen {
+        let file = each.hook().file(&context.workspace, scope);
+        // The first release wrote a worktree's own file, where the agent now reads the main checkout's.
+        let is_former = |other: &PathBuf| {
+            scope == HookScope::Project
+                && *other != file
+                && other.file_name() == file.file_name()
+                && other.starts_with(context.root())
+        };
+        let mut former: Vec<PathBuf> = each.hook().other_files(&work.site).into_iter().filter(is_former).collect();
+        former.retain(|other| *other != each.hook().file(&context.workspace, HookScope::User));
+        work.uninstall_skills(each);
         let said = work.lines.len();
         for path in former.iter().chain([&file]) {
-            work.uninstall(each, &HookFile { path, scope, format: hook.format() })?;
+            work.uninstall(each, &HookFile { path, scope, format: each.hook().format() })?;
         }
         if work.lines.len() == said && (agent.is_some() || each.is_installed(&context.workspace.homes)) {
             work.lines.push(format!("{}: the hook is not in {}.", each.title(), work.site.label(&file)));
@@ -86,9 +82,11 @@ pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: Ho
     }
     let mut done = work.save()?;
     let site = Site::here(&context.workspace, &context.files);
-    for (agent, hook) in chosen {
-        for entry in hooks::entries(&site, hook) {
-            let remedy = match (entry.file == hook.file(&context.workspace, entry.scope), entry.scope) {
+    for agent in chosen {
+        let mut left = hooks::entries(&site, agent);
+        left.dedup_by(|one, other| one.file == other.file);
+        for entry in left {
+            let remedy = match (entry.file == agent.hook().file(&context.workspace, entry.scope), entry.scope) {
                 (true, _) if !hook_command::is_plain(&entry.command) => {
                     "It is part of a command of your own, so take it out by hand."
                 }
@@ -115,6 +113,15 @@ fn read(context: &Context, file: &Path) -> Result<Option<String>> {
     Ok(decoded.map_err(|line| save::unreadable(file, line, encoding::NOT_TEXT))?.map(|(text, _)| text))
 }
 
+/// Those above `file`, and `another`, that have yet to be created, the outermost first.
+fn missing_folders(file: &Path, another: Option<PathBuf>) -> Vec<PathBuf> {
+    let mut folders: Vec<PathBuf> = file.ancestors().skip(1).map(Path::to_owned).chain(another).collect();
+    folders.retain(|folder| !folder.exists());
+    folders.sort();
+    folders.dedup();
+    folders
+}
+
 impl<'a> Work<'a> {
     fn new(context: &'a Context, scope: HookScope) -> Self {
         let site = Site::here(&context.workspace, &context.files);
@@ -125,16 +132,17 @@ impl<'a> Work<'a> {
         self.changes.push(FileChange::Replace { file: file.to_owned(), old, new, otherwise: None });
     }
 
-    fn install(&mut self, agent: &dyn Agent, hook: &dyn Hook) -> Result<()> {
+    fn install(&mut self, agent: &dyn Agent) -> Result<()> {
+        let hook = agent.hook();
         let (workspace, format) = (&self.context.workspace, hook.format());
         let path = hook.file(workspace, self.scope);
         let file = HookFile { path: &path, scope: self.scope, format };
         let old = read(self.context, &path)?;
-        let had_hook = !old.as_deref().map_or(Ok(Vec::new()), |old| file.entries_in(old))?.is_empty();
+        let had_hook = !old.as_deref().map_or(Ok(Vec::new()), |old| file.plain_entries_in(old))?.is_empty();
         if let Some(old) = old.as_deref().filter(|_| !hook.reads_comments()) {
             settings::check_no_comments(&path, old)?;
         }
-        let covering = hooks::entries(&self.site, hook).into_iter().find(|entry| {
+        let covering = hooks::entries(&self.site, agent).into_iter().find(|entry| {
             (entry.scope == HookScope::User || self.scope == HookScope::Project)
                 && hook_command::missing_program(&entry.command).is_none()
         });
@@ -144,17 +152,15 @@ impl<'a> Work<'a> {
                 .push(format!("{}: the hook is already installed in {place}; a second would run too.", agent.title()));
             return Ok(());
         }
-        let new = file.with_hook(old.as_deref(), &hook_command::with_arguments(format.arguments)?)?;
-        let adds_path = self.scope == HookScope::Project && old.as_ref() != Some(&new);
+        let new = file.with_hook(old.as_deref(), &hooks::rule_events(agent), &workspace.root)?;
+        let is_in_project = self.scope == HookScope::Project && format.script.is_none();
+        let adds_path = is_in_project && old.as_ref() != Some(&new);
         let exclusion = match exclude::excluding(self.context, &path) {
             Err(refusal) if adds_path => return Err(refusal),
-            exclusion => exclusion.ok().flatten().filter(|_| self.scope == HookScope::Project),
+            exclusion => exclusion.ok().flatten().filter(|_| is_in_project),
         };
         let needed = hook.needed_folder(workspace).filter(|_| self.scope == HookScope::Project);
-        let mut folders: Vec<PathBuf> = path.ancestors().skip(1).map(Path::to_owned).chain(needed).collect();
-        folders.retain(|folder| !folder.exists());
-        folders.sort();
-        folders.dedup();
+        let folders = missing_folders(&path, needed);
 
         let mut receipt = Receipt::of(self.context, &path);
         if !had_hook {
@@ -181,6 +187,7 @@ impl<'a> Work<'a> {
         self.lines.push(line);
         self.changes.extend(exclusion.into_iter().chain(folders.into_iter().map(FileChange::CreateFolder)));
         self.replace(&path, old, Some(new));
+        self.install_skills(agent);
         Ok(())
     }
 
@@ -192,6 +199,8 @@ impl<'a> Work<'a> {
         let receipt = Receipt::of(self.context, file.path);
         let new = if receipt.is_for(&old) {
             receipt.before
+        } else if file.format.script.is_some() {
+            file.entries_in(&old).is_err().then(|| old.clone())
         } else {
             let original = receipt.before.as_deref().and_then(|before| settings::parse(file.path, before).ok());
             let new = file.without_hook(&old, original.as_ref().unwrap_or(&serde_json::Value::Null))?;
@@ -199,7 +208,9 @@ impl<'a> Work<'a> {
             (!is_litter).then_some(new)
         };
         // Deleting a link would leave our entry in the file behind it.
-        let new = new.or_else(|| file.path.is_symlink().then(|| "{}\n".to_owned()));
+        let new = new.or_else(|| {
+            file.path.is_symlink().then(|| if file.format.script.is_some() { "" } else { "{}\n" }.to_owned())
+        });
         if new.as_ref() == Some(&old) {
             return Ok(());
         }
@@ -215,6 +226,67 @@ impl<'a> Work<'a> {
         self.changes.extend(exclude::including(self.context, file.path));
         self.changes.extend(receipt.folders.into_iter().rev().map(FileChange::RemoveFolderIfEmpty));
         Ok(())
+    }
+
+    fn skill_files(&self, agent: &dyn Agent) -> Vec<PathBuf> {
+        let folder = agent.hook().skills_folder(&self.context.workspace, self.scope);
+        folder.iter().flat_map(|folder| skills::NAMES.map(|name| folder.join(name).join("SKILL.md"))).collect()
+    }
+
+    /// A skill that cannot be written costs only a note.
+    fn install_skills(&mut self, agent: &dyn Agent) {
+        let (files, mut written) = (self.skill_files(agent), Vec::new());
+        let texts = hook_command::as_typed().map(|program| skills::texts(&program));
+        for ((file, name), text) in files.iter().zip(skills::NAMES).zip(texts.into_iter().flatten()) {
+            match self.install_skill(file, text) {
+                Ok(is_new) => written.extend(is_new.then(|| format!("`{name}`"))),
+                Err(problem) => {
+                    self.notes.push(format!(
+                        "{}: the skill `{name}` is not installed: {}.",
+                        agent.title(),
+                        problem.cause
+                    ));
+                }
+            }
+        }
+        if let Some(folder) = files.first().and_then(|file| file.ancestors().nth(2)).filter(|_| !written.is_empty()) {
+            let skills = if written.len() == 1 { "skill" } else { "skills" };
+            let place = self.site.label(folder);
+            self.lines.push(format!("{}: wrote the {skills} {} to {place}.", agent.title(), written.join(" and ")));
+        }
+    }
+
+    /// Says whether that changes anything.
+    fn install_skill(&mut self, file: &Path, text: String) -> Result<bool> {
+        let old = read(self.context, file)?;
+        if old.as_ref() == Some(&text) {
+            return Ok(false);
+        } else if old.as_ref().is_some_and(|old| !old.contains(skills::SIGNATURE)) {
+            return Err(Problem::new(format!("{} is someone else's, and was left alone", self.site.label(file)), ""));
+        }
+        let exclusion = if self.scope == HookScope::Project { exclude::excluding(self.context, file)? } else { None };
+        let folders = missing_folders(file, None);
+        if old.is_none() {
+            Receipt { folders: folders.clone(), ..Receipt::default() }.save(self.context, file)?;
+        }
+        self.changes.extend(exclusion.into_iter().chain(folders.into_iter().map(FileChange::CreateFolder)));
+        self.replace(file, old, Some(text));
+        Ok(true)
+    }
+
+    fn uninstall_skills(&mut self, agent: &dyn Agent) {
+        let mut folders = Vec::new();
+        for file in self.skill_files(agent) {
+            if let Some(old) = read(self.context, &file).ok().flatten().filter(|old| old.contains(skills::SIGNATURE)) {
+                self.replace(&file, Some(old), None);
+                self.changes.extend(exclude::including(self.context, &file));
+                folders.extend(
+                    Receipt::of(self.context, &file).folders.into_iter().chain(file.parent().map(Path::to_owned)),
+                );
+            }
+        }
+        folders.sort();
+        self.changes.extend(folders.into_iter().rev().map(FileChange::RemoveFolderIfEmpty));
     }
 
     fn save(self) -> Result<Done> {

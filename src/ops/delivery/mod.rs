@@ -1,5 +1,6 @@
 //! Getting rules to the agents: instruction files, the hook, and the doctor who checks both.
 
+mod caller;
 pub mod doctor;
 mod exclude;
 mod hook_command;
@@ -9,13 +10,13 @@ mod install;
 mod promote;
 mod receipt;
 mod request;
-mod start;
+mod skills;
 
+pub use self::caller::Caller;
 pub use self::install::{install, uninstall};
 pub use self::promote::preview_withdrawal;
 pub(super) use self::promote::{promotion, withdrawal};
 pub use self::request::{Request, write};
-pub use self::start::Start;
 
 #[cfg(test)]
 pub(super) fn define(definitions: &mut super::output::Definitions) {

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::trail::{End, STUB_RECORDS, TrailFindings, Whole};
+use super::trail::{STUB_RECORDS, Tail, TrailFindings, Whole};
 use crate::files::cache::Files;
 use crate::files::json::unescape;
 use crate::model::correction::CorrectionId;
@@ -15,8 +15,8 @@ use crate::text::pattern;
 
 /// The last few records, each in a line.
 pub fn last_records(session: &Session, files: &Files) -> Vec<Activity> {
-    let mut records = end_of(session, files);
-    mark_writers(&mut records, session, files);
+    let mut records = tail(session, files);
+    link_recording_commands(&mut records, session, files);
     records
 }
 
@@ -32,33 +32,35 @@ pub fn all_records(session: &Session, files: &Files) -> Vec<Activity> {
     pending.retain(|record| !just_flushed.contains(&(record.time, record.text.clone())));
     let flushed = records.len();
     records.append(&mut pending);
-    mark_writers(&mut records, session, files);
-    records[flushed..].iter_mut().for_each(|record| record.kind = ActivityKind::Pending(record.quotes()));
+    link_recording_commands(&mut records, session, files);
+    for record in records[flushed..].iter_mut() {
+        record.kind = ActivityKind::Pending(record.quotes());
+    }
     records
 }
 
-/// What the hook leaves behind for the commands that ended a real session.
+/// Whether `session` is only the automatic one that the hook opens for the commands which ended a real session.
 pub fn is_stub(session: &Session, files: &Files) -> bool {
     let only_a_few_tools = |records: Vec<Activity>| {
         records.len() <= STUB_RECORDS && records.iter().all(|record| record.kind == ActivityKind::Routine)
     };
-    session.id.starts_with("auto_") && session.task.is_none() && only_a_few_tools(end_of(session, files))
+    session.id.starts_with("auto_") && session.task.is_none() && only_a_few_tools(tail(session, files))
 }
 
-fn end_of(session: &Session, files: &Files) -> Vec<Activity> {
-    session.trails.iter().filter_map(|trail| files.follow(trail, End::default)).flat_map(|end| end.0.clone()).collect()
+fn tail(session: &Session, files: &Files) -> Vec<Activity> {
+    session.trails.iter().filter_map(|trail| files.follow(trail, Tail::default)).flat_map(|end| end.0.clone()).collect()
 }
 
 /// An agent records a correction with `echo`, and the hook records that command, so the trail holds the words twice.
 /// This gives the command the correction's id, so that both go when the correction is set aside.
-fn mark_writers(records: &mut [Activity], session: &Session, files: &Files) {
-    let may_write = |record: &&mut Activity| {
+fn link_recording_commands(records: &mut [Activity], session: &Session, files: &Files) {
+    let may_record = |record: &&mut Activity| {
         record.kind == ActivityKind::Routine && record.text.contains("correction") && record.text.contains('{')
     };
     let mut corrections = None;
-    for record in records.iter_mut().filter(may_write) {
+    for record in records.iter_mut().filter(may_record) {
         let corrections = corrections.get_or_insert_with(|| Corrections::of(session, files));
-        if let Some(id) = corrections.written_by(&record.text) {
+        if let Some(id) = corrections.recorded_by(&record.text) {
             record.kind = ActivityKind::Said(id);
         }
     }
@@ -85,7 +87,7 @@ impl Corrections {
     }
 
     /// The hook cuts a command short, so it may hold only the start of the words, or only the claim before them.
-    fn written_by(&self, command: &str) -> Option<CorrectionId> {
+    fn recorded_by(&self, command: &str) -> Option<CorrectionId> {
         static WORDS: LazyLock<Regex> = LazyLock::new(|| {
             pattern::ascii(
                 r#"(?:"(?:correction|summary|output|detail|text)\\*"\s*:\s*\\*"|"user_correction\s*(?::|\xEF\xBC\x9A))"#,

@@ -58,7 +58,7 @@ pub fn add(runs: &[Run], reports: &[DatedReport], files: &Files, days: &mut Days
         let mut manifest = run.manifest.as_ref()?.1.clone();
         let anomalies = run.anomalies.iter().flat_map(|all| all.iter());
         manifest.anomalies = anomalies.map(|anomaly| (anomaly.rule.clone(), anomaly.message.clone())).collect();
-        Some((*date, run.about.skill.clone().unwrap_or_else(|| "Unnamed run".to_owned()), manifest))
+        Some((*date, run.metadata.skill.clone().unwrap_or_else(|| "Unnamed run".to_owned()), manifest))
     });
     history::compare(manifests, days);
     for report in reports {

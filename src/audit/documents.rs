@@ -1,6 +1,6 @@
 //! The Markdown that agents write beside a trail: session summaries, daily reports and reviews.
 
-use super::record::is_nothing;
+use super::record::is_placeholder;
 use crate::model::session::Weight;
 use crate::text::outline::{self, Element, Kind};
 
@@ -15,7 +15,7 @@ pub struct Summary {
     pub open_issues: Vec<Item>,
 }
 
-fn names(heading: &str, words: &[&str]) -> bool {
+fn contains_any(heading: &str, words: &[&str]) -> bool {
     let heading = heading.to_lowercase();
     words.iter().any(|word| heading.contains(word))
 }
@@ -43,17 +43,19 @@ pub fn summary(source: &str) -> Summary {
                 rest.trim().to_owned()
             }
             Kind::Item { ticked: None | Some(false), .. } => element.text,
-            Kind::Item { .. } if names(&section, &["结论", "conclusion"]) => element.text,
+            Kind::Item { .. } if contains_any(&section, &["结论", "conclusion"]) => element.text,
             _ => continue,
         };
         match section.as_str() {
-            _ if is_nothing(&words) => {}
+            _ if is_placeholder(&words) => {}
             "task" | "任务" => summary.task = summary.task.or(Some(words)),
-            name if names(name, &["结论", "conclusion"]) => summary.conclusions.push((words, element.line)),
-            name if names(name, &["遗留", "未解决", "open issue", "unresolved"]) => {
+            name if contains_any(name, &["结论", "conclusion"]) => summary.conclusions.push((words, element.line)),
+            name if contains_any(name, &["遗留", "未解决", "open issue", "unresolved"]) => {
                 summary.open_issues.push((words, element.line))
             }
-            name if names(name, &["用户修正", "correction"]) => summary.corrections.push((words, element.line)),
+            name if contains_any(name, &["用户修正", "correction"]) => {
+                summary.corrections.push((words, element.line))
+            }
             _ => {}
         }
     }
@@ -61,7 +63,7 @@ pub fn summary(source: &str) -> Summary {
 }
 
 /// The elements under each heading that `is_wanted` accepts, down to its subheadings.
-fn under(report: &[Element], is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Element> {
+fn sections(report: &[Element], is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Element> {
     let mut open: Option<u8> = None;
     outline::joined(report.iter().cloned()).into_iter().filter(move |element| {
         if let Kind::Heading(level) = element.kind
@@ -77,16 +79,16 @@ fn under(report: &[Element], is_wanted: impl Fn(&str) -> bool) -> impl Iterator<
 /// Sections are told by their words, since the layouts number them differently.
 pub fn daily_issues(report: &[Element]) -> Vec<(Item, Weight)> {
     let is_wanted = |heading: &str| {
-        !names(heading, &["用户反馈", "feedback", "correction"])
-            && names(
+        !contains_any(heading, &["用户反馈", "feedback", "correction"])
+            && contains_any(
                 heading,
                 &["异常", "告警", "anomal", "alert", "待办", "backlog", "tomorrow", "todo", "to-do", "follow-up"],
             )
     };
     let mut status_column = None;
-    let issues = under(report, is_wanted).filter_map(|element| match element.kind {
+    let issues = sections(report, is_wanted).filter_map(|element| match element.kind {
         Kind::Row { header: true, cells } => {
-            status_column = cells.iter().position(|name| names(name, &["状态", "status"]));
+            status_column = cells.iter().position(|name| contains_any(name, &["状态", "status"]));
             None
         }
         Kind::Row { cells, .. }
@@ -99,7 +101,7 @@ pub fn daily_issues(report: &[Element]) -> Vec<(Item, Weight)> {
         }
         _ => None,
     });
-    issues.filter(|((words, _), _)| !is_nothing(words)).collect()
+    issues.filter(|((words, _), _)| !is_placeholder(words)).collect()
 }
 
 fn weight_of(words: &str) -> Weight {
@@ -113,17 +115,17 @@ fn is_done(status: &str) -> bool {
     const DENIALS: [&str; 8] =
         ["未解决", "未完成", "未修复", "完成中", "unresolved", "not done", "not resolved", "partial"];
     let words = status.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    !names(status, &DENIALS) && (status.contains('✅') || DONE.iter().any(|word| words.starts_with(word)))
+    !contains_any(status, &DENIALS) && (status.contains('✅') || DONE.iter().any(|word| words.starts_with(word)))
 }
 
 pub fn review_issues(review: &[Element]) -> Vec<(Item, Weight)> {
     let mut weight = Weight::Normal;
-    let problems =
-        under(review, |heading| names(heading, &["待解决", "open issue", "unresolved"])).filter_map(|element| {
+    let problems = sections(review, |heading| contains_any(heading, &["待解决", "open issue", "unresolved"]))
+        .filter_map(|element| {
             if let Kind::Heading(_) = element.kind {
                 weight = weight_of(&element.text);
             }
-            (matches!(element.kind, Kind::Item { depth: 0, .. }) && !is_nothing(&element.text))
+            (matches!(element.kind, Kind::Item { depth: 0, .. }) && !is_placeholder(&element.text))
                 .then_some(((element.text, element.line), weight))
         });
     problems.collect()

@@ -13,7 +13,7 @@ use crate::model::findings::Findings;
 use crate::model::session::{Note, Session, SessionStatus, Weight};
 use crate::model::source::Source;
 
-/// `loose` findings lie outside any trail, each with the session that it belongs to, if one is known.
+/// `loose` findings come from pending files and indexes, each with the session that it belongs to, if one is known.
 pub(super) fn gather<'a>(
     newest_first: &[Run],
     loose: impl Iterator<Item = (&'a TrailFindings, Option<&'a Session>)>,
@@ -23,10 +23,14 @@ pub(super) fn gather<'a>(
 ) {
     let mut gathered = Gathered { found, identities: HashSet::new() };
     for run in newest_first {
-        run.findings.iter().for_each(|findings| gathered.add(findings, Some(&run.session), Origin::Trail));
+        for findings in &run.findings {
+            gathered.add(findings, Some(&run.session), Origin::Trail);
+        }
         add_summary(run, gathered.found);
     }
-    loose.for_each(|(findings, session)| gathered.add(findings, session, Origin::Loose));
+    for (findings, session) in loose {
+        gathered.add(findings, session, Origin::Loose);
+    }
     add_anomalies(newest_first, found);
     add_report_issues(reports, files, found);
 }
@@ -103,7 +107,7 @@ fn add_anomalies(newest_first: &[Run], found: &mut Findings) {
     let mut latest: HashMap<&str, &Run> = HashMap::new();
     for run in newest_first.iter().filter(|run| run.anomalies.is_some() || run.manifest.is_some()) {
         let is_latest =
-            std::ptr::eq(*latest.entry(run.about.skill.as_deref().unwrap_or(&run.session.id)).or_insert(run), run);
+            std::ptr::eq(*latest.entry(run.metadata.skill.as_deref().unwrap_or(&run.session.id)).or_insert(run), run);
         for anomaly in run.anomalies.iter().filter(|_| is_latest).flat_map(|all| all.iter()) {
             let (words, time) = (labelled(&anomaly.message, anomaly.weight), anomaly.time.or(run.session.last_active));
             let note = Note::of(&run.session, words, time, anomaly.place.clone());

@@ -59,12 +59,12 @@ pub fn conclusions(record: &Object) -> Vec<String> {
     if record.get("action_type").is("conclusion") && labelled.is_none() {
         found.extend(record.first(&["detail", "output"]).safe());
     }
-    found.retain(|words| !is_nothing(words));
+    found.retain(|words| !is_placeholder(words));
     found
 }
 
 /// How people fill in a list that has nothing to hold.
-pub fn is_nothing(words: &str) -> bool {
+pub fn is_placeholder(words: &str) -> bool {
     ["", "无", "none", "n/a", "-"].contains(&words.trim().trim_end_matches(['.', '。']).to_lowercase().as_str())
 }
 

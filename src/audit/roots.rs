@@ -21,21 +21,21 @@ pub const UNFLUSHED: [&str; 2] = ["audit_buffer.jsonl", "audit_pending.jsonl"];
 const SUBFOLDERS_BESIDE_A_TRAIL: usize = 1000;
 const SUBFOLDERS_OTHERWISE: usize = 30;
 /// A trail under one of these is someone else's, or a test's.
-const NOT_OURS: &str =
+const SKIPPED_FOLDERS: &str =
     "node_modules vendor third_party target build dist venv __pycache__ fixtures testdata samples examples";
 
 fn dot_folders(homes: &Homes) -> impl Iterator<Item = &Path> {
     [".claude", ".codex", ".boo"].map(Path::new).into_iter().chain(homes.audit_dot_folder.as_deref())
 }
 
-fn possible_in(folder: &Path, homes: &Homes) -> Vec<PathBuf> {
+fn candidates_in(folder: &Path, homes: &Homes) -> Vec<PathBuf> {
     dot_folders(homes).map(|parent| folder.join(parent).join("runs")).chain([folder.join("runs")]).collect()
 }
 
 /// Every place in which a root is looked for, each once.
-pub fn possible(workspace: &Workspace) -> Vec<PathBuf> {
+pub fn candidates(workspace: &Workspace) -> Vec<PathBuf> {
     let homes = &workspace.homes;
-    let mut roots: Vec<PathBuf> = workspace.folders.iter().flat_map(|folder| possible_in(folder, homes)).collect();
+    let mut roots: Vec<PathBuf> = workspace.folders.iter().flat_map(|folder| candidates_in(folder, homes)).collect();
     let most = match roots.iter().any(|root| !root.ends_with(workspace.root.join("runs")) && root.is_dir()) {
         // Below the home folder lie other projects.
         _ if homes.home.starts_with(&workspace.root) => 0,
@@ -67,7 +67,8 @@ fn in_subfolders(top: &Path, homes: &Homes, most: usize) -> Vec<PathBuf> {
         for name in names {
             if dot_folders(homes).any(|dot_folder| dot_folder == Path::new(&name)) {
                 roots.extend(Some(folder.join(name).join("runs")).filter(|root| root.is_dir()));
-            } else if !name.starts_with('.') && name != "runs" && !NOT_OURS.split(' ').any(|other| other == name) {
+            } else if !name.starts_with('.') && name != "runs" && !SKIPPED_FOLDERS.split(' ').any(|other| other == name)
+            {
                 waiting.push_back(folder.join(name));
             }
         }
@@ -77,7 +78,7 @@ fn in_subfolders(top: &Path, homes: &Homes, most: usize) -> Vec<PathBuf> {
 
 pub fn has_root(folder: &Path, homes: &Homes) -> bool {
     let files = Files::once(TimeZone::UTC);
-    possible_in(folder, homes).iter().any(|root| is_root(root, &files.list(root), &files))
+    candidates_in(folder, homes).iter().any(|root| is_root(root, &files.list(root), &files))
 }
 
 /// `runs` is a common name, so a root has to show a sign of being one.

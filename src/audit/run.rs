@@ -27,7 +27,7 @@ const MANIFEST_FIGURES: usize = 10_000;
 
 /// What an index entry, a `session.json` or a manifest says of its session.
 #[derive(Clone, Debug, Default)]
-pub struct About {
+pub struct Metadata {
     pub task: Option<String>,
     pub skill: Option<String>,
     status: Option<String>,
@@ -35,7 +35,7 @@ pub struct About {
     last_active: Option<Timestamp>,
 }
 
-impl About {
+impl Metadata {
     pub fn read(value: Json, reading: &mut Reading) -> Self {
         if value.exists() && !value.is_object() {
             reading.warn(1, "a session must be described by a JSON object, so this is ignored");
@@ -73,18 +73,18 @@ pub struct Anomaly {
     pub place: Place,
 }
 
-/// Where a session is mentioned, in all roots.
+/// The index entries and the folders of one session, in all roots.
 #[derive(Debug, Default)]
-pub struct Mentions {
-    pub indexed: Vec<(About, PathBuf)>,
+pub struct Locations {
+    pub indexed: Vec<(Metadata, PathBuf)>,
     pub folders: Vec<PathBuf>,
 }
 
 #[derive(Debug)]
 pub struct Run {
     pub session: Session,
-    pub about: About,
-    pub manifest: Option<Arc<(About, Manifest)>>,
+    pub metadata: Metadata,
+    pub manifest: Option<Arc<(Metadata, Manifest)>>,
     pub anomalies: Option<Arc<Vec<Anomaly>>>,
     pub summary: Option<(Arc<Summary>, PathBuf)>,
     pub findings: Vec<Arc<TrailFindings>>,
@@ -105,47 +105,48 @@ pub fn is_session_file(name: &str) -> bool {
 
 impl Run {
     /// `None` for a folder that is not a session's.
-    pub fn read(id: &str, mentions: &Mentions, files: &Files) -> Option<Self> {
+    pub fn read(id: &str, locations: &Locations, files: &Files) -> Option<Self> {
         let inside =
             |folder: &PathBuf| files.list(folder).into_iter().map(|name| folder.join(name)).collect::<Vec<_>>();
-        let present: Vec<PathBuf> = mentions.folders.iter().flat_map(inside).collect();
+        let present: Vec<PathBuf> = locations.folders.iter().flat_map(inside).collect();
         let named = |name: &'static str| present.iter().filter(move |path| path.ends_with(name));
         let trails: Vec<PathBuf> = TRAILS.into_iter().flat_map(named).cloned().collect();
         let home = named("session.json")
             .chain(named("manifest.json"))
             .chain(&trails)
             .chain(named("session_summary.md"))
-            .chain(mentions.indexed.iter().map(|(_, index)| index))
+            .chain(locations.indexed.iter().map(|(_, index)| index))
             .next()?;
 
-        let mut written: Vec<Arc<About>> =
-            named("session.json").filter_map(|path| files.json(path, About::read)).collect();
+        let mut written: Vec<Arc<Metadata>> =
+            named("session.json").filter_map(|path| files.json(path, Metadata::read)).collect();
         // With records split between roots, the copy that /start wrote is the one with the task.
-        written.sort_by_key(|about| about.task.is_none());
-        let manifest = named("manifest.json")
-            .find_map(|path| files.json(path, |root, reading| (About::read(root, reading), manifest(root, reading))));
-        let mut about = About::default();
-        written
-            .iter()
-            .map(AsRef::as_ref)
-            .chain(mentions.indexed.iter().map(|(entry, _)| entry))
-            .chain(manifest.as_ref().map(|manifest| &manifest.0))
-            .for_each(|other| about.fill_from(other));
+        written.sort_by_key(|metadata| metadata.task.is_none());
+        let manifest = named("manifest.json").find_map(|path| {
+            files.json(path, |root, reading| (Metadata::read(root, reading), manifest(root, reading)))
+        });
+        let mut metadata = Metadata::default();
+        let indexed = locations.indexed.iter().map(|(entry, _)| entry);
+        for other in
+            written.iter().map(AsRef::as_ref).chain(indexed).chain(manifest.as_ref().map(|manifest| &manifest.0))
+        {
+            metadata.fill_from(other);
+        }
         let summary = named("session_summary.md")
             .find_map(|path| Some((files.text(path, |source, _| documents::summary(source))?, path.clone())));
 
         let mut session = Session::new(text::safe_line(id).into(), Source::Audit, Place::new(home.as_path(), 0));
         let named_time = time_in_id(id).and_then(|time| files.zone.to_timestamp(time).ok());
-        let skill = about.skill.as_deref().map(|skill| skill.strip_prefix("adhoc: ").unwrap_or(skill).to_owned());
-        session.task = about.task.clone().or(skill).or_else(|| summary.as_ref()?.0.task.clone());
-        session.status = about.status.as_deref().map(SessionStatus::named).unwrap_or_default();
-        (session.started, session.last_active) = (about.started.or(named_time), about.last_active.or(named_time));
+        let skill = metadata.skill.as_deref().map(|skill| skill.strip_prefix("adhoc: ").unwrap_or(skill).to_owned());
+        session.task = metadata.task.clone().or(skill).or_else(|| summary.as_ref()?.0.task.clone());
+        session.status = metadata.status.as_deref().map(SessionStatus::named).unwrap_or_default();
+        (session.started, session.last_active) = (metadata.started.or(named_time), metadata.last_active.or(named_time));
         let findings = trails.iter().filter_map(|trail| files.follow(trail, TrailFindings::default)).collect();
         session.trails.clone_from(&trails);
         Some(Self {
             anomalies: named("anomalies.json").find_map(|path| anomalies(path, files)),
             session,
-            about,
+            metadata,
             manifest,
             summary,
             findings,

@@ -18,7 +18,7 @@ use crate::text::pattern;
 /// Every record with a correction or a conclusion matches this. After the Latin words come 结论,
 /// then its characters and any ASCII letter as JSON escapes. The class inside 结论 leaves a prefix
 /// of three bytes, which the search finds a quarter faster than one of four.
-static MAY_HOLD_A_FINDING: LazyLock<Regex> = LazyLock::new(|| {
+static FINDING_PREFILTER: LazyLock<Regex> = LazyLock::new(|| {
     pattern::ascii(r"user_correction|onclusion|ONCLUSION|\xE7\xBB\x93[\xE0-\xEF]\xAE\xBA|\\u(?i:7ed3|8bba)|\\u00[4-7]")
 });
 
@@ -67,7 +67,7 @@ impl TrailFindings {
         self.corrections.push(FoundCorrection { recorded, identity, has_own_id: own_id.is_some() });
     }
 
-    fn pass_over(&mut self, skipped: Span, reading: &Reading) {
+    fn skip(&mut self, skipped: Span, reading: &Reading) {
         self.last_time = skipped
             .last(b"\"timestamp\"", reading, |record, aside| time::read(record.get("timestamp"), 0, aside))
             .or(self.last_time);
@@ -79,13 +79,13 @@ impl Fold for TrailFindings {
 
     fn span(&mut self, rest: &mut Span, reading: &mut Reading) {
         self.saw_a_record |= rest.bytes.contains(&b'{');
-        while let Some(hit) = MAY_HOLD_A_FINDING.find(rest.bytes) {
+        while let Some(hit) = FINDING_PREFILTER.find(rest.bytes) {
             let (skipped, block);
             (skipped, block, *rest) = rest.around(hit.start());
-            self.pass_over(skipped, reading);
+            self.skip(skipped, reading);
             block.records(reading, |record, line, reading| self.record(record, line, reading));
         }
-        self.pass_over(*rest, reading);
+        self.skip(*rest, reading);
     }
 
     fn is_usable(&self) -> bool {
@@ -143,9 +143,9 @@ impl Fold for Whole {
 
 /// The last records of a trail: more than [`STUB_RECORDS`], if it has that many.
 #[derive(Clone, Debug, Default)]
-pub struct End(pub Vec<Activity>);
+pub struct Tail(pub Vec<Activity>);
 
-impl Fold for End {
+impl Fold for Tail {
     const SALVAGES: bool = true;
 
     fn span(&mut self, span: &mut Span, reading: &mut Reading) {

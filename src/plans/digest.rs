@@ -206,5 +206,7 @@ fn list(doc: &mut Doc, title: &str, items: impl ExactSizeIterator<Item = (String
     if items.len() == 0 {
         doc.remark("None.");
     }
-    items.for_each(|(item, meta)| _ = doc.bullet(item).meta(meta));
+    for (item, meta) in items {
+        doc.bullet(item).meta(meta);
+    }
 }

@@ -280,7 +280,9 @@ pub fn id_after(highest: u16) -> Result<String> {
 /// The entries whose id another one has too.
 pub fn duplicates(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
     let mut uses: HashMap<&str, usize> = HashMap::new();
-    entries.iter().for_each(|entry| *uses.entry(&entry.id).or_default() += 1);
+    for entry in entries {
+        *uses.entry(&entry.id).or_default() += 1;
+    }
     entries.iter().filter(move |entry| uses[entry.id.as_str()] > 1)
 }
 

@@ -23,7 +23,7 @@ pub struct Event {
     pub evidence_path: Option<String>,
     /// It shows trouble, so it has a row in triage.
     pub is_friction: bool,
-    pub progress: Progress,
+    pub payload: Payload,
     /// What a failed gate's log says. A log never changes, so it is read once, as soon as it is there.
     pub failure: OnceLock<Failure>,
     pub place: Place,
@@ -88,9 +88,9 @@ impl EventType {
     }
 }
 
-/// What an event means for the plan's progress.
+/// What an event records that bears on the plan's state.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Progress {
+pub enum Payload {
     None,
     TaskStarted,
     Gate(Gate),
@@ -172,8 +172,8 @@ impl Gate {
 
 impl Event {
     pub fn gate(&self) -> Option<&Gate> {
-        match &self.progress {
-            Progress::Gate(gate) => Some(gate),
+        match &self.payload {
+            Payload::Gate(gate) => Some(gate),
             _ => None,
         }
     }
@@ -186,17 +186,17 @@ impl Event {
     pub fn check(&self) -> Option<(Check<'_>, Verdict)> {
         let of_task = |kind, name| Check { kind, task: self.task.as_deref(), name };
         let of_plan = |kind, name| Check { kind, task: None, name };
-        Some(match &self.progress {
-            Progress::Gate(gate) => {
+        Some(match &self.payload {
+            Payload::Gate(gate) => {
                 (of_task("gate", &gate.command), if self.is_friction { Verdict::Fail } else { Verdict::Pass })
             }
-            Progress::Blocked => (of_task("blocker", ""), Verdict::Fail),
-            Progress::Unblocked => (of_task("blocker", ""), Verdict::Pass),
-            Progress::Invariant { id, verdict } => (of_plan("invar.", id), *verdict),
-            Progress::Review(verdict) => (of_plan("review", ""), *verdict),
-            Progress::Limit { id, verdict } => (of_plan("limit", id), *verdict),
-            Progress::Control { criterion, verdict } => (of_plan("control", criterion), *verdict),
-            Progress::DelegationEnded { id, verdict } => (of_plan("handed", id), *verdict),
+            Payload::Blocked => (of_task("blocker", ""), Verdict::Fail),
+            Payload::Unblocked => (of_task("blocker", ""), Verdict::Pass),
+            Payload::Invariant { id, verdict } => (of_plan("invar", id), *verdict),
+            Payload::Review(verdict) => (of_plan("review", ""), *verdict),
+            Payload::Limit { id, verdict } => (of_plan("limit", id), *verdict),
+            Payload::Control { criterion, verdict } => (of_plan("control", criterion), *verdict),
+            Payload::DelegationEnded { id, verdict } => (of_plan("handed", id), *verdict),
             _ => return None,
         })
     }
@@ -211,16 +211,16 @@ impl Event {
     pub fn is_bookkeeping(&self) -> bool {
         use EventType::{JournalRepair, ResourceSample, Selection, ViewRender};
         matches!(self.event_type, ViewRender | ResourceSample | Selection | JournalRepair)
-            || matches!(self.progress, Progress::Invariant { verdict: Verdict::Pass, .. })
+            || matches!(self.payload, Payload::Invariant { verdict: Verdict::Pass, .. })
     }
 
     /// Why it happened, in the words that it records. A gate's are in its log.
     pub fn cause(&self) -> Option<&str> {
         let after_colons = |colons: usize| self.reason.splitn(colons + 1, ':').nth(colons).map(str::trim);
-        let cause = match self.progress {
-            Progress::Gate(_) | Progress::Control { .. } => None,
-            Progress::Invariant { .. } | Progress::Review(_) | Progress::Limit { .. } => after_colons(2),
-            Progress::DelegationEnded { .. } => self.fact("Note"),
+        let cause = match self.payload {
+            Payload::Gate(_) | Payload::Control { .. } => None,
+            Payload::Invariant { .. } | Payload::Review(_) | Payload::Limit { .. } => after_colons(2),
+            Payload::DelegationEnded { .. } => self.fact("Note"),
             _ => Some(self.reason.as_str()).filter(|reason| !reason.starts_with("(no recorded ")),
         };
         cause.filter(|cause| !cause.is_empty())
@@ -247,39 +247,41 @@ impl Event {
 
     /// What happened, in words: `gate failed`, `task start`.
     pub fn title(&self) -> String {
-        match &self.progress {
-            Progress::Gate(_) if self.is_friction => "gate failed".to_owned(),
-            Progress::Gate(_) => "gate passed".to_owned(),
-            Progress::Blocked => "blocker raised".to_owned(),
-            Progress::Unblocked => "blocker resolved".to_owned(),
-            Progress::Invariant { id, verdict: Verdict::Fail } => format!("invariant {id} failed"),
-            Progress::Review(Verdict::Fail) => "critical review".to_owned(),
-            Progress::Limit { id, verdict: Verdict::Fail } => format!("limit {id} exhausted"),
-            Progress::Control { verdict: Verdict::Fail, .. } => "control proved nothing".to_owned(),
-            Progress::DelegationEnded { id, verdict: Verdict::Fail } => text::join(["delegation", id, "failed"], " "),
+        match &self.payload {
+            Payload::Gate(_) if self.is_friction => "gate failed".to_owned(),
+            Payload::Gate(_) => "gate passed".to_owned(),
+            Payload::Blocked => "blocker raised".to_owned(),
+            Payload::Unblocked => "blocker resolved".to_owned(),
+            Payload::Invariant { id, verdict: Verdict::Fail } => format!("invariant {id} failed"),
+            Payload::Review(Verdict::Fail) => "critical review".to_owned(),
+            Payload::Limit { id, verdict: Verdict::Fail } => format!("limit {id} exhausted"),
+            Payload::Control { verdict: Verdict::Fail, .. } => "control proved nothing".to_owned(),
+            Payload::DelegationEnded { id, verdict: Verdict::Fail } => text::join(["delegation", id, "failed"], " "),
             _ => self.event_type.name().replace('_', " "),
         }
     }
 
     /// The text that best tells it from its neighbours, beside its [`title`](Self::title).
     pub fn short_text(&self) -> &str {
-        match &self.progress {
-            Progress::Gate(gate) if !gate.command.is_empty() => &gate.command,
-            Progress::Gate(_) | Progress::Control { .. } => &self.reason,
+        match &self.payload {
+            Payload::Gate(gate) if !gate.command.is_empty() => &gate.command,
+            Payload::Gate(_) | Payload::Control { .. } => &self.reason,
             _ if self.is_friction && !self.is_derived() => self.cause().unwrap_or_default(),
             _ => &self.reason,
         }
     }
 
     /// The event in a list's row. A gate's error comes first, since its command is often long and always the same.
-    pub fn headline(&self) -> String {
+    /// `width` is the room for it.
+    pub fn headline(&self, width: usize) -> String {
         let task = self.task.as_deref().unwrap_or_default();
-        match &self.progress {
-            Progress::Gate(_) => {
-                text::join([self.error().map_or("", failure::without_prefix), self.short_text(), task], " · ")
-            }
+        match &self.payload {
+            Payload::Gate(_) => text::join(
+                [self.error().map_or("", |error| failure::without_prefix(error, width)), self.short_text(), task],
+                " · ",
+            ),
             _ if !self.is_friction || self.is_derived() => self.reason.clone(),
-            Progress::Invariant { id, .. } | Progress::Limit { id, .. } if self.cause().is_some() => {
+            Payload::Invariant { id, .. } | Payload::Limit { id, .. } if self.cause().is_some() => {
                 text::join([self.short_text(), id], " · ")
             }
             _ => text::join([self.cause().unwrap_or(&self.summary()), task], " · "),

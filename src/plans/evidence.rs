@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::event::{Event, Gate, Progress};
+use super::event::{Event, Gate, Payload};
 use super::friction::Row;
 use super::plan::Plan;
 use super::store::Link;
@@ -44,7 +44,7 @@ impl LogPath {
     /// An adaptation has no log of its own, so it is given that of the run which it names or answers.
     pub fn of_event(plan: &Plan, event: &Event) -> Option<Self> {
         let path = |written: &String, run| Self { plan_folder: plan.folder.clone(), written: written.clone(), run };
-        if !matches!(event.progress, Progress::Adapted { .. }) {
+        if !matches!(event.payload, Payload::Adapted { .. }) {
             return Some(path(event.evidence_path.as_ref()?, Some(event.seq)));
         }
         let answered = plan.friction.row_holding(event.seq).and_then(|row| plan.event(row.answers?));
@@ -79,18 +79,18 @@ pub fn describe(plan: &Plan, row: &Row, log: Option<&LogTail>, clock: &Clock, ro
             doc.text(outcome(row, gate)).tone(if is_failing { Tone::Bad } else { Tone::Plain });
         }
         None => {
-            doc.text(&event.reason).tone(Tone::Strong);
+            doc.text(statement(event)).tone(Tone::Strong);
             doc.field_if("Recorded", (row.events.len() > 1).then(|| seqs_label(row)));
             let cleared = row.passed_at.and_then(|seq| plan.event(seq));
-            doc.field_if("Cleared", cleared.map(|event| format!("#{} {}", event.seq, event.summary())));
+            doc.field_if("Cleared", cleared.map(|event| format!("#{} {}", event.seq, summary_with_detail(event))));
         }
     }
     describe_earlier_plans(plan, row, &mut doc);
     for (label, fact) in &event.facts {
         doc.field(*label, fact);
     }
-    if let Progress::Adapted { trigger: Some(seq) } = event.progress {
-        let trigger = plan.event(seq).map(|trigger| format!("#{seq} {}", trigger.summary()));
+    if let Payload::Adapted { trigger: Some(seq) } = event.payload {
+        let trigger = plan.event(seq).map(|trigger| format!("#{seq} {}", trigger.summary_with_error()));
         doc.field("Trigger", trigger.unwrap_or(format!("#{seq}, which is not in the journal")));
     }
     for entry in plan.entries_about(event.seq) {
@@ -99,12 +99,14 @@ pub fn describe(plan: &Plan, row: &Row, log: Option<&LogTail>, clock: &Clock, ro
     match log {
         Some(Ok(excerpt)) => {
             doc.subheading(&excerpt.title);
-            excerpt.lines.iter().for_each(|line| _ = doc.verbatim(line));
+            for line in &excerpt.lines {
+                doc.verbatim(line);
+            }
         }
         Some(Err(why)) => _ = doc.field("Log", why).tone(Tone::Dim),
         None => {}
     }
-    describe_blockers_and_amendments(plan, event, &mut doc);
+    describe_blockers_and_amendments(plan, row, &mut doc);
     describe_surroundings(plan, event, &mut doc);
     doc.subheading("Source").meta(clock.minute(event.time));
     doc.remark(event.place.label(root));
@@ -116,16 +118,22 @@ pub fn brief(plan: &Plan, row: &Row) -> Doc {
     let (mut doc, event) = (Doc::default(), row.last());
     match event.gate() {
         Some(gate) => doc.text(format!("$ {}", gate.command)).meta(outcome(row, gate)).tone(Tone::Strong),
-        None => doc.text(&event.reason).tone(Tone::Strong),
+        None => doc.text(statement(event)).tone(Tone::Strong),
     };
     let failed = row.answers.and_then(|seq| plan.event(seq)).unwrap_or(event);
     let failure = failed.failure.get().filter(|failure| !failure.lines.is_empty());
     if let Some(failure) = failure {
-        failure.lines.iter().for_each(|line| _ = doc.verbatim(line).tone(Tone::Bad));
-        failure.details.iter().for_each(|line| _ = doc.verbatim(line));
+        for line in &failure.lines {
+            doc.verbatim(line).tone(Tone::Bad);
+        }
+        for line in &failure.details {
+            doc.verbatim(line);
+        }
     }
     if failure.is_none() || event.gate().is_none() {
-        event.facts.iter().for_each(|(label, fact)| _ = doc.field(*label, fact));
+        for (label, fact) in &event.facts {
+            doc.field(*label, fact);
+        }
     }
     doc
 }
@@ -164,12 +172,13 @@ fn describe_earlier_plans(plan: &Plan, row: &Row, doc: &mut Doc) {
 }
 
 /// Blockers and amendments often explain other friction. Those of the event's task are shown, the nearest first.
-fn describe_blockers_and_amendments(plan: &Plan, event: &Event, doc: &mut Doc) {
-    let concerns_it = |other: &&Arc<Event>| match (&other.progress, &event.task) {
-        _ if other.seq == event.seq => false,
-        (Progress::Amended { tasks, .. }, Some(task)) => tasks.is_empty() || tasks.contains(task),
-        (Progress::Blocked | Progress::Unblocked, Some(task)) => other.task.as_ref().is_none_or(|own| own == task),
-        (progress, _) => matches!(progress, Progress::Amended { .. } | Progress::Blocked | Progress::Unblocked),
+fn describe_blockers_and_amendments(plan: &Plan, row: &Row, doc: &mut Doc) {
+    let event = row.first();
+    let concerns_it = |other: &&Arc<Event>| match (&other.payload, &event.task) {
+        _ if other.seq == event.seq || Some(other.seq) == row.passed_at => false,
+        (Payload::Amended { tasks, .. }, Some(task)) => tasks.is_empty() || tasks.contains(task),
+        (Payload::Blocked | Payload::Unblocked, Some(task)) => other.task.as_ref().is_none_or(|own| own == task),
+        (payload, _) => matches!(payload, Payload::Amended { .. } | Payload::Blocked | Payload::Unblocked),
     };
     let mut related: Vec<&Arc<Event>> = plan.events.iter().filter(concerns_it).collect();
     if related.is_empty() {
@@ -181,14 +190,23 @@ fn describe_blockers_and_amendments(plan: &Plan, event: &Event, doc: &mut Doc) {
     related.sort_by_key(|other| other.seq);
     doc.subheading("Blockers and amendments").meta(if more > 0 { format!("{more} more") } else { String::new() });
     for other in related {
-        let detail = match other.progress {
-            Progress::Blocked => other.fact("Needs").map(|needs| format!("needs: {needs}")),
-            Progress::Unblocked => other.fact("Note").map(str::to_owned),
-            _ => other.fact("Now").filter(|&now| Some(now) != other.fact("Was")).map(|now| format!("now: {now}")),
-        };
-        let words = text::join([other.summary(), detail.unwrap_or_default()], "; ");
-        doc.push(Shape::Field(7), text::shorten(&words, 240)).lead(format!("#{}", other.seq));
+        doc.push(Shape::Field(7), text::shorten(&summary_with_detail(other), 240)).lead(format!("#{}", other.seq));
     }
+}
+
+/// The summary, with what a blocker needs, how it was lifted, or what an amendment made of a criterion.
+fn summary_with_detail(event: &Event) -> String {
+    let detail = match event.payload {
+        Payload::Blocked => event.fact("Needs").map(|needs| format!("needs: {needs}")),
+        Payload::Unblocked => event.fact("Note").map(str::to_owned),
+        _ => event.fact("Now").filter(|&now| Some(now) != event.fact("Was")).map(|now| format!("now: {now}")),
+    };
+    text::join([event.summary(), detail.unwrap_or_default()], "; ")
+}
+
+/// What an event other than a gate says, under its title.
+fn statement(event: &Event) -> String {
+    Some(event.short_text()).filter(|words| !words.is_empty()).map_or_else(|| event.title(), str::to_owned)
 }
 
 fn describe_surroundings(plan: &Plan, event: &Event, doc: &mut Doc) {

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use unicode_width::UnicodeWidthStr;
 
 use super::fingerprint::Fingerprint;
 use crate::text::{self, pattern};
@@ -61,16 +62,21 @@ impl Failure {
     }
 }
 
-/// `error` for a narrow list, without the place, the label and the module that come before its words.
-pub fn without_prefix(error: &str) -> &str {
+/// `error` for a list, without the place, the label and the module that come before its words. An exception's class
+/// goes too where the whole is wider than `width`, and the message says enough by itself.
+pub fn without_prefix(error: &str, width: usize) -> &str {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         pattern::ascii(
             r"(?x) ^ (?: \S+ (?: :\d+(?::\d+)? | \(\d+,\d+\) ) :?\ + )? (?: (?i:error|fatal):\ + )?
-            (?: (?:\w+\.)+ (?<class> \w+(?:Error|Exception)\b ) )?",
+            (?: (?:\w+\.)* (?<class> \w+(?:Error|Exception)\b ) )?",
         )
     });
     let Some(found) = PREFIX.captures(error.as_bytes()) else { return error };
     let start = found.name("class").map_or(found.get_match().end(), |class| class.start());
+    let message = found.name("class").and_then(|class| error[class.end()..].strip_prefix(": "));
+    if let Some(message) = message.filter(|message| error[start..].width() > width && message.split(' ').count() >= 3) {
+        return message;
+    }
     Some(&error[start..]).filter(|rest| !rest.is_empty()).unwrap_or(error)
 }
 
@@ -85,11 +91,16 @@ pub fn excerpt(streams: &Streams) -> Vec<String> {
         let mut next = 0;
         for at in errors.filter(|&at| at < lines.len()).chain(end).collect::<BTreeSet<usize>>() {
             shown.extend((at > next).then(|| "…".to_owned()));
-            shown.push(text::shorten(&lines[at], LINE_WIDTH));
+            shown.extend((!is_rule(&lines[at])).then(|| text::shorten(&lines[at], LINE_WIDTH)));
             next = at + 1;
         }
     }
     shown
+}
+
+/// A line drawn across the output, which would take two rows of a narrow pane and say nothing.
+fn is_rule(line: &str) -> bool {
+    line.len() >= 20 && line.chars().all(|c| "-=_*─━".contains(c))
 }
 
 /// The position of the line that best says what went wrong.

@@ -1,30 +1,46 @@
 //! What stays the same between two runs of one failure: its words, without numbers, paths and names.
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::text;
+
+type WordSet = LazyLock<HashSet<&'static str>>;
 
 /// Stands for a number, a path or a name.
 const ANY: &str = "#";
 
 /// Words that are no name, wherever they stand. Words ending in "ed" or "ing" are none either.
-const ORDINARY: &str = "a an the is are was were be has have had not no in on at of to for from with by and or as it \
+static ORDINARY: WordSet = LazyLock::new(|| {
+    word_set(
+        "a an the is are was were be has have had not no in on at of to for from with by and or as it \
     does did can cannot could should must will already exists exist found empty invalid unknown null nil none \
     nonetype undefined true false error timeout failure mismatch overflow conflict corrupt busy full broken reset \
-    unavailable unreachable forbidden eof this that name type";
+    unavailable unreachable forbidden eof this that name type",
+    )
+});
 /// The word after one of these is a name: `table orders`, `module named yaml`.
-const BEFORE_A_NAME: &str = "table column relation database schema module package crate named fixture target key field \
+static BEFORE_A_NAME: WordSet = LazyLock::new(|| {
+    word_set(
+        "table column relation database schema module package crate named fixture target key field \
     property attribute variable function method class symbol identifier user role host service container image branch \
-    command script option file directory";
+    command script option file directory",
+    )
+});
 /// The word before one of these is a name: `vitest: not found`, `total is not defined`.
 const AFTER_A_NAME: [&str; 6] =
     ["not found", "command not found", "is not defined", "is not a function", "is not set", "does not exist"];
 /// What test frameworks and task runners say whatever the cause.
-const BOILERPLATE: &str = "e assert assertion asserts assertionerror assertionfailederror comparisonfailure err_assertion \
+static BOILERPLATE: WordSet = LazyLock::new(|| {
+    word_set(
+        "e assert assertion asserts assertionerror assertionfailederror comparisonfailure err_assertion \
     error errors fail fails failed failure left right expect expected expecting actual received got want wanted but was \
     were to be eq equal equals deep deeply strictly almost true false none null nil undefined not ok is in found differ \
     lists tuples dicts values value less greater than or and within places place difference have length contain match \
-    should a an the of on with called unwrap test tests command process completed exited exit code status";
+    should a an the of on with called unwrap test tests command process completed exited exit code status",
+    )
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
@@ -66,18 +82,18 @@ impl Fingerprint {
             }
             scanned = range.end;
             let (before, word, after) = (&line[..range.start], &line[range.clone()], &line[range.end..]);
-            let previous = tokens.last();
+            let (lower, previous) = (word.to_lowercase(), tokens.last());
             let follows = |kind: Kind| previous.is_some_and(|token| token.kind == kind);
             let kind = match word {
                 _ if is_location(word) => Kind::Location,
                 _ if is_number(word) && follows(Kind::Location) && before.ends_with([':', '(', ',']) => continue,
-                _ if is_unit(word) && follows(Kind::Number) => continue,
+                _ if is_unit(&lower) && follows(Kind::Number) => continue,
                 _ if is_number(word) => Kind::Number,
-                _ if is_name(before, word, after, previous) => Kind::Name,
+                _ if is_name(word, &lower, [before, after], previous) => Kind::Name,
                 _ => Kind::Word,
             };
             let is_enclosed = depth > 0 || quote.is_some() || after.starts_with('(');
-            tokens.push(Token { kind, text: word.to_lowercase(), is_enclosed });
+            tokens.push(Token { kind, text: lower, is_enclosed });
         }
         Self(tokens)
     }
@@ -104,7 +120,7 @@ impl Fingerprint {
     pub fn is_bare(&self) -> bool {
         let is_comparison = self.0.iter().any(|token| token.text.contains("assert") || token.text == "expected");
         let mut words = self.0.iter().filter(|token| token.kind == Kind::Word && !(is_comparison && token.is_enclosed));
-        words.all(|word| is_listed(BOILERPLATE, last_part(&word.text)))
+        words.all(|word| BOILERPLATE.contains(last_part(&word.text)))
     }
 
     pub fn has_name(&self) -> bool {
@@ -149,8 +165,8 @@ fn token_ranges(line: &str) -> Vec<Range<usize>> {
     ranges.into_iter().flat_map(split).collect()
 }
 
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+fn word_set(words: &'static str) -> HashSet<&'static str> {
+    words.split(' ').collect()
 }
 
 /// `operationalerror` of `sqlite3.operationalerror`.
@@ -159,10 +175,14 @@ fn last_part(word: &str) -> &str {
 }
 
 fn is_location(word: &str) -> bool {
-    const EXTENSIONS: &str = "rs py js mjs cjs jsx ts tsx go java kt rb php c h cc cpp cs swift sh sql md txt log \
-                              json jsonl toml yaml yml xml csv html css lock tmp db";
+    static EXTENSIONS: WordSet = LazyLock::new(|| {
+        word_set(
+            "rs py js mjs cjs jsx ts tsx go java kt rb php c h cc cpp cs swift sh sql md txt log \
+                              json jsonl toml yaml yml xml csv html css lock tmp db",
+        )
+    });
     word.contains(['/', '\\'])
-        || word.rsplit_once('.').is_some_and(|(_, extension)| is_listed(EXTENSIONS, extension))
+        || word.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(extension))
         || ["T-", "AC-", "INV-", "PLAN_"].iter().any(|prefix| word.starts_with(prefix))
 }
 
@@ -175,13 +195,12 @@ fn is_number(word: &str) -> bool {
 }
 
 /// A size or a time may be given in another unit each time.
-fn is_unit(word: &str) -> bool {
-    is_listed("ms s b kb mb gb kib mib gib", word)
+fn is_unit(lower: &str) -> bool {
+    ["ms", "s", "b", "kb", "mb", "gb", "kib", "mib", "gib"].contains(&lower)
 }
 
 /// `KeyError`, `java.io.IOException`, `ENOENT`, `ERR_REQUIRE_ESM` and `TS2322` say what kind of error it is.
-fn is_error_type(word: &str) -> bool {
-    let lower = word.to_lowercase();
+fn is_error_type(word: &str, lower: &str) -> bool {
     let is_code = word.len() >= 5 && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
     ["error", "exception", "warning", "denied", "notfound"]
         .iter()
@@ -191,9 +210,9 @@ fn is_error_type(word: &str) -> bool {
 }
 
 /// Whether `word`, which stands between `before` and `after`, names something in the project.
-fn is_name(before: &str, word: &str, after: &str, previous: Option<&Token>) -> bool {
+fn is_name(word: &str, lower: &str, [before, after]: [&str; 2], previous: Option<&Token>) -> bool {
     const QUOTES: [char; 7] = ['"', '\'', '`', '‘', '’', '“', '”'];
-    if is_error_type(word) || is_listed(ORDINARY, word) || !word.is_ascii() && !before.ends_with(QUOTES) {
+    if is_error_type(word, lower) || ORDINARY.contains(lower) || !word.is_ascii() && !before.ends_with(QUOTES) {
         return false;
     }
     let is_quoted = before.ends_with(QUOTES) && after.trim_start_matches("()").starts_with(QUOTES);
@@ -202,12 +221,12 @@ fn is_name(before: &str, word: &str, after: &str, previous: Option<&Token>) -> b
     if is_quoted || is_camel_case || word.contains(['_', '.', ':', '@']) {
         return true;
     }
-    if word.ends_with("ed") || word.ends_with("ing") || is_listed(BEFORE_A_NAME, word) {
+    if word.ends_with("ed") || word.ends_with("ing") || BEFORE_A_NAME.contains(lower) {
         return false;
     }
     let rest = after.trim_start_matches([':', ' ']);
     let is_last = !after.contains(char::is_alphanumeric);
-    previous.is_some_and(|previous| previous.kind == Kind::Word && is_listed(BEFORE_A_NAME, &previous.text))
+    previous.is_some_and(|previous| previous.kind == Kind::Word && BEFORE_A_NAME.contains(&*previous.text))
         || AFTER_A_NAME.iter().any(|phrase| rest.starts_with(phrase))
-        || is_last && before.ends_with(": ") && previous.is_some_and(|previous| is_listed(ORDINARY, &previous.text))
+        || is_last && before.ends_with(": ") && previous.is_some_and(|previous| ORDINARY.contains(&*previous.text))
 }

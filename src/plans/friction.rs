@@ -9,7 +9,7 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 use super::entry::{EarlierLearning, Occurrences};
-use super::event::{Check, Event, Progress, Verdict};
+use super::event::{Check, Event, Payload, Verdict};
 use super::fingerprint::Fingerprint;
 use crate::text::hash;
 
@@ -148,7 +148,7 @@ impl Friction {
 
     /// An adaptation's trigger is often a remark on the failure, and then only its evidence names the gate.
     fn answered_by(&self, event: &Event, failures_by_log: &HashMap<&String, u64>) -> Option<u64> {
-        let Progress::Adapted { trigger } = event.progress else { return None };
+        let Payload::Adapted { trigger } = event.payload else { return None };
         let is_failure = |seq: &u64| self.row_holding(*seq).is_some_and(|row| row.first().check().is_some());
         trigger.filter(is_failure).or_else(|| failures_by_log.get(event.evidence_path.as_ref()?).copied())
     }

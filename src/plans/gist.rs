@@ -64,7 +64,9 @@ pub fn group<T>(items: impl IntoIterator<Item = (Gist, T)>) -> Vec<Vec<T>> {
         if let Some(at) = near.into_iter().find(|&at| groups[at].0.likeness(&gist).is_some()) {
             groups[at].1.push(item);
         } else {
-            gist.0.iter().for_each(|word| groups_with.entry(word.clone()).or_default().push(groups.len()));
+            for word in &gist.0 {
+                groups_with.entry(word.clone()).or_default().push(groups.len());
+            }
             groups.push((gist, vec![item]));
         }
     }

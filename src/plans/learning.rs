@@ -108,7 +108,7 @@ impl<'a> Learning<'a> {
         }
         doc.field("Plan", &self.plan.name);
         match lesson.seq.map(|seq| (seq, self.plan.event(seq))) {
-            Some((seq, Some(event))) => _ = doc.field("Anchor", format!("#{seq} {}", event.summary())),
+            Some((seq, Some(event))) => _ = doc.field("Anchor", format!("#{seq} {}", event.summary_with_error())),
             Some((seq, None)) => _ = doc.field("Anchor", format!("#{seq} is not in the journal")).tone(Tone::Bad),
             None if lesson.section.is_none() => _ = doc.field("Anchor", "none"),
             None => {}
@@ -133,10 +133,14 @@ impl<'a> Learning<'a> {
             doc.verbatim(format!("$ {}", event.short_text()));
             let logged = event.failure.get().map(|failure| failure.lines.clone()).unwrap_or_default();
             let timeout = event.gate().is_some_and(|gate| gate.timed_out()).then(|| "(timed out)".to_owned());
-            logged.into_iter().chain(timeout).for_each(|line| _ = doc.verbatim(line));
+            for line in logged.into_iter().chain(timeout) {
+                doc.verbatim(line);
+            }
         }
         let public = |words: &str| validate::without_local_paths(words, &root.to_string_lossy(), private_names);
-        doc.paras.iter_mut().for_each(|para| para.text = public(&para.text));
+        for para in &mut doc.paras {
+            para.text = public(&para.text);
+        }
         (text::shorten(&public(&self.proposal()), 100), doc)
     }
 
@@ -194,9 +198,9 @@ pub fn similar<'a>(plans: &'a [Arc<Plan>], finding: &str) -> Vec<Learning<'a>> {
 
 /// How many words a learning, with the event that it is about, has in common with `row`.
 pub fn closeness_to(row: &Row) -> impl Fn(&Learning) -> usize + use<> {
-    let own = Gist::of(&row.last().headline());
+    let own = Gist::of(&row.last().headline(usize::MAX));
     move |Learning { plan, entry }| {
-        let event = entry.lesson.seq.and_then(|seq| plan.event(seq)).map(|event| event.headline());
+        let event = entry.lesson.seq.and_then(|seq| plan.event(seq)).map(|event| event.headline(usize::MAX));
         own.shared(&Gist::of(&text::join(
             [&entry.lesson.finding, &entry.lesson.proposal, &event.unwrap_or_default()],
             " ",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::event::{Event, Progress, Verdict};
+use super::event::{Event, Payload, Verdict};
 use super::task::{self, Task, TaskStatus};
 use crate::text;
 
@@ -45,7 +45,7 @@ pub fn holding_open<'a>(
 fn unmet_invariants<'a>(tasks: &[Task], invariants: &[Invariant], events: &'a [Arc<Event>]) -> Vec<Obstacle<'a>> {
     let mut latest: HashMap<&String, (&Event, Verdict)> = HashMap::new();
     for event in events {
-        if let Progress::Invariant { id, verdict } = &event.progress {
+        if let Payload::Invariant { id, verdict } = &event.payload {
             latest.insert(id, (event, *verdict));
         }
     }
@@ -69,14 +69,14 @@ fn unmet_invariants<'a>(tasks: &[Task], invariants: &[Invariant], events: &'a [A
 }
 
 fn critical_review(events: &[Arc<Event>]) -> Option<Obstacle<'_>> {
-    let review = events.iter().rfind(|event| matches!(event.progress, Progress::Review(_)))?;
+    let review = events.iter().rfind(|event| matches!(event.payload, Payload::Review(_)))?;
     let finding = review.cause().unwrap_or_default();
-    (review.progress == Progress::Review(Verdict::Fail))
+    (review.payload == Payload::Review(Verdict::Fail))
         .then(|| Obstacle::at(review, text::join(["The last review is critical", finding], ": ")))
 }
 
 fn exhausted_limit<'a>(limit: &str, events: &'a [Arc<Event>]) -> Option<Obstacle<'a>> {
-    let latest = events.iter().rfind(|event| matches!(&event.progress, Progress::Limit { id, .. } if id == limit))?;
+    let latest = events.iter().rfind(|event| matches!(&event.payload, Payload::Limit { id, .. } if id == limit))?;
     let what = format!("The limit {limit} is exhausted, so no task is dispatched");
     latest.is_friction.then(|| Obstacle::at(latest, text::join([&what, latest.cause().unwrap_or_default()], ": ")))
 }
@@ -85,11 +85,11 @@ fn unproven_controls<'a>(tasks: &[Task], events: &'a [Arc<Event>]) -> Vec<Obstac
     let (mut proven_at, mut failed, mut reconciled) = (HashMap::new(), HashMap::new(), HashMap::new());
     let mut amended_by = HashSet::new();
     for event in events {
-        match &event.progress {
-            Progress::Control { criterion, verdict: Verdict::Pass } => _ = proven_at.insert(criterion, event.seq),
-            Progress::Control { criterion, .. } => _ = failed.insert(criterion, &**event),
-            Progress::Reconciled { criteria } => reconciled.extend(criteria.iter().map(|id| (id, &**event))),
-            Progress::Amended { criteria, .. } => {
+        match &event.payload {
+            Payload::Control { criterion, verdict: Verdict::Pass } => _ = proven_at.insert(criterion, event.seq),
+            Payload::Control { criterion, .. } => _ = failed.insert(criterion, &**event),
+            Payload::Reconciled { criteria } => reconciled.extend(criteria.iter().map(|id| (id, &**event))),
+            Payload::Amended { criteria, .. } => {
                 amended_by.extend(criteria.iter().filter_map(|id| Some((id, event.fact("Authority")?))));
             }
             _ => {}
@@ -123,9 +123,9 @@ fn unproven_controls<'a>(tasks: &[Task], events: &'a [Arc<Event>]) -> Vec<Obstac
 fn open_delegations(events: &[Arc<Event>]) -> impl Iterator<Item = Obstacle<'_>> {
     let mut open: BTreeMap<&String, &Event> = BTreeMap::new();
     for event in events {
-        match &event.progress {
-            Progress::DelegationLaunched(id) => _ = open.insert(id, event),
-            Progress::DelegationEnded { id, .. } => _ = open.remove(id),
+        match &event.payload {
+            Payload::DelegationLaunched(id) => _ = open.insert(id, event),
+            Payload::DelegationEnded { id, .. } => _ = open.remove(id),
             _ => {}
         }
     }
@@ -169,9 +169,9 @@ pub fn unanswered_questions(events: &[Arc<Event>]) -> Vec<Obstacle<'_>> {
     let mut seen = HashSet::new();
     let mut obstacles = Vec::new();
     for event in events.iter().rev() {
-        let (Progress::Asked(question) | Progress::Answered(question)) = &event.progress else { continue };
+        let (Payload::Asked(question) | Payload::Answered(question)) = &event.payload else { continue };
         let is_last = seen.insert(question.trim_end_matches(['?', '？', '.', ' ']).to_lowercase());
-        if is_last && matches!(event.progress, Progress::Asked(_)) && !question.is_empty() {
+        if is_last && matches!(event.payload, Payload::Asked(_)) && !question.is_empty() {
             obstacles.push(Obstacle::at(event, format!("No answer recorded: {question}")));
         }
     }

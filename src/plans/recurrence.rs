@@ -3,8 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::entry::{EarlierLearning, EntryRef, Occurrence, Occurrences};
-use super::event::{Event, EventType, Progress};
+use super::event::{Event, EventType, Payload};
 use super::failure::Cause;
 use super::fingerprint::{self, Fingerprint};
 use super::friction::Row;
@@ -40,11 +42,15 @@ pub fn link(plans: &mut [Plan]) {
     }
     let matches = match_friction(plans, &oldest_first);
     let proposals = group_proposals(plans, &oldest_first, &matches);
-    proposals.iter().for_each(|entries| share_status(plans, entries));
+    for entries in &proposals {
+        share_status(plans, entries);
+    }
     let histories = record_histories(plans, &oldest_first, &matches);
     for entries in proposals {
         let came_back = came_back(plans, &entries, &matches, &histories);
-        entries.into_iter().for_each(|(plan, entry)| plans[plan].entries[entry].came_back = came_back.clone());
+        for (plan, entry) in entries {
+            plans[plan].entries[entry].came_back = came_back.clone();
+        }
     }
 }
 
@@ -71,8 +77,9 @@ fn match_friction(plans: &[Plan], oldest_first: &[usize]) -> Vec<Matches> {
     for &at in oldest_first {
         let (plan, matches) = (&plans[at], &mut all[at]);
         matches.entries.resize(plan.entries.len(), BTreeSet::new());
-        for row in plan.friction.iter() {
-            let (keys, link) = (keys(row.first()), plan.links.get(&row.first().seq));
+        let keys_of_rows: Vec<Vec<u64>> = plan.friction.par_iter().map(|row| keys(row.first())).collect();
+        for (row, keys) in plan.friction.iter().zip(keys_of_rows) {
+            let link = plan.links.get(&row.first().seq);
             let about = plan.curated.get(&row.first().seq).map_or(&[][..], Vec::as_slice);
             let linked = link.and_then(Link::target).and_then(|target| by_entry.get(&target).copied());
             let known = match link {
@@ -85,8 +92,12 @@ fn match_friction(plans: &[Plan], oldest_first: &[usize]) -> Vec<Matches> {
             let Some(friction) = friction else { continue };
             // Later plans that meet this very error follow the user's choice.
             by_key.extend(keys.first().filter(|_| link.is_some()).map(|&exact| (exact, friction)));
-            keys.into_iter().for_each(|key| _ = by_key.entry(key).or_insert(friction));
-            about.iter().for_each(|&entry| _ = matches.entries[entry].insert(friction));
+            for key in keys {
+                by_key.entry(key).or_insert(friction);
+            }
+            for &entry in about {
+                matches.entries[entry].insert(friction);
+            }
         }
         for (entry, frictions) in plan.entries.iter().zip(&mut matches.entries) {
             if frictions.is_empty() {
@@ -120,9 +131,9 @@ fn group_proposals(plans: &[Plan], oldest_first: &[usize], matches: &[Matches]) 
             }
             groups[group].push((plan, at));
             by_words.insert(words, group);
-            frictions
-                .iter()
-                .for_each(|&friction| by_friction.entry(friction).or_default().push((gist.clone(), plan, group)));
+            for &friction in frictions {
+                by_friction.entry(friction).or_default().push((gist.clone(), plan, group));
+            }
         }
     }
     groups
@@ -227,9 +238,9 @@ fn came_back(
     // Each friction counts from the first plan that made the proposal about it.
     let mut since: HashMap<usize, usize> = HashMap::new();
     for &(plan, entry) in entries {
-        matches[plan].entries[entry]
-            .iter()
-            .for_each(|&friction| _ = since.entry(friction).or_insert(plans[plan].order));
+        for &friction in &matches[plan].entries[entry] {
+            since.entry(friction).or_insert(plans[plan].order);
+        }
     }
     let (mut count, mut listed) = (0, Vec::new());
     for (history, order) in since.into_iter().filter_map(|(friction, order)| Some((histories.get(&friction)?, order))) {
@@ -246,14 +257,14 @@ fn came_back(
 fn keys(event: &Event) -> Vec<u64> {
     let (task, failure) = (event.task.as_deref().unwrap_or_default(), event.failure.get());
     let logged = failure.iter().flat_map(|failure| &failure.lines).map(String::as_str);
-    let keys = match (event.gate(), &event.progress) {
+    let keys = match (event.gate(), &event.payload) {
         (Some(gate), _) if gate.timed_out() => {
             cause_keys(logged.chain(["timed out"]), Cause::Guessed, &gate.command, task)
         }
         (Some(gate), _) => {
             cause_keys(logged, failure.map_or(Cause::Unknown, |failure| failure.cause), &gate.command, task)
         }
-        (None, Progress::Limit { id, .. }) => vec![hash::quick(id)],
+        (None, Payload::Limit { id, .. }) => vec![hash::quick(id)],
         (None, _) => cause_keys(event.cause().into_iter().chain(event.fact("Question")), Cause::Stated, "", task),
     };
     keys.into_iter().map(|key| hash::quick((event.kind(), key))).collect()

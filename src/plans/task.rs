@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::event::{Event, Progress};
+use super::event::{Event, Payload};
 use crate::text;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,9 +62,9 @@ impl TaskStatus {
 }
 
 pub fn open_blocker(events: &[Arc<Event>]) -> Option<&Arc<Event>> {
-    events.iter().fold(None, |open: Option<&Arc<Event>>, event| match event.progress {
-        Progress::Blocked => Some(event),
-        Progress::Unblocked if open.is_some_and(|raised| raised.task == event.task) => None,
+    events.iter().fold(None, |open: Option<&Arc<Event>>, event| match event.payload {
+        Payload::Blocked => Some(event),
+        Payload::Unblocked if open.is_some_and(|raised| raised.task == event.task) => None,
         _ => open,
     })
 }
@@ -73,11 +73,11 @@ pub fn open_blocker(events: &[Arc<Event>]) -> Option<&Arc<Event>> {
 pub fn invalidations(events: &[Arc<Event>]) -> HashMap<&str, u64> {
     let approved: HashSet<&String> = events
         .iter()
-        .filter_map(|event| if let Progress::Approved { contract } = &event.progress { Some(contract) } else { None })
+        .filter_map(|event| if let Payload::Approved { contract } = &event.payload { Some(contract) } else { None })
         .collect();
     let mut invalidated_at = HashMap::new();
     for event in events {
-        if let Progress::Amended { invalidates, awaits, .. } = &event.progress
+        if let Payload::Amended { invalidates, awaits, .. } = &event.payload
             && awaits.as_ref().is_none_or(|contract| approved.contains(contract))
         {
             invalidated_at.extend(invalidates.iter().map(|criterion| (criterion.as_str(), event.seq)));
@@ -92,11 +92,9 @@ pub fn set_statuses(tasks: &mut [Task], events: &[Arc<Event>]) {
     let mut passes: HashMap<(&str, &str), Vec<&Arc<Event>>> = HashMap::new();
     for event in events {
         let task = event.task.as_deref().unwrap_or_default();
-        match &event.progress {
-            Progress::TaskStarted => _ = starts.insert(task, event),
-            Progress::Gate(gate) if !event.is_friction => {
-                passes.entry((task, &gate.criterion)).or_default().push(event)
-            }
+        match &event.payload {
+            Payload::TaskStarted => _ = starts.insert(task, event),
+            Payload::Gate(gate) if !event.is_friction => passes.entry((task, &gate.criterion)).or_default().push(event),
             _ => {}
         }
     }

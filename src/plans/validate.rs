@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
+use unicode_normalization::UnicodeNormalization;
 use unicode_width::UnicodeWidthStr;
 
 use super::entry::{CATEGORIES, Category, Draft, Lesson, category_index};
@@ -126,7 +127,8 @@ pub fn known_sections(plan: &Plan, plans: &[Arc<Plan>]) -> BTreeSet<String> {
 pub fn intended_section(typed: &str, plan: &Plan, plans: &[Arc<Plan>]) -> Option<String> {
     let typed = typed.trim();
     // `## 8. Validation (optional)` stands for `validation`.
-    let start = typed.trim_start_matches(|c: char| c.is_ascii_digit() || "#. ".contains(c));
+    let normal: String = typed.nfkc().collect();
+    let start = normal.trim_start_matches(|c: char| c.is_ascii_digit() || "#. ".contains(c));
     let bare = text::collapse(start.split(" (").next().unwrap_or_default()).trim_end_matches([':', '.']).to_lowercase();
     let allowed = (bare.chars().count() / 4).min(2);
     let digits = |section: &str| section.matches(|c: char| c.is_ascii_digit()).collect::<String>();

@@ -279,7 +279,7 @@ fn a_queued_or_skipped_plan_is_not_under_way() {
     sandbox.write(&format!(".dwp/plans/{next}/journal.ndjson"), lines([approval]));
     for (state, status, task) in [
         ("queued", "queued", "Tide tables"),
-        ("skipped", "abandoned", "Tide tables"),
+        ("Skipped ", "abandoned", "Tide tables"),
         ("started", "in_progress", "Buoy map"),
     ] {
         sandbox.write(".dwp/queue.json", json!({ "items": [{ "plan": next, "state": state }] }).to_string());
@@ -315,4 +315,15 @@ fn a_plans_short_names_work_wherever_one_is_named() {
             assert_eq!(sandbox.ok(&format!("{check} {name}")), "1 file checked, 0 faults\n");
         }
     }
+}
+
+#[test]
+fn a_pasted_no_break_space_is_a_space_and_a_queues_unknown_state_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".dwp/plans/PLAN_old_site/README.md", "- [x] Task 1: Parse\n-\u{a0}[\u{a0}] Task\u{a0}2: Draw\n");
+    sandbox.write(".dwp/plans/PLAN_old_site/PROGRESS.md", "Next\u{a0}action: pick the colours\n");
+    let details = column(&sandbox.json("recover 2")["current"]["details"], "text");
+    assert_eq!(details, ["2: Draw (not started; 1 of 2 tasks finished)", "pick the colours"]);
+    sandbox.write(".dwp/queue.json", "{\"items\": [\n{\"plan\": \"PLAN_old_site\", \"state\": \"later\"}]}");
+    assert!(sandbox.said("sessions").contains("queue.json:2: this item is ignored"));
 }

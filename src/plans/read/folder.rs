@@ -1,6 +1,6 @@
 //! Reading one plan's folder.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +10,6 @@ use super::session::SessionInput;
 use super::{contract, log, notes};
 use crate::files::cache::Files;
 use crate::files::encoding::Encoding;
-use crate::files::json::Json;
 use crate::files::jsonl::Reading;
 use crate::files::place::Place;
 use crate::files::state::State;
@@ -24,6 +23,7 @@ use crate::plans::plan::{LearningsFile, Plan, PlanStatus};
 use crate::plans::task::{self, TaskStatus};
 use crate::plans::{schema, store};
 use crate::text;
+use crate::text::lines::line_counter;
 use crate::text::outline::{self, Kind};
 
 pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, SessionInput) {
@@ -31,7 +31,9 @@ pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, Sessi
     let names = files.list(folder);
     let mut contracts = contract::read(folder, files);
     let (events, mut directions) = history(folder, &names, files);
-    directions.iter_mut().for_each(|direction| direction.sighting.session = Some(name.as_str().into()));
+    for direction in &mut directions {
+        direction.sighting.session = Some(name.as_str().into());
+    }
     log::read_failures(&events, folder, &workspace.root, files);
     let mut older = if contracts.has_contract { OlderPlan::default() } else { older::read(folder, &names, files) };
     task::set_statuses(&mut contracts.live.tasks, &events);
@@ -53,19 +55,17 @@ pub fn read(folder: &Path, workspace: &Workspace, files: &Files) -> (Plan, Sessi
 
     let lists_tasks = |name: &&str| names.iter().any(|own| own == name);
     let task_list = ["contract.json", "README.md", "state.json"].into_iter().find(lists_tasks).unwrap_or("state.json");
-    let notes = files.text(&folder.join("PROGRESS.md"), |source, _| notes::progress(source));
-    let findings = files.text(&folder.join(notes::SECURITY_REVIEW), |source, _| notes::unresolved_findings(source));
     let input = SessionInput {
         contract: contracts.live,
         older,
-        notes: notes.map(Arc::unwrap_or_clone).unwrap_or_default(),
+        notes: markdown(&folder.join("PROGRESS.md"), files, notes::progress),
         handoffs: notes::handoffs(folder, files),
-        critical_findings: findings.map(Arc::unwrap_or_clone).unwrap_or_default(),
+        critical_findings: markdown(&folder.join(notes::SECURITY_REVIEW), files, notes::unresolved_findings),
         task_list: Place::new(folder.join(task_list), 0),
         directions,
     };
     plan.started = input.times(&plan).min().or(input.contract.created);
-    plan.status = match (status(&plan, &input), queue_status(folder, files)) {
+    plan.status = match (status(&plan, &input), queue_status(&plan, files)) {
         (PlanStatus::Completed, _) => PlanStatus::Completed,
         (own, in_queue) => in_queue.unwrap_or(own),
     };
@@ -107,16 +107,33 @@ fn status(plan: &Plan, input: &SessionInput) -> PlanStatus {
 }
 
 /// What `queue.json` says of a plan that is not under way, though it may have been approved last.
-fn queue_status(folder: &Path, files: &Files) -> Option<PlanStatus> {
-    let queue = files.json(&folder.ancestors().nth(2)?.join("queue.json"), |root, _| {
-        let status = |item: Json| match &*item.get("state").text() {
-            "queued" => Some((item.get("plan").text().into_owned(), PlanStatus::Queued)),
-            "skipped" => Some((item.get("plan").text().into_owned(), PlanStatus::Abandoned)),
-            _ => None,
-        };
-        root.get("items").items().into_iter().filter_map(status).collect::<HashMap<String, PlanStatus>>()
+fn queue_status(plan: &Plan, files: &Files) -> Option<PlanStatus> {
+    let queue = files.json(&plan.folder.ancestors().nth(2)?.join("queue.json"), |root, reading| {
+        let (mut waiting, mut line_at) = (Vec::new(), line_counter(root.0));
+        for item in root.get("items").items() {
+            let name = item.get("plan").text().trim().to_owned();
+            match &*item.get("state").text().trim().to_lowercase() {
+                "queued" => waiting.push((name, PlanStatus::Queued)),
+                "skipped" => waiting.push((name, PlanStatus::Abandoned)),
+                "started" | "done" => {}
+                _ => {
+                    let why = "this item is ignored, since its `state` is not queued, started, done or skipped";
+                    reading.warn(line_at(item.range_in(root.0).start), why);
+                }
+            }
+        }
+        waiting
     })?;
-    queue.get(folder.file_name()?.to_str()?).copied()
+    queue.iter().find(|(name, _)| plan.is_called(name)).map(|(_, status)| *status)
+}
+
+/// What `parse` makes of a plan's Markdown. A no-break space comes in with pasted text, and looks like any other.
+pub(super) fn markdown<T: Clone + Default + Send + Sync + 'static>(
+    path: &Path,
+    files: &Files,
+    parse: fn(&str) -> T,
+) -> T {
+    files.text(path, |source, _| parse(&source.replace('\u{a0}', " "))).map(Arc::unwrap_or_clone).unwrap_or_default()
 }
 
 /// One incident is one decision, so an entry about an adaptation is also about the failure that it answers.

@@ -6,7 +6,7 @@ use crate::files::json::Object;
 use crate::files::jsonl::{Fold, Reading, Span};
 use crate::model::correction::{CorrectionId, Recorded, Sighting};
 use crate::model::source::Source;
-use crate::plans::event::{Event, EventType, Gate, Progress, Verdict};
+use crate::plans::event::{Event, EventType, Gate, Payload, Verdict};
 use crate::text;
 
 pub const LIVE_JOURNAL: &str = "journal.ndjson";
@@ -133,7 +133,7 @@ fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> 
         task: record.get("task").safe_line().or_else(affected).or_else(subject),
         facts: facts.iter().chain(&[("Note", "note")]).filter_map(fact).collect(),
         evidence_path: record.first(&["evidence_path", "evidence_artifact"]).str().map(Into::into),
-        progress: progress(record, &event_type, &reason),
+        payload: payload(record, &event_type, &reason),
         failure: OnceLock::new(),
         place: reading.place(line_number),
         event_type,
@@ -144,7 +144,7 @@ fn event(record: &Object, seq: u64, line_number: u64, reading: &mut Reading) -> 
     event
 }
 
-fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
+fn payload(record: &Object, event_type: &EventType, reason: &str) -> Payload {
     let words = |key: &str| line(record, key);
     let criteria_named_in = |keys: &[&str]| {
         let all = text::join(keys.iter().map(|key| words(key)), " ");
@@ -152,29 +152,29 @@ fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
         names.filter(|name| name.starts_with("AC-")).map(str::to_owned).collect()
     };
     match event_type {
-        EventType::TaskStart => Progress::TaskStarted,
-        EventType::GateRun => Progress::Gate(Gate {
+        EventType::TaskStart => Payload::TaskStarted,
+        EventType::GateRun => Payload::Gate(Gate {
             criterion: words("criterion"),
             command: words("command"),
             exit: failing_exit(record).map_or("0".to_owned(), |exit| text::safe_line(&exit)),
             trust: words("trust"),
         }),
-        EventType::Adaptation => Progress::Adapted { trigger: record.get("trigger_observation").count() },
-        EventType::Intervention if words("resolution").is_empty() => Progress::Asked(words("question")),
-        EventType::Intervention => Progress::Answered(words("question")),
-        EventType::Approval => Progress::Approved { contract: record.get("contract_id").text().into_owned() },
+        EventType::Adaptation => Payload::Adapted { trigger: record.get("trigger_observation").count() },
+        EventType::Intervention if words("resolution").is_empty() => Payload::Asked(words("question")),
+        EventType::Intervention => Payload::Answered(words("question")),
+        EventType::Approval => Payload::Approved { contract: record.get("contract_id").text().into_owned() },
         EventType::Amendment => {
             let note = record.get("note").text();
             let revision = note.split_once("amendment to revision ").map(|(_, rest)| rest);
-            Progress::Amended {
+            Payload::Amended {
                 tasks: record.get("affected_tasks").strings(),
                 criteria: criteria_named_in(&["original_criterion", "revised_criterion"]),
                 invalidates: record.get("evidence_invalidated").strings(),
                 awaits: revision.and_then(|rest| Some(rest.split_once(" contract ")?.1.get(..64)?.to_owned())),
             }
         }
-        EventType::Blocker if record.get("action").is("raised") => Progress::Blocked,
-        EventType::Blocker if record.get("action").is("resolved") => Progress::Unblocked,
+        EventType::Blocker if record.get("action").is("raised") => Payload::Blocked,
+        EventType::Blocker if record.get("action").is("resolved") => Payload::Unblocked,
         EventType::Observation => observed(reason),
         EventType::ControlPair => {
             let verdict = match (&*words("verdict"), &*words("trust")) {
@@ -182,44 +182,44 @@ fn progress(record: &Object, event_type: &EventType, reason: &str) -> Progress {
                 ("non_discriminating" | "control_unavailable", _) => Verdict::Fail,
                 _ => Verdict::Inconclusive,
             };
-            Progress::Control { criterion: words("criterion"), verdict }
+            Payload::Control { criterion: words("criterion"), verdict }
         }
         EventType::Reconciliation => {
-            Progress::Reconciled { criteria: criteria_named_in(&["criterion", "trigger", "editor"]) }
+            Payload::Reconciled { criteria: criteria_named_in(&["criterion", "trigger", "editor"]) }
         }
         EventType::Delegation => {
             let id = words("delegation_id");
             match &*words("state") {
-                "launched" => Progress::DelegationLaunched(id),
-                "completed" => Progress::DelegationEnded { id, verdict: Verdict::Pass },
-                "failed" => Progress::DelegationEnded { id, verdict: Verdict::Fail },
-                _ => Progress::DelegationEnded { id, verdict: Verdict::Inconclusive },
+                "launched" => Payload::DelegationLaunched(id),
+                "completed" => Payload::DelegationEnded { id, verdict: Verdict::Pass },
+                "failed" => Payload::DelegationEnded { id, verdict: Verdict::Fail },
+                _ => Payload::DelegationEnded { id, verdict: Verdict::Inconclusive },
             }
         }
-        _ => Progress::None,
+        _ => Payload::None,
     }
 }
 
 /// The method reads `INV-x: pass`, `INV-x: fail: why`, `REVIEW: state: finding` and `LIMIT: exhausted id: why`.
 /// Any other statement is a remark, and changes nothing.
-fn observed(statement: &str) -> Progress {
+fn observed(statement: &str) -> Payload {
     let mut parts = statement.splitn(3, ':').map(str::trim);
     let (subject, state, has_more) = (parts.next().unwrap_or_default(), parts.next(), parts.next().is_some());
-    let invariant = |verdict| Progress::Invariant { id: subject.to_owned(), verdict };
-    let limit = |id: &str, verdict| Progress::Limit { id: id.to_owned(), verdict };
+    let invariant = |verdict| Payload::Invariant { id: subject.to_owned(), verdict };
+    let limit = |id: &str, verdict| Payload::Limit { id: id.to_owned(), verdict };
     match (subject, state.unwrap_or_default()) {
-        ("REVIEW", "clean") => Progress::Review(Verdict::Pass),
-        ("REVIEW", "critical") => Progress::Review(Verdict::Fail),
-        ("REVIEW", "missing" | "error" | "incomplete") => Progress::Review(Verdict::Inconclusive),
+        ("REVIEW", "clean") => Payload::Review(Verdict::Pass),
+        ("REVIEW", "critical") => Payload::Review(Verdict::Fail),
+        ("REVIEW", "missing" | "error" | "incomplete") => Payload::Review(Verdict::Inconclusive),
         ("LIMIT", state) => match state.split(' ').collect::<Vec<_>>()[..] {
             ["exhausted", id] => limit(id, Verdict::Fail),
             ["recovered", id] => limit(id, Verdict::Pass),
-            _ => Progress::None,
+            _ => Payload::None,
         },
-        _ if !subject.starts_with("INV-") || subject.contains(' ') => Progress::None,
+        _ if !subject.starts_with("INV-") || subject.contains(' ') => Payload::None,
         (_, "pass") if !has_more => invariant(Verdict::Pass),
         (_, state) if state.to_lowercase().starts_with("fail") => invariant(Verdict::Fail),
-        _ => Progress::None,
+        _ => Payload::None,
     }
 }
 
@@ -237,8 +237,8 @@ fn direction(record: &Object, event: &Event) -> Option<Recorded> {
         let sighting = Sighting { source: Source::Plan, session: None, time, place };
         (!original.is_empty()).then(|| Recorded::new(&original, sighting))
     };
-    match &event.progress {
-        Progress::Amended { .. } if is_human() => {
+    match &event.payload {
+        Payload::Amended { .. } if is_human() => {
             // Only the reason is the person's. The method writes both criteria, even where they are the same.
             let (reason, was, now) = (words("reason"), words("original_criterion"), words("revised_criterion"));
             // Stored decisions and promoted lines know an amendment by these words.
@@ -247,8 +247,8 @@ fn direction(record: &Object, event: &Event) -> Option<Recorded> {
             let claim = Some(text::safe(&was)).filter(|claim| was != now && !claim.is_empty() && claim != "absent");
             Some(Recorded { id: CorrectionId::of(&named_by), claim, ..recorded(text)? })
         }
-        Progress::Answered(_) => recorded(with_aside(&words("resolution"), "asked", &words("question"))),
-        Progress::Unblocked if is_human() => {
+        Payload::Answered(_) => recorded(with_aside(&words("resolution"), "asked", &words("question"))),
+        Payload::Unblocked if is_human() => {
             let note = words("note");
             let own = note.split(HUMAN_MARKER).next()?.trim_end_matches([' ', ';', '|', '\n']);
             recorded(with_aside(own, "to unblock", &words("task")))

@@ -71,7 +71,9 @@ pub fn load(workspace: &Workspace, files: &Files, found: &mut Findings) -> Vec<A
     recurrence::link(&mut plans);
 
     let first = found.sessions.len();
-    plans.iter().zip(inputs).for_each(|(plan, input)| session::add(plan, input, found));
+    for (plan, input) in plans.iter().zip(inputs) {
+        session::add(plan, input, found);
+    }
     let could_be_current = found.sessions[first..].iter_mut().zip(&plans).filter(|(session, plan)| {
         let is_worked_on = !matches!(plan.status, PlanStatus::Queued | PlanStatus::Abandoned | PlanStatus::Unknown);
         session.last_active.is_some() && is_worked_on

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::folder::markdown;
 use super::readme::{self, TaskNumber, task_number};
 use crate::files::cache::Files;
 use crate::files::json::Json;
@@ -18,7 +19,7 @@ use crate::text;
 pub struct OlderPlan {
     pub title: Option<String>,
     pub tasks: Vec<Task>,
-    /// What its state file says of it as a whole, where that is that it has ended.
+    /// Set where its state file says that the whole plan is completed or abandoned.
     pub ended: Option<PlanStatus>,
     /// Every time that its state file records.
     pub times: Vec<Timestamp>,
@@ -38,7 +39,7 @@ pub struct Blocker {
 /// `names` are those of the files in `folder`.
 pub fn read(folder: &Path, names: &[String], files: &Files) -> OlderPlan {
     let mut plan = files.json(&folder.join("state.json"), state).map(Arc::unwrap_or_clone).unwrap_or_default();
-    let readme = files.text(&folder.join("README.md"), |source, _| readme::parse(source)).unwrap_or_default();
+    let readme = markdown(&folder.join("README.md"), files, readme::parse);
     let mut tasks: BTreeMap<TaskNumber, Task> = BTreeMap::new();
     for (at, task) in plan.tasks.into_iter().enumerate() {
         let has_number = task.id.contains(|c: char| c.is_ascii_digit());

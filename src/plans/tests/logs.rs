@@ -68,13 +68,18 @@ fn the_error_is_not_a_tools_closing_line() {
 fn a_row_leaves_out_what_comes_before_an_errors_words() {
     let errors = [
         ("sqlite3.OperationalError: no such table", "OperationalError: no such table"),
+        ("ModuleNotFoundError: No module named 'yaml'", "No module named 'yaml'"),
+        (
+            "KeyError: 'a_key_whose_name_is_too_long_for_the_row'",
+            "KeyError: 'a_key_whose_name_is_too_long_for_the_row'",
+        ),
         ("src/a.c:3:1: error: unknown type", "unknown type"),
         ("a.ts(3,1): error TS2322: Type 'a' is bad", "error TS2322: Type 'a' is bad"),
         ("error[E0308]: mismatched types", "error[E0308]: mismatched types"),
         ("bundle.br is 412 kB", "bundle.br is 412 kB"),
     ];
     for (whole, short) in errors {
-        assert_eq!(failure::without_prefix(whole), short);
+        assert_eq!(failure::without_prefix(whole, 36), short);
     }
 }
 
@@ -168,6 +173,6 @@ proptest! {
     fn a_line_matches_itself_with_another_number(line in r#"([a-zé界_/.:'"(\[)\] ’-]|::|\.py|assert){0,24}"#) {
         let [one, other] = ["7", "4096"].map(|number| Fingerprint::of(&format!("{line} ! {number}")));
         prop_assert_eq!(one.with_names(), other.with_names());
-        prop_assert!(line.ends_with(failure::without_prefix(&line)));
+        prop_assert!(line.ends_with(failure::without_prefix(&line, 8)));
     }
 }

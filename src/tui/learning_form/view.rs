@@ -125,7 +125,7 @@ impl View<'_> {
         let (words, tone) = match (self.fault(field), field, self.fields.event(self.plan)) {
             (Some(fault), ..) => (format!("✗ {fault}"), Tone::Bad),
             (None, Field::Seq, Some(event)) => (
-                format!("✓ {}", text::join([event.task.as_deref().unwrap_or(""), &event.summary()], " · ")),
+                format!("✓ {}", text::join([event.task.as_deref().unwrap_or(""), &event.summary_with_error()], " · ")),
                 Tone::Good,
             ),
             (None, Field::Seq, None) => ("optional: an event of the journal".to_owned(), Tone::Dim),

@@ -58,7 +58,9 @@ impl Log {
             if log.lines.is_empty() {
                 doc.remark("The log is empty.");
             }
-            log.lines.into_iter().for_each(|line| _ = doc.verbatim(line));
+            for line in log.lines {
+                doc.verbatim(line);
+            }
             Ok((Arc::new(doc), log.first_error))
         });
         let mut waiting = Doc::default();

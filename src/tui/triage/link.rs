@@ -1,6 +1,7 @@
 //! Choosing the earlier learning that a row is about.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use crate::ops::plans::{self, Linking};
 use crate::ops::request::Request;
@@ -13,6 +14,9 @@ use crate::tui::effect::Write;
 use crate::tui::screen::Ui;
 use crate::tui::widgets::list::{Identity, Item, Row};
 use crate::tui::widgets::theme::span;
+
+/// About the room for a row's headline in the dialog's title.
+const TITLE_WIDTH: usize = 50;
 
 /// The learnings of the plans before this row's.
 pub struct EarlierLearnings(pub PlanRow);
@@ -51,7 +55,7 @@ impl Choices for EarlierLearnings {
     const VERB: &'static str = "link";
 
     fn title(&self) -> String {
-        format!("Link #{}: {}", self.0.id().seq, self.0.row.last().headline())
+        format!("Link #{}: {}", self.0.id().seq, self.0.row.last().headline(TITLE_WIDTH))
     }
 
     fn all(&self, ui: &Ui) -> Vec<Choice> {
@@ -60,6 +64,9 @@ impl Choices for EarlierLearnings {
             learning::learnings(&ui.snapshot.plans).filter(|learning| learning.plan.order < plan.order).collect();
         let closeness = learning::closeness_to(row);
         earlier.sort_by_cached_key(|learning| Reverse((closeness(learning), learning.plan.order)));
+        // An entry that was copied from plan to plan is one choice.
+        let mut listed = HashSet::new();
+        earlier.retain(|Learning { entry, .. }| listed.insert((&entry.lesson.finding, entry.lesson.proposal_key())));
         let automatic = plan.link(row).map(|_| Choice {
             linking: Linking::Automatic,
             text: "Match it by its words again".to_owned(),

@@ -308,7 +308,7 @@ impl Screen for Triage {
         }
         let [list, pane] = layout::list_and_pane(body, self.list.height());
         self.list.draw_box(frame, list, &title);
-        self.list.draw(frame, layout::rows_inside(list), |listed| list_row(listed, ui));
+        self.list.draw(frame, layout::rows_inside(list), |listed| list_row(listed, list.width, ui));
         self.evidence.pane.draw(frame, pane, Focus::Elsewhere);
     }
 }
@@ -364,7 +364,7 @@ fn is_new(listed: &PlanRow) -> bool {
     listed.row.first().is_friction && listed.status() == TriageStatus::New
 }
 
-fn list_row(listed: &PlanRow, ui: &Ui) -> Row {
+fn list_row(listed: &PlanRow, width: u16, ui: &Ui) -> Row {
     let (PlanRow { plan, row }, event, status) = (listed, listed.row.first(), listed.status());
     let mark = match status {
         _ if Origin::Event(event.seq).has_draft(plan, ui) => ("✎", Tone::Caution),
@@ -382,10 +382,12 @@ fn list_row(listed: &PlanRow, ui: &Ui) -> Row {
         _ => Tone::Caution,
     };
     let digits = plan.events.last().map_or(1, |last| last.seq.to_string().len()) + 1;
+    // The borders, the cursor, the mark and the spaces between the columns take eight cells.
+    let room = usize::from(width).saturating_sub(digits + KIND_WIDTH + 8);
     let lead = vec![
         span(format!("{:>digits$} ", format!("#{}", event.seq)), Tone::Dim),
         span(format!("{kind:<KIND_WIDTH$} "), tone),
     ];
     let tone = if status == TriageStatus::New { Tone::Plain } else { Tone::Dim };
-    Row { mark, lead, text: (text::shorten(&row.last().headline(), 400), tone), ..Row::default() }
+    Row { mark, lead, text: (text::shorten(&row.last().headline(room), 400), tone), ..Row::default() }
 }

@@ -23,6 +23,7 @@ mod rules;
 #[cfg(test)]
 mod seeded;
 mod shell;
+mod suggest;
 mod text;
 mod tui;
 mod work;

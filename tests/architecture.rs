@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each module, with the modules that it may use besides the last four.
-const LAYERS: [(&str, &[&str]); 14] = [
-    ("cli", &["ops", "report", "rules", "index", "agents", "plans"]),
-    ("tui", &["ops", "report", "rules", "index", "agents", "plans"]),
-    ("ops", &["work", "report", "rules", "index", "agents", "plans", "audit"]),
-    ("report", &["work", "rules", "index", "agents", "plans", "audit"]),
-    ("rules", &["index", "agents"]),
+const LAYERS: [(&str, &[&str]); 15] = [
+    ("cli", &["ops", "report", "suggest", "rules", "index", "agents", "plans"]),
+    ("tui", &["ops", "report", "suggest", "rules", "index", "agents", "plans"]),
+    ("ops", &["work", "report", "suggest", "rules", "index", "agents", "plans", "audit"]),
+    ("report", &["work", "suggest", "rules", "index", "agents", "plans", "audit"]),
+    ("suggest", &["rules"]),
+    ("rules", &["agents"]),
     ("index", &["work", "agents"]),
     ("work", &[]),
     ("agents", &[]),

@@ -10,6 +10,7 @@ use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
 use crate::files::workspace::Workspace;
+use crate::model::message::Message;
 use crate::model::source::Source;
 
 /// Words of a command, in which `{prompt}`, `{report}` and `{session}` are filled in.
@@ -101,6 +102,16 @@ pub trait Agent: Setup + Sync {
     /// Titles that are kept outside the transcripts, by conversation id.
     fn titles(&self, _homes: &Homes, _files: &Files) -> HashMap<String, String> {
         HashMap::new()
+    }
+
+    /// The corrections that it has noted in its own memory for a workspace with these `roots`, in its own words.
+    fn memories(&self, _homes: &Homes, _roots: &[PathBuf], _files: &Files) -> Vec<Message> {
+        Vec::new()
+    }
+
+    /// What was typed under `roots`, from a history that outlives the transcripts.
+    fn prompts(&self, _homes: &Homes, _roots: &[PathBuf], _files: &Files) -> Vec<Message> {
+        Vec::new()
     }
 
     fn source(&self) -> Source {

@@ -92,7 +92,7 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
 fn messages(printer: &Printer, words: &str) -> Result<ExitCode> {
     let context = &printer.context;
     let row = |message: &MessageOutput| {
-        let (time, source) = (context.clock.minute(message.sighting.time.0), message.sighting.source.name());
+        let (time, source) = (context.clock.minute(message.sighting.time), message.sighting.source.name());
         [message.id.clone(), time, source.to_owned(), message.arrival.name().to_owned(), message.text.clone()]
     };
     let reply = library::load_all(context).messages_with(words);

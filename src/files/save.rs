@@ -16,7 +16,7 @@ use crate::text::problem::{Problem, Result};
 
 const TEMPORARY_PREFIX: &str = ".dwp-tui-";
 const ATTEMPTS: usize = 8;
-const LOCK_PATIENCE: Duration = Duration::from_secs(20);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(20);
 const VERSIONS_KEPT: usize = 20;
 
 pub struct Target<'a> {
@@ -42,13 +42,27 @@ pub fn unreadable(path: &Path, line: u64, why: &str) -> Problem {
     Problem::new(format!("{}:{line}: {why}", path.display()), "It was left untouched. Mend it, then try again.")
 }
 
+/// Waits for the lock `file`, which guards `what`.
+pub fn lock(file: &Path, what: impl std::fmt::Display) -> Result<File> {
+    lock::on_file(file, LOCK_TIMEOUT).map_err(|error| match error.kind() {
+        io::ErrorKind::WouldBlock => Problem::new(
+            format!("another dwp-tui is holding {what}"),
+            "Nothing was saved. Let it finish, or end it, and try again.",
+        ),
+        _ => io_problem(file, &error),
+    })
+}
+
 impl Target<'_> {
     /// Replaces the file by what `change` makes of its text (`None` where it is missing), in the
     /// encoding it had. `change` runs again if another program writes meanwhile.
     pub fn update<T>(&self, mut change: impl FnMut(Option<&str>) -> Result<(Option<String>, T)>) -> Result<T> {
         let failed = |error: io::Error| io_problem(self.path, &error);
         let real = self.real_path().map_err(failed)?;
-        let _lock = self.lock(&real)?;
+        let _lock = lock(
+            &self.state.join("locks").join(fingerprint(real.as_os_str().as_encoded_bytes())),
+            self.path.display(),
+        )?;
         for _ in 0..ATTEMPTS {
             let old = read_if_present(&real).map_err(failed)?;
             let decoded = old
@@ -77,17 +91,6 @@ impl Target<'_> {
             return Err(io::Error::other("it is a link to a file that does not exist"));
         }
         Ok(real_path(self.path))
-    }
-
-    fn lock(&self, real: &Path) -> Result<File> {
-        let path = self.state.join("locks").join(fingerprint(real.as_os_str().as_encoded_bytes()));
-        lock::on_file(&path, LOCK_PATIENCE).map_err(|error| match error.kind() {
-            io::ErrorKind::WouldBlock => Problem::new(
-                format!("another dwp-tui is holding {}", self.path.display()),
-                "Nothing was saved. Let it finish, or end it, and try again.",
-            ),
-            _ => io_problem(&path, &error),
-        })
     }
 
     /// Says whether the file was still `old`, and so was replaced.

@@ -1,9 +1,11 @@
 //! Our own state: versioned JSON files in the user's data folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,10 +21,10 @@ use super::workspace::Workspace;
 use crate::text::hash::fingerprint;
 use crate::text::problem::{Problem, Result};
 
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
-/// Brings the content of a file of version 1 up to date.
-pub type Upgrade = fn(&mut Value);
+/// Brings the content of a file up to date from the version given.
+pub type Upgrade = fn(u64, &mut Value);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Drafts<T> {
@@ -41,6 +43,8 @@ struct Versioned<'a, T> {
 pub struct State {
     pub folder: PathBuf,
     workspace_folder: PathBuf,
+    /// The folder that the workspace had before `git init`, or before its `.git` went.
+    twin_folder: PathBuf,
     trust: Arc<Trust>,
 }
 
@@ -58,25 +62,40 @@ fn workspace_folder(state: &Path, identity: &Path) -> PathBuf {
 impl State {
     pub fn of(workspace: &Workspace) -> Self {
         let folder = workspace.homes.state.clone();
+        let twin = if workspace.git.is_some() { workspace.main_checkout().into() } else { workspace.root.join(".git") };
         Self {
             workspace_folder: workspace_folder(&folder, workspace.identity()),
+            twin_folder: workspace_folder(&folder, &twin),
             folder,
             trust: workspace.trust.clone(),
         }
     }
 
+    /// The state of the workspace whose [`Workspace::identity`] is `identity`, and of that alone.
+    pub fn of_other(&self, identity: &Path) -> Self {
+        let folder = workspace_folder(&self.folder, identity);
+        Self { workspace_folder: folder.clone(), twin_folder: folder, ..self.clone() }
+    }
+
+    /// Held from reading the rules until every file is saved. All workspaces share it, as they do the user's own rules.
+    pub fn lock_rules(&self) -> Result<File> {
+        save::lock(&self.folder.join("locks/rules"), "the rules")
+    }
+
     fn file<T>(&self, path: PathBuf) -> StateFile<'_, T> {
-        StateFile { state: self, path, upgrade: |_| {}, content: PhantomData }
+        StateFile { state: self, path, upgrade: |_, _| {}, content: PhantomData }
     }
 
-    /// A file that all worktrees of this workspace share.
+    /// A file that all worktrees of this workspace share. It stays where it was first saved.
     pub fn workspace_file<T>(&self, name: &str) -> StateFile<'_, T> {
-        self.file(self.workspace_folder.join(name))
+        let [own, twin] = [&self.workspace_folder, &self.twin_folder].map(|folder| folder.join(name));
+        self.file(if !own.exists() && twin.exists() { twin } else { own })
     }
 
-    /// The same file of the workspace whose [`Workspace::identity`] is `identity`.
-    pub fn other_workspace_file<T>(&self, identity: &Path, name: &str) -> StateFile<'_, T> {
-        self.file(workspace_folder(&self.folder, identity).join(name))
+    pub fn workspace_file_names(&self) -> BTreeSet<String> {
+        let entries = fs::read_dir(&self.workspace_folder).into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        names.filter(|name| name.split_once('.').is_some_and(|(_, extension)| extension == "json")).collect()
     }
 
     /// A file that all workspaces share.
@@ -125,50 +144,18 @@ impl State {
 /// A line of a file, and what is wrong there.
 type Fault = (u64, String);
 
+const NEWER: &str = "it was written by a newer dwp-tui";
+
 fn version_of(source: &str) -> std::result::Result<u64, Fault> {
     match Json::parse(source).map_err(|error| json::explain(source, &error))?.get("version").count() {
         Some(known @ 1..=VERSION) => Ok(known),
-        Some(newer @ 1..) => {
-            Err((1, format!("it was written by a newer dwp-tui (state version {newer}), so upgrade this one")))
-        }
+        Some(newer @ 1..) => Err((1, format!("{NEWER} (state version {newer}), so upgrade this one"))),
         _ => Err((1, "it has no state version".to_owned())),
     }
 }
 
-/// Adds to `new` whatever `stored` holds beyond `known`, which is the part of it that this release reads.
-fn keep_unknown(stored: &Value, known: &Value, new: &mut Value) {
-    match (stored, known, new) {
-        (Value::Object(stored), Value::Object(known), Value::Object(new)) => {
-            for (key, value) in stored {
-                match (known.get(key), new.get_mut(key)) {
-                    (Some(known), Some(new)) => keep_unknown(value, known, new),
-                    (None, None) => _ = new.insert(key.clone(), value.clone()),
-                    _ => {}
-                }
-            }
-        }
-        (Value::Array(stored), Value::Array(known), Value::Array(new)) if stored.len() == known.len() => {
-            if stored == known {
-                return;
-            }
-            // An item is found again by its content or, if it was edited in place, by its position.
-            let origin = |(at, item): (usize, &Value)| {
-                let is_edited = || new.len() == known.len() && !new.contains(&known[at]);
-                known.iter().position(|old| old == item).or_else(|| is_edited().then_some(at))
-            };
-            let origins: Vec<Option<usize>> = new.iter().enumerate().map(origin).collect();
-            for (item, origin) in new.iter_mut().zip(origins) {
-                if let Some(at) = origin {
-                    keep_unknown(&stored[at], &known[at], item);
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
 impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> StateFile<'_, T> {
-    /// For a file whose layout was different in version 1.
+    /// For a file whose layout was different in an earlier version.
     pub fn upgraded_by(self, upgrade: Upgrade) -> Self {
         Self { upgrade, ..self }
     }
@@ -176,7 +163,7 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
     /// For showing: a file that cannot be read is a warning, and counts as empty.
     pub fn follow(&self, files: &Files) -> T {
         let state = files.json_source(&self.path, |source, reading| {
-            self.content(source).map_err(|(line, why)| reading.warn(line, why)).unwrap_or_default()
+            self.content(source).map_err(|fault| reading.warn(fault.0, self.with_remedy(fault).1)).unwrap_or_default()
         });
         state.map(|state| T::clone(&state)).unwrap_or_default()
     }
@@ -187,97 +174,84 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
         Ok(content.transpose().map_err(|fault| self.unreadable(fault))?.unwrap_or_default())
     }
 
-    /// Saves what `change` makes of the content, along with any fields that only a later release knows.
+    /// Saves what `change` makes of the content, and a copy of that among its versions.
     pub fn update<R>(&self, change: impl Fn(&mut T) -> Result<R>) -> Result<R> {
-        let unreadable = |fault| self.unreadable(fault);
-        self.target(&self.path).update(|source| {
-            let old = source.map(|source| self.content(source)).transpose().map_err(unreadable)?.unwrap_or_default();
+        let (saved, outcome) = self.save(change)?;
+        if let Some(saved) = saved {
+            // The change has been made, so a copy that fails must not report that it was not.
+            let _ = self.keep_version(&saved);
+        }
+        Ok(outcome)
+    }
+
+    /// Gives the new text too, if there is any.
+    fn save<R>(&self, change: impl Fn(&mut T) -> Result<R>) -> Result<(Option<String>, R)> {
+        let (path, State { trust, folder, .. }) = (&self.path, self.state);
+        Target { path, trust, state: folder, versions: None, private: true }.update(|source| {
+            let old = source.map(|source| self.content(source)).transpose().map_err(|fault| self.unreadable(fault))?;
+            let old = old.unwrap_or_default();
             let mut new = old.clone();
             let outcome = change(&mut new)?;
             if new == old {
-                return Ok((None, outcome));
+                return Ok((None, (None, outcome)));
             }
-            let mut saved = self.to_json(&new)?;
-            if let Some(source) = source {
-                keep_unknown(&self.upgraded(source).map_err(unreadable)?, &self.to_json(&old)?, &mut saved);
-                self.copy_if_older(source)?;
+            if let Some(older) = source.filter(|source| version_of(source) != Ok(VERSION)) {
+                self.keep_version(older).map_err(|error| save::io_problem(path, &error))?;
             }
-            Ok((Some(format!("{saved:#}\n")), outcome))
+            let saved = serde_json::to_string_pretty(&Versioned { version: VERSION, content: &new })
+                .map_err(|error| save::io_problem(path, &error.into()))?
+                + "\n";
+            Ok((Some(saved.clone()), (Some(saved), outcome)))
         })
     }
 
     fn content(&self, source: &str) -> std::result::Result<T, Fault> {
-        if version_of(source)? == VERSION {
-            serde_json::from_str(source).map_err(|error| json::explain(source, &error))
-        } else {
-            serde_json::from_value(self.upgraded(source)?).map_err(|error| (1, error.to_string()))
-        }
-    }
-
-    /// All that `source` holds, in today's layout.
-    fn upgraded(&self, source: &str) -> std::result::Result<Value, Fault> {
-        let mut stored = serde_json::from_str(source).map_err(|error| json::explain(source, &error))?;
-        if version_of(source)? < VERSION {
-            (self.upgrade)(&mut stored);
-        }
-        Ok(stored)
-    }
-
-    /// An older release cannot open what this one saves, so its last file is kept, as `NAME.v1.json`.
-    fn copy_if_older(&self, source: &str) -> Result<()> {
-        match version_of(source) {
-            Ok(older @ ..VERSION) => {
-                let copy = self.path.with_extension(format!("v{older}.json"));
-                self.target(&copy).update(|_| Ok((Some(source.to_owned()), ())))
+        let explain = |error| json::explain(source, &error);
+        match version_of(source)? {
+            VERSION => serde_json::from_str(source).map_err(explain),
+            older => {
+                let mut stored = serde_json::from_str(source).map_err(explain)?;
+                (self.upgrade)(older, &mut stored);
+                serde_json::from_value(stored).map_err(|error| (1, error.to_string()))
             }
-            _ => Ok(()),
         }
     }
 
-    fn to_json(&self, content: &T) -> Result<Value> {
-        serde_json::to_value(Versioned { version: VERSION, content })
-            .map_err(|error| save::io_problem(&self.path, &error.into()))
+    fn versions_folder(&self) -> PathBuf {
+        self.path.with_file_name("versions").join(self.path.file_stem().unwrap_or_default())
     }
 
-    fn target<'a>(&'a self, path: &'a Path) -> Target<'a> {
-        Target { path, trust: &self.state.trust, state: &self.state.folder, versions: None, private: true }
+    fn keep_version(&self, source: &str) -> std::io::Result<()> {
+        let stamp = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
+        save::write_among_newest(&self.versions_folder().join(format!("{stamp:017}.json")), source.as_bytes())
     }
 
-    fn unreadable(&self, (line, why): Fault) -> Problem {
+    /// Names the newest version that can be read. Going back is no remedy for what a newer release wrote.
+    fn with_remedy(&self, (line, why): Fault) -> Fault {
+        let entries = fs::read_dir(self.versions_folder()).into_iter().flatten().flatten();
+        let versions: BTreeSet<PathBuf> = entries.map(|entry| entry.path()).collect();
+        let is_good = |version: &&PathBuf| whole::read_text(version).is_ok_and(|source| self.content(&source).is_ok());
+        match versions.iter().rfind(is_good).filter(|_| !why.contains(NEWER)) {
+            Some(good) => (line, format!("{why}; its last good version is {}", good.display())),
+            None => (line, why),
+        }
+    }
+
+    fn unreadable(&self, fault: Fault) -> Problem {
+        let (line, why) = self.with_remedy(fault);
         save::unreadable(&self.path, line, &why)
     }
 }
 
 impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> StateFile<'_, Drafts<T>> {
-    /// Sets or clears one draft, and gives the one that it replaces.
+    /// Sets or clears one draft, and gives the one that it replaces. It is saved at every key, so no versions are kept.
     pub fn set(&self, origin: &str, draft: Option<T>) -> Result<Option<T>> {
-        self.update(|state| {
+        let saved = self.save(|state| {
             Ok(match &draft {
                 Some(draft) => state.drafts.insert(origin.to_owned(), draft.clone()),
                 None => state.drafts.remove(origin),
             })
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn unknown_fields_stay_with_their_items_and_go_with_them() {
-        let stored = json!({"x": 0, "map": {"a": {"n": 1, "x": 1}, "b": {"n": 2, "x": 2}}, "list": [{"n": 3, "x": 3}, {"n": 4, "x": 4}]});
-        let known = json!({"map": {"a": {"n": 1}, "b": {"n": 2}}, "list": [{"n": 3}, {"n": 4}]});
-        let kept = |mut new: Value| {
-            keep_unknown(&stored, &known, &mut new);
-            new
-        };
-        assert_eq!(
-            kept(json!({"map": {"a": {"n": 9}}, "list": [{"n": 5}, {"n": 6}, {"n": 4}]})),
-            json!({"map": {"a": {"n": 9, "x": 1}}, "list": [{"n": 5}, {"n": 6}, {"n": 4, "x": 4}], "x": 0})
-        );
-        assert_eq!(kept(json!({"list": [{"n": 3}, {"n": 7}]}))["list"], json!([{"n": 3, "x": 3}, {"n": 7, "x": 4}]));
+        });
+        Ok(saved?.1)
     }
 }

@@ -1,12 +1,12 @@
 //! Editing our block in an instruction file.
 
-use crate::model::correction::CorrectionId;
+use crate::model::id::RuleId;
 use crate::rules::instructions::document::Document;
 use crate::rules::instructions::edit::{FileEdit, Line, LineEdit};
 
 /// Promoting `words` into any text is refused, or reads back as those words and can be taken out without a trace.
 pub fn instruction_block(source: &str, words: &str) {
-    let (id, words) = (CorrectionId::of(words), crate::text::safe_line(words));
+    let (id, words) = (RuleId::of(words), crate::text::safe_line(words));
     let before = Document::read(source);
     let lines = vec![LineEdit { id, old: None, new: Some(Line::new(id, &words)) }];
     let edit = FileEdit { file: "rules.md".into(), lines, room: 200, is_linked: false };

@@ -1,68 +1,19 @@
-//! What the sources know of a correction: its id, and each time it was seen.
+//! What the sources know of a correction: each time it was seen, and where it holds.
 
-use std::fmt;
-use std::str::FromStr;
+use std::path::PathBuf;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::source::SessionId;
-use super::source::Source;
+pub use super::id::MessageId as CorrectionId;
+use super::id::{MessageId, RuleId};
+use super::source::{SessionId, Source};
 use crate::files::place::Place;
 use crate::text;
-use crate::text::hash::hash;
 
-/// Twelve hex digits of the hash of the original text, with white space collapsed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct CorrectionId(u64);
-
-impl CorrectionId {
-    const DIGITS: usize = 12;
-
-    pub fn of(original: &str) -> Self {
-        Self(hash(text::collapse(original).as_bytes()) >> (64 - 4 * Self::DIGITS))
-    }
-
-    /// Whether the user means this id by `digits`, of which four will do.
-    pub fn starts_with(self, digits: &str) -> bool {
-        (4..=Self::DIGITS).contains(&digits.len())
-            && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
-            && u64::from_str_radix(digits, 16) == Ok(self.0 >> (4 * (Self::DIGITS - digits.len())))
-    }
-}
-
-impl fmt::Display for CorrectionId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:012x}", self.0)
-    }
-}
-
-impl FromStr for CorrectionId {
-    type Err = &'static str;
-
-    fn from_str(digits: &str) -> Result<Self, Self::Err> {
-        u64::from_str_radix(digits, 16)
-            .ok()
-            .filter(|_| digits.len() == Self::DIGITS)
-            .map(Self)
-            .ok_or("an id is twelve hex digits")
-    }
-}
-
-impl TryFrom<String> for CorrectionId {
-    type Error = &'static str;
-
-    fn try_from(digits: String) -> Result<Self, Self::Error> {
-        digits.parse()
-    }
-}
-
-impl From<CorrectionId> for String {
-    fn from(id: CorrectionId) -> Self {
-        id.to_string()
-    }
-}
+const RESENT_WITHIN: SignedDuration = SignedDuration::from_mins(10);
+/// An agent may record a correction as late as the end of a long turn.
+const RECORDED_WITHIN: SignedDuration = SignedDuration::from_hours(3);
 
 /// Where a rule holds.
 #[derive(
@@ -94,7 +45,10 @@ impl Scope {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(from = "FlatSighting", into = "FlatSighting")]
+#[schemars(rename = "sighting")]
+/// Where and when something was said.
 pub struct Sighting {
     pub source: Source,
     pub session: Option<SessionId>,
@@ -102,35 +56,104 @@ pub struct Sighting {
     pub place: Option<Place>,
 }
 
+/// The form in which a sighting is stored and printed.
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(inline, description = "")]
+struct FlatSighting {
+    source: Source,
+    session: Option<String>,
+    /// RFC 3339, in UTC; null where the record has none.
+    #[schemars(with = "Option<String>")]
+    time: Option<Timestamp>,
+    /// An absolute path; null for what was written in dwp-tui.
+    file: Option<String>,
+    /// From 1; 0 stands for the whole file, or for none.
+    line: u64,
+}
+
+impl From<Sighting> for FlatSighting {
+    fn from(Sighting { source, session, time, place }: Sighting) -> Self {
+        let (file, line) = place.map(|place| (place.file.to_string_lossy().into_owned(), place.line)).unzip();
+        Self { source, session: session.as_deref().map(str::to_owned), time, file, line: line.unwrap_or(0) }
+    }
+}
+
+impl From<FlatSighting> for Sighting {
+    fn from(FlatSighting { source, session, time, file, line }: FlatSighting) -> Self {
+        let place = file.map(|file| Place::new(PathBuf::from(file), line));
+        Self { source, session: session.map(Into::into), time, place }
+    }
+}
+
 impl Sighting {
     /// An agent or a plan wrote it down, as against the user typing it.
     pub fn is_record(&self) -> bool {
         matches!(self.source, Source::Audit | Source::Plan)
     }
+
+    pub fn is_within(&self, span: SignedDuration, other: &Self) -> bool {
+        self.time.zip(other.time).is_some_and(|(own, other)| own.duration_since(other).abs() < span)
+    }
+
+    /// Whether the same words at these two moments were said once, as after an interruption or a rewind.
+    pub fn is_resend_of(&self, other: &Self) -> bool {
+        self.is_within(RESENT_WITHIN, other)
+    }
+
+    /// Whether this is the agent's note of `message`, given that they say the same.
+    pub fn is_record_of(&self, message: &Self) -> bool {
+        self.is_record() && self.is_within(RECORDED_WITHIN, message)
+    }
 }
 
-/// A correction as one record of a trail, a journal or a rules block holds it.
+/// A message sent again at once was said once, and so was a message that the agent then recorded.
+pub fn times_said(oldest_first: &[Sighting]) -> usize {
+    let mut unrecorded: Vec<&Sighting> = Vec::new();
+    let mut previous: Option<&Sighting> = None;
+    for typed in oldest_first.iter().filter(|seen| seen.source.is_transcript()) {
+        if previous.replace(typed).is_none_or(|previous| !typed.is_resend_of(previous)) {
+            unrecorded.push(typed);
+        }
+    }
+    let mut times = unrecorded.len();
+    for other in oldest_first.iter().filter(|seen| !seen.source.is_transcript()) {
+        match unrecorded.iter().position(|message| other.is_record_of(message)) {
+            Some(at) => _ = unrecorded.remove(at),
+            None => times += 1,
+        }
+    }
+    times
+}
+
+/// A correction as one record of a trail or a journal holds it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recorded {
-    pub id: CorrectionId,
+    pub id: MessageId,
+    /// What state versions 1 and 2 know it by, if its words hold a secret.
+    pub unmasked_id: Option<RuleId>,
     pub text: String,
     pub claim: Option<String>,
     pub principle: Option<String>,
     pub is_cut_off: bool,
     /// It has no time of its own, so any in its sighting is borrowed from a neighbour.
     pub is_undated: bool,
+    /// Git tracks its file, so it may be anyone's.
+    pub is_tracked: bool,
     pub sighting: Sighting,
 }
 
 impl Recorded {
     pub fn new(original: &str, sighting: Sighting) -> Self {
+        let text = text::safe(original);
         Self {
-            id: CorrectionId::of(original),
-            text: text::safe(original),
+            id: MessageId::of(original),
+            unmasked_id: text.contains(text::mask::MASK).then(|| RuleId::of_unmasked(original)),
+            text,
             claim: None,
             principle: None,
             is_cut_off: false,
             is_undated: sighting.time.is_none(),
+            is_tracked: false,
             sighting,
         }
     }

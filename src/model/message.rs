@@ -1,7 +1,9 @@
 //! What a person typed to an agent.
 
-use super::correction::{CorrectionId, Sighting};
+use super::correction::Sighting;
 use super::flag::Flag;
+use super::id::MessageId;
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -29,7 +31,7 @@ impl Arrival {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message {
-    pub id: CorrectionId,
+    pub id: MessageId,
     pub text: String,
     pub arrival: Arrival,
     pub sighting: Sighting,
@@ -44,20 +46,18 @@ pub struct Message {
     pub flag: Option<Flag>,
 }
 
-#[cfg(test)]
 impl Message {
+    /// Words that are known without their conversation. `None` if they are blank.
+    pub fn alone(raw: &str, sighting: Sighting) -> Option<Self> {
+        let (id, text) = (MessageId::of(raw), Some(text::safe(raw)).filter(|text| !text.is_empty())?);
+        let arrival = Arrival::Turn;
+        Some(Self { id, text, arrival, sighting, position: 1, after: None, reply: None, abandoned: false, flag: None })
+    }
+
     /// In the middle of a conversation, with nothing else known of it.
+    #[cfg(test)]
     pub fn saying(words: &str) -> Self {
-        Self {
-            id: CorrectionId::of(words),
-            text: words.to_owned(),
-            arrival: Arrival::Turn,
-            sighting: Sighting { source: super::source::Source::User, session: None, time: None, place: None },
-            position: 1,
-            after: None,
-            reply: None,
-            abandoned: false,
-            flag: None,
-        }
+        Self::alone(words, Sighting { source: super::source::Source::User, session: None, time: None, place: None })
+            .unwrap()
     }
 }

@@ -5,6 +5,7 @@ pub mod correction;
 pub mod findings;
 pub mod flag;
 pub mod history;
+pub mod id;
 pub mod job;
 pub mod message;
 pub mod session;

@@ -11,7 +11,7 @@ use crate::{plans, rules};
 /// One save. Making it gives the change that takes it back.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Change {
-    Rules(rules::change::Change),
+    Rules(rules::store::RuleEdit),
     Instructions(rules::instructions::change::Change),
     Plans(plans::store::PlanChange),
 }
@@ -73,5 +73,6 @@ pub(super) fn apply(context: &Context, changes: impl IntoIterator<Item = Change>
 }
 
 pub fn undo(context: &Context, undo: &Undo) -> Result<Done> {
+    let _lock = context.state().lock_rules()?;
     Ok(Done::new("Undone", apply(context, undo.0.iter().cloned())?))
 }

@@ -15,7 +15,7 @@ use crate::files::state::State;
 use crate::files::workspace::Workspace;
 use crate::index::Index;
 use crate::model::clock::Clock;
-use crate::rules::detect;
+use crate::suggest::detect;
 use crate::text::problem::{Problem, Result};
 use crate::{audit, plans};
 

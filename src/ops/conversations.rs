@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::library::Library;
-use super::output::{PlaceOutput, Reply, SightingOutput, Time};
+use super::output::{PlaceOutput, Reply, Time};
 use crate::files::place::Place;
 use crate::index::{Conversation, Conversations, Hit, Hits, Limit, Projects, Query, Select, SyncOptions, Wanted};
+use crate::model::correction::Sighting;
 use crate::model::message::{Arrival, Message};
 use crate::model::source::Source;
 use crate::model::turn::{CallStatus, Role, Step, Turn};
-use crate::rules::lasting;
+use crate::suggest::wish;
 use crate::text::filter::Filter;
 use crate::text::problem::{Problem, ProblemKind, Result};
 
@@ -29,7 +30,7 @@ pub struct MessageOutput {
     /// How much it reads like a rule, from 0 to 1.
     pub lasting: f32,
     #[serde(flatten)]
-    pub sighting: SightingOutput,
+    pub sighting: Sighting,
 }
 
 impl From<&Message> for MessageOutput {
@@ -39,8 +40,8 @@ impl From<&Message> for MessageOutput {
             text: message.text.clone(),
             arrival: message.arrival,
             abandoned: message.abandoned,
-            lasting: lasting::score(&message.text),
-            sighting: (&message.sighting).into(),
+            lasting: wish::score(&message.text),
+            sighting: message.sighting.clone(),
         }
     }
 }

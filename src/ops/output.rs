@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::context::Context;
 use crate::files::place::{Place, Warning};
-use crate::model::correction::Sighting;
 use crate::model::session::{Activity, ActivityKind};
 use crate::model::source::Source;
 
@@ -92,28 +91,6 @@ impl From<&Warning> for WarningOutput {
             message: warning.message.clone(),
             place: PlaceOutput::of(Some(&warning.place)),
             warning: warning.clone(),
-        }
-    }
-}
-
-/// Where and when something was said.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(rename = "sighting")]
-pub struct SightingOutput {
-    pub source: Source,
-    pub session: Option<String>,
-    pub time: Time,
-    #[serde(flatten)]
-    place: PlaceOutput,
-}
-
-impl From<&Sighting> for SightingOutput {
-    fn from(seen: &Sighting) -> Self {
-        Self {
-            source: seen.source,
-            session: seen.session.as_deref().map(str::to_owned),
-            time: Time(seen.time),
-            place: PlaceOutput::of(seen.place.as_ref()),
         }
     }
 }

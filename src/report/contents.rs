@@ -10,10 +10,10 @@ use super::item::Item;
 use super::level::Level;
 use crate::files::place::Warning;
 use crate::model::clock::Clock;
-use crate::model::correction::CorrectionId;
 use crate::model::history::Day;
+use crate::model::id::MessageId;
 use crate::model::session::{Activity, Session};
-use crate::rules::correction::Correction;
+use crate::suggest::Correction;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
@@ -51,9 +51,9 @@ impl Request {
 pub struct Report {
     pub level: Level,
     /// Standing corrections, then candidates.
-    pub corrections: Vec<Arc<Correction>>,
+    pub corrections: Vec<Correction>,
     /// All the `high` candidates of the current session, even those that the level has no room for.
-    pub sure_candidates: Vec<CorrectionId>,
+    pub sure_candidates: Vec<MessageId>,
     pub current: Option<Arc<Session>>,
     /// Where the current session is a conversation.
     pub work: Option<WorkStatus>,

@@ -18,4 +18,4 @@ pub use self::contents::{Audience, Report, Request};
 pub use self::level::Level;
 pub use self::select::{Material, build, ended_with_its_plan};
 pub use self::withheld::Withheld;
-pub use self::wording::{CORRECTIONS, CURRENT_TASK, newer_corrections};
+pub use self::wording::{CORRECTIONS, CURRENT_TASK};

@@ -15,14 +15,15 @@ use super::withheld::Withheld;
 use crate::files::place::Warning;
 use crate::index::Conversation;
 use crate::model::clock::Clock;
-use crate::model::correction::CorrectionId;
 use crate::model::flag::Confidence;
 use crate::model::history::Days;
+use crate::model::id::MessageId;
 use crate::model::message::{Arrival, Message};
 use crate::model::session::{Activity, ActivityKind, Note, Session, SessionStatus};
 use crate::model::source::Source;
 use crate::model::task;
-use crate::rules::correction::{Correction, Status};
+use crate::rules::{Rule, State};
+use crate::suggest::{self, Candidate, Correction};
 use crate::text::{self, outline};
 use crate::work::Work;
 use crate::work::answer::start_and_end;
@@ -44,6 +45,8 @@ pub struct Material {
     pub works: Vec<(Arc<Conversation>, Work)>,
     /// What was typed in the current session's own conversations: the latest conversation first, each in its order.
     pub said: Vec<Vec<Arc<Message>>>,
+    /// The candidates of all conversations.
+    pub candidates: HashSet<MessageId>,
     pub git: GitNews,
     /// Earlier conversations about the new task.
     pub related: Vec<Arc<Session>>,
@@ -63,7 +66,7 @@ pub fn build(
     clock: &Clock,
 ) -> Report {
     let level = request.level;
-    let withheld = Withheld::of(&snapshot.corrections);
+    let withheld = Withheld::of(&snapshot.rules);
     let mut shown = current.map(|current| withheld.session(current));
     let (mut status, mut conclusions, mut open_issues) = (None, Vec::new(), Vec::new());
     let is_about_a_conversation = current.is_some_and(|current| current.source.is_transcript());
@@ -104,17 +107,17 @@ pub fn build(
         .iter()
         .filter(|session| (!only_audit || session.source == Source::Audit) && !request.passes_over(session));
     let sessions: Vec<Arc<Session>> = listed.take(SESSIONS).map(|session| Arc::new(withheld.listed(session))).collect();
-    let activity = activity(material.activity, level, &withheld, &unreviewed(snapshot, request, &material.works));
-    let with_status =
-        |wanted: Status| snapshot.corrections.iter().filter(|correction| correction.status == wanted).count();
-    let stands = snapshot.corrections.iter().filter(|correction| correction.status.stands());
-    let (ended, mut corrections): (Vec<_>, Vec<_>) =
-        stands.cloned().partition(|correction| ended_with_its_plan(correction, snapshot, current));
+    let unreviewed = unreviewed(&material.candidates, request, &material.works);
+    let activity = activity(material.activity, level, &withheld, &unreviewed);
+    let in_state = |wanted: State| snapshot.rules.all.iter().filter(|rule| rule.state == wanted).count();
+    let (ended, rules): (Vec<_>, Vec<_>) =
+        snapshot.rules.standing().partition(|rule| ended_with_its_plan(rule, snapshot, current));
+    let mut corrections: Vec<Correction> = rules.into_iter().cloned().map(Correction::Rule).collect();
     let totals = Totals {
         standing: corrections.len(),
-        candidates: with_status(Status::Candidate),
-        dismissed: with_status(Status::Dismissed),
-        retired: with_status(Status::Retired),
+        candidates: material.candidates.len(),
+        dismissed: in_state(State::Dismissed),
+        retired: in_state(State::Retired),
         ended_with_plan: ended.len(),
         conclusions: conclusions.total() + material.proposals.len(),
         open_issues: open_issues.total(),
@@ -179,7 +182,7 @@ fn task_cautions(snapshot: &Snapshot, current: &Session, request: &Request, with
 }
 
 /// An answer or an amendment steered one plan. Once that is finished, it would only crowd out what still holds.
-pub fn ended_with_its_plan(correction: &Correction, snapshot: &Snapshot, current: Option<&Session>) -> bool {
+pub fn ended_with_its_plan(rule: &Rule, snapshot: &Snapshot, current: Option<&Session>) -> bool {
     let is_over = |name: &str| {
         let plan = snapshot.sessions.iter().find(|session| session.source == Source::Plan && *session.id == *name);
         plan.is_some_and(|plan| {
@@ -187,24 +190,23 @@ pub fn ended_with_its_plan(correction: &Correction, snapshot: &Snapshot, current
                 && current.is_none_or(|current| !current.is(plan))
         })
     };
-    !correction.pinned
-        && correction.promoted.is_empty()
-        && correction
-            .sightings
-            .iter()
-            .all(|seen| seen.source == Source::Plan && seen.session.as_deref().is_some_and(is_over))
+    !rule.pinned
+        && !rule.is_promoted()
+        && rule.sightings.iter().all(|seen| seen.source == Source::Plan && seen.session.as_deref().is_some_and(is_over))
 }
 
 /// The `high` candidates among what was `said`, the newest first.
-fn sure_candidates<'a>(snapshot: &'a Snapshot, said: &[Vec<Arc<Message>>]) -> Vec<&'a Arc<Correction>> {
-    let mut own: Vec<CorrectionId> = Vec::new();
+fn sure_candidates(snapshot: &Snapshot, said: &[Vec<Arc<Message>>]) -> Vec<Arc<Candidate>> {
+    let mut own: Vec<MessageId> = Vec::new();
     for messages in said {
         let stands = |at: &usize| {
             !messages[*at].abandoned && messages.get(at + 1).is_none_or(|next| !retypes(next, &messages[*at]))
         };
         own.extend((0..messages.len()).rev().filter(stands).map(|at| messages[at].id));
     }
-    let sure = snapshot.corrections.iter().filter(|correction| correction.confidence() == Some(Confidence::High));
+    let all =
+        suggest::candidates(said.iter().flat_map(|messages| messages.iter().rev()).map(AsRef::as_ref), &snapshot.rules);
+    let sure = all.into_iter().filter(|one| one.flag.as_ref().is_some_and(|flag| flag.confidence == Confidence::High));
     let mut sure: Vec<_> =
         sure.filter_map(|candidate| Some((own.iter().position(|id| *id == candidate.id)?, candidate))).collect();
     sure.sort_by_key(|(age, _)| *age);
@@ -218,33 +220,33 @@ fn retypes(next: &Message, first: &Message) -> bool {
 }
 
 /// Adds sure candidates, whole, in a third of the level's size.
-fn add_candidates(corrections: &mut Vec<Arc<Correction>>, sure: &[&Arc<Correction>], level: Level) {
+fn add_candidates(corrections: &mut Vec<Correction>, sure: &[Arc<Candidate>], level: Level) {
     let mut room = level.size() / 3;
-    for &candidate in sure {
+    for candidate in sure {
         let left = room.checked_sub(text::tokens(&candidate.text) + CANDIDATE_OVERHEAD);
         let fits = if level < Level::L2 { corrections.len() < TOP } else { left.is_some() };
         if fits {
             room = left.unwrap_or(0);
-            corrections.push(candidate.clone());
+            corrections.push(Correction::Candidate(candidate.clone()));
         }
     }
 }
 
 /// The candidates that a new conversation must not be shown. The last request is quoted as history in any case.
-fn unreviewed(snapshot: &Snapshot, request: &Request, works: &[(Arc<Conversation>, Work)]) -> HashSet<CorrectionId> {
+fn unreviewed(
+    candidates: &HashSet<MessageId>,
+    request: &Request,
+    works: &[(Arc<Conversation>, Work)],
+) -> HashSet<MessageId> {
     let last_asked = works.first().and_then(|(_, work)| work.last.as_ref()?.message_id());
-    let candidates = snapshot.corrections.iter().filter(|correction| correction.status == Status::Candidate);
-    candidates
-        .map(|candidate| candidate.id)
-        .filter(|id| request.audience != Audience::SameWork && Some(*id) != last_asked)
-        .collect()
+    candidates.iter().copied().filter(|id| request.audience != Audience::SameWork && Some(*id) != last_asked).collect()
 }
 
 fn activity(
     mut records: Vec<Activity>,
     level: Level,
     withheld: &Withheld,
-    unreviewed: &HashSet<CorrectionId>,
+    unreviewed: &HashSet<MessageId>,
 ) -> Vec<Activity> {
     const WIDTH: usize = 110;
     if level < Level::L3 {

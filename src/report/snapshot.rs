@@ -6,10 +6,9 @@ use std::sync::Arc;
 use crate::files::place::Warning;
 use crate::index::Conversations;
 use crate::model::findings::Searched;
-use crate::model::message::Message;
 use crate::model::session::{Note, Session};
 use crate::plans::plan::{self, Plan};
-use crate::rules::correction::Correction;
+use crate::rules::Rules;
 use crate::rules::instructions::Instructions;
 use crate::text::problem::{Problem, ProblemKind, Result};
 
@@ -18,10 +17,7 @@ pub struct Snapshot {
     pub root: PathBuf,
     /// The most recently active first.
     pub sessions: Vec<Arc<Session>>,
-    /// In the order shown.
-    pub corrections: Vec<Arc<Correction>>,
-    /// Newest first.
-    pub messages: Arc<[Arc<Message>]>,
+    pub rules: Arc<Rules>,
     pub conversations: Arc<Conversations>,
     pub conclusions: Vec<Note>,
     pub open_issues: Vec<Note>,
@@ -40,7 +36,7 @@ impl Snapshot {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sessions.is_empty() && self.corrections.is_empty()
+        self.sessions.is_empty() && self.rules.all.is_empty()
     }
 
     /// The plan as it is now, also where its folder has moved within the workspace.

@@ -4,51 +4,51 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::model::correction::CorrectionId;
+use crate::model::id::MessageId;
 use crate::model::session::Session;
-use crate::rules::correction::{Correction, Status};
+use crate::rules::{Rule, Rules, State};
 
 const RETIRED: &str = "(a retired correction)";
 
 #[derive(Default)]
 pub struct Withheld {
-    stand_ins: HashMap<CorrectionId, &'static str>,
+    stand_ins: HashMap<MessageId, &'static str>,
     retired_words: Vec<String>,
 }
 
 impl Withheld {
-    pub fn of(corrections: &[Arc<Correction>]) -> Self {
-        let stand_in = |correction: &Arc<Correction>| {
+    pub fn of(rules: &Rules) -> Self {
+        let stand_in = |rule: &Arc<Rule>| {
             // A dismissed message was no correction, so it is plain history. A record still calls itself one.
-            let is_recorded = || correction.sightings.iter().any(|seen| !seen.source.is_transcript());
-            let words = match correction.status {
-                Status::Retired => RETIRED,
-                Status::Dismissed if is_recorded() => "(a dismissed correction)",
-                _ if correction.original.is_some() => "(a correction, since reworded)",
+            let is_recorded = || rule.sightings.iter().any(|seen| !seen.source.is_transcript());
+            let words = match rule.state {
+                State::Retired => RETIRED,
+                State::Dismissed if is_recorded() => "(a dismissed correction)",
+                _ if rule.original.is_some() => "(a correction, since reworded)",
                 _ => return None,
             };
-            Some((correction.id, words))
+            Some((rule.message_id(), words))
         };
-        let retired = corrections.iter().filter(|correction| correction.status == Status::Retired);
+        let retired = rules.all.iter().filter(|rule| rule.state == State::Retired);
         Self {
-            stand_ins: corrections.iter().filter_map(stand_in).collect(),
-            retired_words: retired.map(|correction| sentences(&correction.text)).collect(),
+            stand_ins: rules.all.iter().filter_map(stand_in).collect(),
+            retired_words: retired.map(|rule| sentences(&rule.text)).collect(),
         }
     }
 
     /// What to say instead of the message or record with this id.
-    pub fn in_place_of(&self, quoted: Option<CorrectionId>) -> Option<&'static str> {
+    pub fn in_place_of(&self, quoted: Option<MessageId>) -> Option<&'static str> {
         self.stand_ins.get(&quoted?).copied()
     }
 
     /// Whether the task is the message that a retired rule came from, or has such a rule among its sentences.
-    pub fn holds_retired_rule(&self, task: &str, quotes: Option<CorrectionId>) -> bool {
+    pub fn holds_retired_rule(&self, task: &str, quotes: Option<MessageId>) -> bool {
         let task = sentences(task);
         self.in_place_of(quotes) == Some(RETIRED) || self.retired_words.iter().any(|rule| task.contains(rule))
     }
 
     /// A task as a list gives it. It is never blanked, since it is all that names its work.
-    pub fn listed_task(&self, task: &str, quotes: Option<CorrectionId>) -> String {
+    pub fn listed_task(&self, task: &str, quotes: Option<MessageId>) -> String {
         if self.holds_retired_rule(task, quotes) { format!("(holds a retired rule) {task}") } else { task.to_owned() }
     }
 

@@ -3,9 +3,9 @@
 use super::contents::{Audience, Fit, Report};
 use super::item::{Form, Item};
 use super::level::Level;
-use crate::files::place::relative_paths;
 use crate::model::session::{Activity, ActivityKind, Weight, session_label};
-use crate::rules::correction::{Correction, Status};
+use crate::rules::rule::THE_REPOSITORYS;
+use crate::suggest::Correction;
 use crate::text::doc::{Doc, Shape, Tone};
 use crate::text::markdown;
 use crate::text::{self, count};
@@ -13,18 +13,6 @@ use crate::text::{self, count};
 pub const CORRECTIONS: &str = "User Corrections — Review These First";
 pub const CURRENT_TASK: &str = "Current Task";
 const HEADINGS: [&str; 6] = [CORRECTIONS, CURRENT_TASK, "Conclusions", "Open Issues", "Recent Activity", "History"];
-
-/// For a conversation that goes on with its history: only the corrections that it has not been given.
-pub fn newer_corrections(corrections: &[&Correction], left_out: usize) -> String {
-    let mut doc = Doc::default();
-    doc.heading(CORRECTIONS);
-    doc.remark("These began to stand after this conversation last ran.");
-    if left_out > 0 {
-        doc.remark(format!("{} left out to fit; `dwp-tui recover 2` prints all.", count(left_out, "correction")));
-    }
-    corrections.iter().for_each(|correction| _ = doc.bullet(&correction.text));
-    markdown::render(&doc)
-}
 
 impl Report {
     pub fn tokens(&self) -> usize {
@@ -64,12 +52,12 @@ impl Report {
             if self.fit != Fit::Bare {
                 write(&mut doc);
             } else if heading == CORRECTIONS {
-                let standing = self.corrections.iter().filter(|correction| correction.status.stands());
+                let standing = self.corrections.iter().filter(|correction| correction.stands());
                 doc.remark(format!(
                     "{} and all else left out.",
                     count(self.totals.standing - standing.clone().count(), "correction")
                 ));
-                standing.for_each(|correction| _ = doc.bullet(&correction.text));
+                standing.for_each(|correction| _ = doc.bullet(correction.text()));
             }
         }
         if self.fit == Fit::Whole && self.level < Level::L4 && self.totals.sessions > 0 {
@@ -92,7 +80,7 @@ impl Report {
 
     fn write_corrections(&self, doc: &mut Doc) {
         let totals = &self.totals;
-        let standing = self.corrections.iter().filter(|correction| correction.status.stands()).count();
+        let standing = self.corrections.iter().filter(|correction| correction.stands()).count();
         let left_out = totals.standing - standing;
         for caution in &self.cautions {
             doc.text(caution).tone(Tone::Caution);
@@ -102,7 +90,7 @@ impl Report {
             doc.remark(format!("{what} left out to fit; {} prints all.", self.command(self.level.max(Level::L2))));
         }
         self.corrections.iter().for_each(|correction| self.write_correction(correction, doc));
-        let unlisted = totals.candidates - (self.corrections.len() - standing);
+        let unlisted = totals.candidates.saturating_sub(self.corrections.len() - standing);
         let tally = [
             (unlisted, count(unlisted, "unreviewed candidate")),
             (totals.dismissed, format!("{} dismissed", totals.dismissed)),
@@ -126,22 +114,20 @@ impl Report {
     }
 
     fn write_correction(&self, correction: &Correction, doc: &mut Doc) {
-        let (latest, unreviewed) = (correction.latest(), correction.status == Status::Candidate);
+        let (latest, unreviewed) = (correction.latest(), correction.candidate().is_some());
         let times = correction.times_said();
         let repeats = if times > 1 { format!("said {times} times") } else { String::new() };
         let lead = if unreviewed { "Unreviewed:" } else { "" };
         if self.level < Level::L2 {
-            doc.bullet(text::shorten(&correction.text, 200)).lead(lead).meta(repeats);
+            let whose = correction.rule().filter(|rule| rule.found.is_the_repositorys).map_or("", |_| THE_REPOSITORYS);
+            doc.bullet(text::shorten(correction.text(), 200)).lead(lead).meta(text::join([&repeats, whose], ", "));
             return;
         }
         let meta = [&repeats, latest.source.name(), &self.clock.day(latest.time)];
-        doc.bullet(&correction.text).lead(lead).meta(text::join(meta.into_iter().chain(correction.marks()), ", "));
-        let after = correction
-            .after
-            .as_ref()
-            .filter(|_| unreviewed)
-            .map(|after| text::shorten(&relative_paths(after, &self.root), 90));
-        for (label, words) in [("Claimed", &correction.claim), ("Principle", &correction.principle), ("After", &after)]
+        doc.bullet(correction.text()).lead(lead).meta(text::join(meta.into_iter().chain(correction.marks()), ", "));
+        let after = correction.after(&self.root).map(|after| text::shorten(&after, 90));
+        for (label, words) in
+            [("Claimed", correction.claim()), ("Principle", correction.principle()), ("After", after.as_ref())]
         {
             if let Some(words) = words {
                 doc.field(label, words).depth(1);

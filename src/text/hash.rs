@@ -18,17 +18,3 @@ pub fn hash(bytes: &[u8]) -> u64 {
 pub fn fingerprint(bytes: &[u8]) -> String {
     format!("{:016x}", hash(bytes))
 }
-
-/// FNV-1a of the program's own files, to tell whether what it cached was made by the same code.
-pub const fn at_compile_time(mut files: &[&[u8]]) -> u64 {
-    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
-    while let [file, later @ ..] = files {
-        let mut bytes = *file;
-        while let [byte, rest @ ..] = bytes {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
-            bytes = rest;
-        }
-        files = later;
-    }
-    hash
-}

@@ -10,6 +10,7 @@ use crate::files::lock::held;
 use crate::ops::change::Done;
 use crate::ops::delivery::hooks::{self, HookStatus};
 use crate::ops::rules::{Review, Reviewer};
+use crate::suggest::Candidate;
 use crate::text::doc::Tone;
 use crate::text::problem::Result;
 
@@ -29,6 +30,7 @@ impl PartialEq for ReviewRequest {
 pub struct Background {
     request: ReviewRequest,
     review: Fetch<ReviewRequest, Arc<Review>>,
+    candidates: Fetch<u64, Arc<[Arc<Candidate>]>>,
     hooks: Fetch<u64, Vec<HookStatus>>,
     drafting: Fetch<Arc<DraftingRun>, Result<Done>>,
 }
@@ -41,8 +43,9 @@ impl Default for Background {
                 let mut reviewer = held(&request.reviewer);
                 Arc::new(reviewer.review(context, &loaded.snapshot))
             }),
+            candidates: Fetch::slow(|_, library, _| library.candidates().into()),
             hooks: Fetch::slow(|context, _, _| hooks::statuses(context)),
-            drafting: Fetch::at(Pace::Long, |context, loaded, run: &Arc<DraftingRun>| run.run(context, loaded)),
+            drafting: Fetch::at(Pace::Long, |_, library, run: &Arc<DraftingRun>| run.run(library)),
         }
     }
 }
@@ -54,12 +57,16 @@ impl Background {
         {
             self.finish_drafting(&run, ui);
         }
+        if self.candidates.ask(ui, ui.changes.corrections) {
+            ui.candidates = self.candidates.latest().cloned().unwrap_or_default();
+            ui.changes.review += 1;
+        }
         self.request.changes = [ui.changes.corrections, ui.changes.by_user];
         if self.review.ask(ui, self.request.clone()) {
             ui.review = self.review.latest().cloned().unwrap_or_default();
             ui.changes.review += 1;
         }
-        ui.is_reviewing = self.review.current().is_none();
+        ui.is_reviewing = self.review.current().is_none() || self.candidates.current().is_none();
         if self.hooks.ask(ui, ui.changes.by_user) {
             ui.hooks = self.hooks.latest().cloned().unwrap_or_default();
         }
@@ -73,7 +80,7 @@ impl Background {
             Some(Err(problem)) if run.is_cancelled() => ui.tell(Tone::Plain, ui.explain(problem)),
             Some(Err(problem)) => {
                 ui.refuse(problem);
-                // It comes unasked, so the next key may clear it before it is read.
+                // The failure arrives while the user does something else, whose next key would clear the notice.
                 ui.drafting_failure = Some(problem.clone());
             }
             None => {}

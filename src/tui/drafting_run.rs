@@ -3,13 +3,12 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::ops::change::Done;
-use crate::ops::context::Context;
-use crate::ops::library::Loaded;
-use crate::ops::rules::drafting::{self, Drafting};
+use crate::ops::library::Library;
+use crate::ops::rules::drafting::Drafting;
 use crate::text::problem::Result;
 
 pub struct DraftingRun {
-    drafting: Drafting,
+    pub drafting: Drafting,
     cancelled: AtomicBool,
     prompts_answered: AtomicUsize,
 }
@@ -27,9 +26,9 @@ impl DraftingRun {
     }
 
     /// It takes minutes.
-    pub fn run(&self, context: &Context, loaded: &Loaded) -> Result<Done> {
+    pub fn run(&self, library: &Library) -> Result<Done> {
         let progress = |done: usize, _| self.prompts_answered.store(done, Ordering::Relaxed);
-        drafting::run(context, &loaded.snapshot, &self.drafting, &self.cancelled, &progress)
+        library.draft(&self.drafting, &self.cancelled, &progress)
     }
 
     pub fn cancel(&self) {

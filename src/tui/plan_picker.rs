@@ -10,14 +10,14 @@ use super::widgets::list::{Identity, Item, Row};
 use super::widgets::theme::span;
 use crate::files::place::path_label;
 use crate::plans::plan::Plan;
-use crate::rules::correction::Correction;
+use crate::suggest::Correction;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 
 pub enum Plans {
     /// With the folder of the plan that is shown now.
     ToTriage(Option<PathBuf>),
-    ForLearningAbout(Arc<Correction>),
+    ForLearningAbout(Correction),
 }
 
 impl Item for Arc<Plan> {

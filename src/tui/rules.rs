@@ -1,31 +1,40 @@
-//! The Rules screen: each rule with whether it held, and what else the user keeps saying.
+//! The Rules screen: the offer to draft rules, each rule with whether it was said again, and the suggestions.
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
-use super::corrections::{Agents, Decide, DecisionList, Subject};
+use super::corrections::{self, Agents, Decide, DecisionList, Subject};
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::screen::{Event, Loading, Offer, Parts, Screen, Tab, Ui};
-use super::widgets::layout;
-use super::widgets::list::Section;
+use super::widgets::list::{Item, Section};
 use super::widgets::paint::{self, Focus};
 use super::widgets::pane::Pane;
-use crate::ops::rules::BEST;
-use crate::rules::rule::{Origin, Rule};
-use crate::rules::suggestion::Kind;
+use super::widgets::{layout, theme, wrap};
+use crate::ops::rules::{BEST, Watched};
+use crate::rules::Origin;
+use crate::suggest::{Correction, Kind, Suggestion};
+use crate::text;
 use crate::text::doc::Tone;
 use crate::text::filter::Filter;
 
 actions! {
     enum Action "Rules" {
-        Evidence "evidence"        "enter" "evidence" 3 "list the messages that say it, to read one or reject it";
-        ShowAll  "all-suggestions" "v"     ""         0 "show every suggestion, or only the best again";
+        KeepAll  "keep-all-drafted" "C"     "keep all" 1 "keep and promote every rule that your agent drafted, after showing the change";
+        Evidence "evidence"         "enter" "evidence" 3 "list the messages that say it, to read one or reject it";
+        ShowAll  "all-suggestions"  "v"     ""         0 "show every suggestion and hand-written rule, or fold them again";
     }
 }
 
 pub const KEYS: &[Group] = &[Action::GROUP, Decide::GROUP, Agents::GROUP, Everywhere::GROUP, Moving::GROUP];
-const SUGGESTIONS: [(Kind, &str); 3] =
-    [(Kind::Drafted, "Drafted by your agent"), (Kind::Repeat, "You keep saying"), (Kind::Lasting, "Reads like a rule")];
+/// More hand-written rules than this are folded.
+const UNFOLDED_BY_HAND: usize = 10;
+/// The rows of a folded section.
+const FOLDED: usize = 3;
+/// After the first draft, the offer comes back once there are this many new messages.
+const WORTH_DRAFTING: usize = 100;
+/// A lower window keeps its rows for the list, and has the offer in the footer alone.
+const LEAST_HEIGHT_FOR_OFFER: u16 = 14;
 
 #[derive(Default)]
 pub struct Rules {
@@ -34,33 +43,78 @@ pub struct Rules {
     shows_all: bool,
     /// Until all is read, a selection that has not left the top stays at the top.
     has_all: bool,
+    /// The cursor goes to the first drafted rule when the agent's answer is listed.
+    awaits_draft: bool,
+}
+
+fn drafted(ui: &Ui) -> Vec<Subject> {
+    let drafted = ui.review.suggestions.iter().filter(|suggestion| suggestion.kind == Kind::Drafted);
+    drafted.cloned().map(Subject::Suggestion).collect()
+}
+
+/// The banner's title and words, while the user's agent could draft rules or is doing so.
+fn drafting_offer(ui: &Ui) -> Option<(String, String)> {
+    let (review, key) = (&ui.review, ui.key(Agents::Draft));
+    if let Some(run) = &ui.drafting {
+        let words = format!("That takes a minute or two, and you can go on meanwhile. Press {key} to stop it.");
+        return Some((format!("{} is drafting your rules", run.drafting.agent), words));
+    }
+    let agent = review.drafters.first()?.title();
+    let (least, noun) = if review.has_drafted { (WORTH_DRAFTING, "new message") } else { (1, "message") };
+    let words = format!(
+        "Press {key} to have it read your {} and word the rules that it finds. You see what would be sent first, and agree.",
+        text::count(review.unsent, noun)
+    );
+    (review.unsent >= least).then(|| (format!("Let {agent} draft your rules"), words))
+}
+
+/// Gives what is left of `body`.
+fn draw_offer(frame: &mut Frame, body: Rect, ui: &Ui) -> Rect {
+    let Some((title, words)) = drafting_offer(ui).filter(|_| body.height >= LEAST_HEIGHT_FOR_OFFER) else {
+        return body;
+    };
+    let lines = wrap::flow(&[(&words, theme::style(Tone::Accent))], layout::inside(body).width.into());
+    let [banner, rest] = Layout::vertical([Length(lines.len() as u16 + layout::BORDERS), Fill(1)]).areas(body);
+    paint::boxed(frame, banner, &title, "", Focus::Elsewhere);
+    paint::rows(frame, &lines, layout::inside(banner));
+    rest
 }
 
 impl Rules {
-    /// Hand-written rules can be many, so those that held come after the suggestions.
     fn sections(&self, ui: &Ui) -> Vec<Section<Subject>> {
-        let filter = Filter::new(&self.decisions.list.cursor.filter);
-        let rules = |is_wanted: fn(&Rule) -> bool| -> Vec<Subject> {
-            let wanted = ui.review.rules.iter().filter(|rule| is_wanted(rule)).cloned().map(Subject::Rule);
-            wanted.filter(|rule| rule.matches(&filter)).collect()
+        let words = &self.decisions.list.cursor.filter;
+        let filter = Filter::new(words);
+        let listed =
+            |all: Vec<Subject>| -> Vec<Subject> { all.into_iter().filter(|one| one.matches(&filter)).collect() };
+        let rules = |is_wanted: fn(&Watched) -> bool| {
+            listed(ui.review.rules.iter().filter(|one| is_wanted(one)).cloned().map(Subject::Rule).collect())
         };
-        let mut sections = vec![
-            ("Said again: these did not hold".to_owned(), rules(|rule| rule.again > 0)),
-            ("Your rules".to_owned(), rules(|rule| rule.again == 0 && rule.origin != Origin::File)),
-        ];
-        for (kind, title) in SUGGESTIONS {
-            let of_kind = ui.review.suggestions.iter().filter(|suggestion| suggestion.kind == kind).cloned();
-            let mut listed: Vec<Subject> =
-                of_kind.map(Subject::Suggestion).filter(|one| one.matches(&filter)).collect();
-            let mut title = title.to_owned();
-            if listed.len() > BEST && !self.shows_all && kind != Kind::Drafted {
-                title += &format!(" · the best {BEST} of {}; {} shows all", listed.len(), ui.key(Action::ShowAll));
-                listed.truncate(BEST);
+        let suggestions = |is_wanted: fn(&Suggestion) -> bool| {
+            listed(
+                ui.review.suggestions.iter().filter(|one| is_wanted(one)).cloned().map(Subject::Suggestion).collect(),
+            )
+        };
+        let folded = |title: &str, mut all: Vec<Subject>, most: usize, rows: usize| {
+            if all.len() <= most || self.shows_all || !words.is_empty() {
+                return (title.to_owned(), all);
             }
-            sections.push((title, listed));
-        }
-        sections.push(("Written by hand".to_owned(), rules(|rule| rule.again == 0 && rule.origin == Origin::File)));
-        sections
+            let title = format!("{title} · {rows} of {}; {} shows all", all.len(), ui.key(Action::ShowAll));
+            all.truncate(rows);
+            (title, all)
+        };
+        let leftovers = ui.review.leftovers.iter().cloned().map(Correction::Rule).map(Subject::Correction);
+        let (keep, keep_all) = (ui.key(Decide::Confirm), ui.key(Action::KeepAll));
+        let by_hand = rules(|one| one.again == 0 && one.rule.origin == Origin::File);
+        vec![
+            ("Said again while they stood".to_owned(), rules(|one| one.again > 0)),
+            ("Retired, but agents still load the line".to_owned(), listed(leftovers.collect())),
+            (format!("Drafted by your agent · {keep} keeps one, {keep_all} promotes all"), listed(drafted(ui))),
+            ("Your rules".to_owned(), rules(|one| one.again == 0 && one.rule.origin != Origin::File)),
+            ("Remembered by one agent alone".to_owned(), suggestions(|one| one.kind == Kind::Remembered)),
+            folded("Worth a rule? Our guesses", suggestions(|one| !one.is_worded() && !one.routine), BEST, BEST),
+            folded("Routine steps", suggestions(|one| one.routine), 2 * FOLDED, FOLDED),
+            folded("Written by hand", by_hand, UNFOLDED_BY_HAND, FOLDED),
+        ]
     }
 
     fn why_empty(&self, ui: &Ui) -> String {
@@ -69,14 +123,14 @@ impl Rules {
             "Looking for what you keep saying…".to_owned()
         } else if !filter.is_empty() {
             ui.nothing_matches(filter)
-        } else if ui.snapshot.messages.is_empty() {
+        } else if ui.snapshot.conversations.message_count == 0 {
             format!(
                 "No rules yet, and no conversation with an agent to find any in.\n\nA rule is something that you want every agent to know, such as “Run the linter before you finish”. Press {new} to write one."
             )
         } else {
             let ask = ui.key(Agents::Draft);
             format!(
-                "No rules yet, and nothing that you have said in three conversations.\n\nPress {new} to write a rule, or {ask} to have your own agent look for some in what you typed."
+                "No rules yet, and nothing that you typed reads like one.\n\nPress {new} to write a rule, or {ask} to have your own agent look for some in what you typed."
             )
         }
     }
@@ -90,7 +144,10 @@ impl Screen for Rules {
     fn offer(&self, command: Command, ui: &Ui) -> Offer {
         match (self.decisions.list.selected(), self.decisions.offer(command, ui)) {
             (None, _) if command.is(Action::Evidence) => Offer::No("Nothing is selected."),
-            (_, Offer::Yes) if command.is(Agents::Draft) && ui.review.rules.is_empty() => Offer::Urged("ask my agent"),
+            _ if command.is(Action::KeepAll) && drafted(ui).is_empty() => Offer::No("No drafted rule is waiting."),
+            (_, Offer::Yes) if command.is(Agents::Draft) && drafting_offer(ui).is_some() => {
+                Offer::Urged("ask my agent")
+            }
             (_, offer) => offer,
         }
     }
@@ -98,11 +155,12 @@ impl Screen for Rules {
     fn act(&mut self, command: Command, ui: &mut Ui) {
         match command.of() {
             Some(Action::Evidence) => self.decisions.open_selected(ui),
+            Some(Action::KeepAll) => corrections::promote(&drafted(ui), ui),
             Some(Action::ShowAll) => {
                 self.shows_all ^= true;
                 ui.tell(
                     Tone::Plain,
-                    if self.shows_all { "Every suggestion is listed." } else { "The best suggestions are listed." },
+                    if self.shows_all { "Everything is listed." } else { "Long sections are folded." },
                 );
             }
             None => self.decisions.act(command, ui),
@@ -114,6 +172,13 @@ impl Screen for Rules {
     }
 
     fn refresh(&mut self, ui: &mut Ui) {
+        self.awaits_draft |= ui.drafting.is_some();
+        if self.awaits_draft && ui.drafting.is_none() && !ui.is_reviewing {
+            self.awaits_draft = false;
+            if let Some(first) = drafted(ui).first() {
+                self.decisions.list.select_once_listed(first.identity());
+            }
+        }
         if self.decisions.list.is_stale((ui.changes.review, self.shows_all)) {
             let stays_at_top = !self.has_all && self.decisions.list.selected_index() == 0;
             self.decisions.list.fill_sections(self.sections(ui));
@@ -138,6 +203,7 @@ impl Screen for Rules {
     }
 
     fn draw(&mut self, frame: &mut Frame, body: Rect, ui: &Ui) {
+        let body = draw_offer(frame, body, ui);
         if self.decisions.list.items().is_empty() {
             self.decisions.list.draw_box(frame, body, "Rules");
             return paint::wrapped(frame, &self.why_empty(ui), Tone::Plain, layout::inside(body));
@@ -156,15 +222,15 @@ impl Tab for Rules {
     }
 
     fn badge(&self, ui: &Ui) -> (String, Tone) {
-        match ui.review.rules.iter().filter(|rule| rule.again > 0).count() {
+        match ui.review.rules.iter().filter(|one| one.again > 0).count() {
             // Until the user has kept a rule, this is the way to the first one.
-            0 if ui.review.rules.iter().all(|rule| rule.origin == Origin::File)
+            0 if ui.review.rules.iter().all(|one| one.rule.origin == Origin::File)
                 && !ui.review.suggestions.is_empty() =>
             {
                 (format!("+{}", ui.review.suggestions.len()), Tone::Accent)
             }
             0 => Default::default(),
-            broken => (format!("{broken}!"), Tone::Bad),
+            again => (format!("{again}!"), Tone::Caution),
         }
     }
 }

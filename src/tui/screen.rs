@@ -13,7 +13,6 @@ use super::keys::Everywhere;
 use super::keys::{Command, Group, Keymap};
 use super::widgets::list::Cursor;
 use super::widgets::pane::Pane;
-use crate::agents::Agent;
 use crate::files::place::relative_paths;
 use crate::files::place::{Place, Warning};
 use crate::model::clock::Clock;
@@ -26,6 +25,7 @@ use crate::ops::request::Request;
 use crate::ops::rules::Review;
 use crate::plans::plan::Plan;
 use crate::report::snapshot::Snapshot;
+use crate::suggest::Candidate;
 use crate::text;
 use crate::text::doc::Tone;
 use crate::text::problem::{Problem, Result};
@@ -159,7 +159,6 @@ pub struct Setup {
     pub config: Config,
     pub keymap: Keymap,
     pub private_names: Vec<String>,
-    pub drafting_agents: Vec<&'static dyn Agent>,
     pub has_plan_folder: bool,
     pub is_demo: bool,
 }
@@ -187,6 +186,8 @@ pub struct Ui {
     pub loading: Loading,
     /// How many rows of all plans wait to be triaged.
     pub new_friction: usize,
+    /// Of every conversation. Like the review, they lag a little behind a decision.
+    pub candidates: Arc<[Arc<Candidate>]>,
     pub review: Arc<Review>,
     pub is_reviewing: bool,
     pub hooks: Vec<HookStatus>,
@@ -212,6 +213,7 @@ impl Ui {
             changes: Changes::default(),
             loading: Loading::Starting,
             new_friction: 0,
+            candidates: Arc::default(),
             review: Arc::default(),
             is_reviewing: true,
             hooks: Vec::new(),
@@ -234,8 +236,9 @@ impl Ui {
             self.changes.plans += 1;
             self.new_friction = new.plans.iter().map(|plan| plan.new_rows()).sum();
         }
-        let has_same_messages = Arc::ptr_eq(&old.messages, &new.messages);
-        if !(has_same_messages && same(&old.corrections, &new.corrections) && old.rule_files == new.rule_files) {
+        let has_same_messages = old.conversations.fingerprint == new.conversations.fingerprint
+            && old.conversations.searched.is_empty() == new.conversations.searched.is_empty();
+        if !(has_same_messages && old.rules == new.rules && old.rule_files == new.rule_files) {
             self.changes.corrections += 1;
         }
         self.loading = match self.loading {

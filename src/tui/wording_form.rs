@@ -1,13 +1,12 @@
 //! The form for a rule's words. Saving it accepts, rewords and promotes in one step.
 
-use std::sync::Arc;
-
 use crossterm::event::KeyCode;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 
+use super::corrections::{self, Subject};
 use super::effect::{Effect, Write};
 use super::keys::{Actions, Command, Form, Group, Moving, actions};
 use super::screen::{Event, Offer, Screen, Ui};
@@ -21,9 +20,8 @@ use crate::ops::request::Request;
 use crate::ops::rules::{self, Promotion};
 use crate::ops::{drafts, plans};
 use crate::plans::learning::Learning;
-use crate::rules::correction::{Correction, Status};
-use crate::rules::courtesy;
-use crate::rules::decision::Verb;
+use crate::rules::Verb;
+use crate::suggest::tokens;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 
@@ -41,8 +39,8 @@ const PANE_ROWS: u16 = 12;
 enum Target {
     New,
     /// Saving makes a rule of it.
-    Accepted(Arc<Correction>),
-    Reworded(Arc<Correction>),
+    Accepted(Subject),
+    Reworded(Subject),
     /// A learning's proposal, by its plan's folder and its id.
     Proposal {
         plan: String,
@@ -67,7 +65,7 @@ pub struct WordingForm {
 impl WordingForm {
     fn new(target: Target, origin: String, before: String, ui: &Ui) -> Self {
         let input = Input::prose(ui.drafts.wording(&origin).unwrap_or(&before));
-        let (scope, promotion) = (Scope::Project, Promotion::Later);
+        let (scope, promotion) = (Scope::Project, Promotion::Now);
         Self { target, origin, before, input, scope, promotion, is_on_button: false, pane: Pane::default() }
     }
 
@@ -75,26 +73,27 @@ impl WordingForm {
         Self::new(Target::New, "new".to_owned(), String::new(), ui)
     }
 
-    pub fn accepting(correction: Arc<Correction>, scope: Scope, promotion: Promotion, ui: &Ui) -> Self {
-        let is_repeat = correction.status == Status::Candidate && !correction.evidence.is_empty();
-        let before = if is_repeat { courtesy::without(&correction.text) } else { correction.text.clone() };
-        let origin = correction.id.to_string();
-        Self { scope, promotion, ..Self::new(Target::Accepted(correction), origin, before, ui) }
+    pub fn accepting(subject: Subject, scope: Scope, promotion: Promotion, ui: &Ui) -> Self {
+        let is_typed = matches!(&subject, Subject::Suggestion(suggestion) if !suggestion.is_worded());
+        let before = if is_typed { tokens::without_courtesy(subject.text()) } else { subject.text().to_owned() };
+        let origin = subject.id().to_string();
+        Self { scope, promotion, ..Self::new(Target::Accepted(subject), origin, before, ui) }
     }
 
     /// A promoted rule's line follows its words, unless the user says otherwise.
-    pub fn rewording(correction: Arc<Correction>, ui: &Ui) -> Self {
-        let promotion = if correction.promoted.is_empty() { Promotion::Later } else { Promotion::Now };
+    pub fn rewording(subject: Subject, ui: &Ui) -> Self {
+        let is_promoted = subject.rule().is_some_and(|rule| rule.is_promoted());
+        let promotion = if is_promoted { Promotion::Now } else { Promotion::Later };
         Self {
-            target: Target::Reworded(correction.clone()),
-            ..Self::accepting(correction.clone(), correction.scope, promotion, ui)
+            target: Target::Reworded(subject.clone()),
+            ..Self::accepting(subject.clone(), subject.scope(), promotion, ui)
         }
     }
 
     pub fn for_proposal(learning: &Learning, ui: &Ui) -> Self {
         let (plan, id) = (learning.plan.folder.display().to_string(), learning.entry.id.clone());
         let origin = format!("proposal:{}:{id}", learning.plan.state_key);
-        Self { promotion: Promotion::Now, ..Self::new(Target::Proposal { plan, id }, origin, learning.proposal(), ui) }
+        Self::new(Target::Proposal { plan, id }, origin, learning.proposal(), ui)
     }
 
     fn keeping(&self, text: Option<String>) -> drafts::Request {
@@ -119,13 +118,13 @@ impl WordingForm {
             Target::New | Target::Proposal { .. } => {
                 rules::Request::Create { text, scope: Some(self.scope), promotion }
             }
-            Target::Reworded(own) if promotion == Promotion::Later && self.scope == own.scope => {
-                rules::Request::Decide { ids: vec![own.id.to_string()], verb: Verb::Reword(text) }
+            Target::Reworded(own) if promotion == Promotion::Later && self.scope == own.scope() => {
+                rules::Request::Decide { ids: vec![own.id().to_string()], verb: Verb::Reword(text) }
             }
             Target::Accepted(own) | Target::Reworded(own) => {
-                let scope = (self.scope != own.scope).then_some(self.scope);
-                let words = Some(text).filter(|words| *words != own.text);
-                rules::Request::Accept { ids: vec![own.id.to_string()], words, scope, promotion }
+                let scope = (self.scope != own.scope()).then_some(self.scope);
+                let words = Some(text).filter(|words| words != own.text());
+                rules::Request::Accept { ids: vec![own.id().to_string()], words, scope, promotion }
             }
         }
     }
@@ -154,18 +153,20 @@ impl WordingForm {
         if !text::mask::secrets(&self.input.text()).is_empty() {
             doc.text("! These words seem to hold a secret, which will be masked.").tone(Tone::Caution);
         }
-        match rules::preview(&ui.snapshot, &ui.review.suggestions, &self.rule_request()) {
+        match corrections::preview(&self.rule_request(), ui) {
             _ if self.input.text().trim().is_empty() => {
                 doc.remark("Write it as you would tell a new colleague: “Run the linter before you finish”.");
             }
             Ok(diff) => doc.paras.extend(diff.into_iter().flat_map(|diff| diff.paras)),
             Err(problem) => _ = doc.text(format!("✗ {}", ui.explain(&problem))).tone(Tone::Bad),
         }
-        if let Target::Accepted(own) | Target::Reworded(own) = &self.target
-            && !own.evidence.is_empty()
-        {
+        let evidence = match &self.target {
+            Target::Accepted(own) | Target::Reworded(own) => own.rule().map_or(own.messages(), |rule| &rule.evidence),
+            Target::New | Target::Proposal { .. } => &[],
+        };
+        if !evidence.is_empty() {
             doc.subheading("What you typed");
-            for quote in own.evidence.iter().take(PANE_ROWS.into()) {
+            for quote in evidence.iter().take(PANE_ROWS.into()) {
                 doc.bullet(text::shorten(&quote.text, 160)).tone(Tone::Dim);
             }
         }

@@ -1,8 +1,8 @@
-//! Suggestions, rules, whether they held, and drafting by a stand-in agent.
+//! Suggestions, rules, whether they were said again, and drafting by a stand-in agent.
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{CONFIG, Sandbox, agent, column, user};
+use crate::sandbox::{CONFIG, Sandbox, agent, column, lines, user};
 
 const LINT: [&str; 3] =
     ["run the linter before you commit", "please lint before committing", "Run the linter, then commit."];
@@ -72,7 +72,10 @@ fn an_accepted_suggestion_keeps_its_evidence_and_shows_when_it_is_said_again() {
     say(&sandbox, "2999-01-01T09:00:00Z", "you didn't run the linter before the commit");
     say(&sandbox, "2999-01-02T09:00:00Z", "never run the linter before a commit");
     assert_eq!(counts(), [(4, json!(1)), (0, json!(0))]);
-    sandbox.ok(&format!("rules reject {id} {}", sandbox.id_of("you didn't")));
+    let complaint = sandbox.id_of("you didn't");
+    std::fs::remove_dir_all(sandbox.path("../home/claude")).unwrap();
+    assert_eq!(counts(), [(4, json!(1)), (0, json!(0))], "it went with its transcript");
+    sandbox.ok(&format!("rules reject {id} {complaint}"));
     assert!(counts().contains(&(3, json!(0))));
 }
 
@@ -125,4 +128,57 @@ fn an_agent_drafts_only_with_consent_and_only_suggestions_with_real_evidence() {
     sandbox.ok("suggest --agent claude --yes");
     assert_eq!(column(&of_kind(&sandbox, "drafted").into(), "text"), ["Lint first"]);
     assert_eq!(sandbox.json("rules"), json!([]));
+
+    sandbox.ok(&format!("corrections dismiss {}", of_kind(&sandbox, "drafted")[0]["id"].as_str().unwrap()));
+    std::fs::remove_file(&sent).unwrap();
+    sandbox.ok("suggest --agent claude --yes");
+    assert!(!sent.exists(), "nothing was new");
+    say(&sandbox, "2026-04-01T09:00:00Z", "give heights in metres");
+    sandbox.write("../home/reply", rules.to_string().replace("Lint first", "Check the style"));
+    sandbox.ok("suggest --agent claude --yes");
+    let prompt = std::fs::read_to_string(&sent).unwrap();
+    assert!(prompt.contains("in metres") && prompt.contains("Lint first") && !prompt.contains(LINT[1]), "{prompt}");
+    assert!(of_kind(&sandbox, "drafted").is_empty(), "what was dismissed came back in other words");
+    assert!(sandbox.ok("suggest --agent claude --resend --dry-run").contains(LINT[1]));
+}
+
+#[test]
+fn facts_in_an_instruction_file_are_no_rules_and_a_lead_in_gives_an_item_its_sense() {
+    let sandbox = Sandbox::new();
+    let file = "# Ours\n\nA ferry site.\n\n**Never round heights.** Pilots use them.\n\n- `make docs`: Build the docs.\n\n\
+                ## Forbidden\nThese can lose a day of data:\n- `make wipe`\n\nInstead:\n- Ask the keeper\n";
+    sandbox.write("AGENTS.md", file);
+    let expected = ["**Never round heights.** Pilots use them.", "Forbidden: `make wipe`", "Ask the keeper"];
+    assert_eq!(column(&sandbox.json("rules"), "text"), expected);
+}
+
+#[test]
+fn a_memory_is_suggested_until_it_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.conversation("one", &sandbox.root, [user("Add fares")]);
+    let project = sandbox.root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let memory = "---\nname: units\nmetadata:\n  type: feedback\n---\n\nGive heights in metres.\n";
+    sandbox.write(&format!("../home/claude/projects/{project}/memory/units.md"), memory);
+    let [remembered] = &of_kind(&sandbox, "remembered")[..] else { panic!("{}", sandbox.ok("suggest")) };
+    sandbox.ok(&format!("corrections confirm {}", remembered["id"].as_str().unwrap()));
+    assert!(of_kind(&sandbox, "remembered").is_empty());
+    assert_eq!(column(&sandbox.json("rules"), "text"), ["Give heights in metres."]);
+}
+
+#[test]
+fn prompts_outlive_their_transcripts_and_count_once() {
+    let sandbox = Sandbox::new();
+    say(&sandbox, "2026-03-01T09:00:00Z", LINT[0]);
+    let prompt = |words: &str, time: &str, folder: &str| {
+        let time: jiff::Timestamp = time.parse().unwrap();
+        json!({"display": words, "timestamp": time.as_millisecond(), "project": sandbox.root.with_file_name(folder)})
+    };
+    let history = [
+        prompt(LINT[1], "2026-01-01T09:00:00Z", "shop"),
+        prompt(LINT[2], "2026-01-02T09:00:00Z", "shop"),
+        prompt("run the linter before you commit it", "2026-01-03T09:00:00Z", "shop-old"),
+        prompt(LINT[0], "2026-03-01T08:58:00Z", "shop"),
+    ];
+    sandbox.write("../home/claude/history.jsonl", lines(history));
+    assert_eq!(column(&of_kind(&sandbox, "repeat")[0]["messages"], "text"), [LINT[0], LINT[2], LINT[1]]);
 }

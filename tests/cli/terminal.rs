@@ -258,7 +258,7 @@ fn a_drafting_agent_is_stopped_by_its_key_and_by_quitting() {
         );
         sandbox.conversation("one", &sandbox.root, [user("Add a fare table"), user("Keep prices in whole pence")]);
         let mut pty = open(&sandbox, &[]);
-        pty.press("A\r").shows("Send this to").press("y").until("the agent", |_| sandbox.read("pid").ends_with('\n'));
+        pty.press("A").shows("Send this to").press("y").until("the agent", |_| sandbox.read("pid").ends_with('\n'));
         let agent = Pid::from_raw(sandbox.read("pid").trim().parse().unwrap()).unwrap();
         pty.press("3").shows("L3 report").shows("stop drafting").press(keys);
         pty.until("its end", |_| rustix::process::test_kill_process(agent).is_err());

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod filed;
+mod memory;
 mod queue;
 mod reader;
 mod records;
@@ -18,6 +19,7 @@ use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
+use crate::model::message::Message;
 
 /// `<project>/<session>.jsonl`. What lies deeper is subagents' work and tool output.
 const LAYOUT: Layout = Layout { depths: 2..=2, is_transcript: is_json_lines, may_hold_some: |_| true };
@@ -76,6 +78,15 @@ impl Agent for Claude {
     fn is_filed_under(&self, transcript: &Transcript, roots: &[PathBuf]) -> bool {
         let project = transcript.file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         roots.iter().any(|root| project.starts_with(&project_name(root)))
+    }
+
+    fn memories(&self, homes: &Homes, roots: &[PathBuf], files: &Files) -> Vec<Message> {
+        let folder = |root: &PathBuf| self.home(homes).join("projects").join(project_name(root)).join("memory");
+        roots.iter().flat_map(|root| memory::memories(&folder(root), self.source(), files)).collect()
+    }
+
+    fn prompts(&self, homes: &Homes, roots: &[PathBuf], files: &Files) -> Vec<Message> {
+        memory::prompts(&self.home(homes).join("history.jsonl"), roots, self.source(), files)
     }
 
     fn recognise(&self, file: &Path, files: &Files) -> Vec<Transcript> {

@@ -1,5 +1,6 @@
 //! `corrections`.
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -8,10 +9,10 @@ use clap::{Args, Subcommand};
 use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
 use crate::model::correction::Scope;
-use crate::ops::library;
-use crate::ops::rules::corrections::{self, CorrectionOutput, Listing};
+use crate::ops::library::{self, Coverage};
+use crate::ops::rules::listing::{CorrectionOutput, Listing};
 use crate::ops::rules::{self, Promotion, Request};
-use crate::rules::decision::Verb;
+use crate::rules::Verb;
 use crate::text::problem::Result;
 use crate::text::{self, markdown};
 
@@ -111,35 +112,27 @@ pub fn list(printer: &Printer, all: bool) -> Result<ExitCode> {
     let context = &printer.context;
     let row = |CorrectionOutput { correction, .. }: &CorrectionOutput| {
         let (latest, times) = (correction.latest(), correction.times_said());
-        let words = if correction.status.stands() {
-            correction.text.clone()
+        let words = if correction.stands() {
+            correction.text().to_owned()
         } else {
-            text::shorten(&correction.text, CANDIDATE_WIDTH)
+            text::shorten(correction.text(), CANDIDATE_WIDTH)
         };
-        let reasons = correction
-            .flag
-            .iter()
-            .filter(|_| correction.confidence().is_some())
-            .flat_map(|flag| flag.reasons.iter().map(|reason| &reason[..]));
+        let reasons = correction.flag().into_iter().flat_map(|flag| flag.reasons.iter().copied());
         let repeats = if times > 1 { format!("×{times}") } else { String::new() };
         let notes = text::join([repeats.as_str()].into_iter().chain(correction.marks()).chain(reasons), "; ");
         let status = text::join(
-            [correction.status.name(), correction.confidence().map_or("", |confidence| confidence.name())],
+            [correction.status().name(), correction.confidence().map_or("", |confidence| confidence.name())],
             " ",
         );
         [
-            correction.id.to_string(),
+            correction.id().to_string(),
             status,
             latest.source.name().to_owned(),
             context.clock.day(latest.time),
             if notes.is_empty() { words } else { format!("{words} [{notes}]") },
         ]
     };
-    let reply = corrections::list(
-        context,
-        &library::load_all(context).snapshot,
-        if all { Listing::All } else { Listing::Open },
-    );
+    let reply = library::load_all(context).corrections(if all { Listing::All } else { Listing::Open });
     printer.print(&reply, |listed| {
         output::table(listed.iter().map(row), "No corrections yet; `dwp-tui corrections add TEXT` writes one.")
     })
@@ -147,12 +140,17 @@ pub fn list(printer: &Printer, all: bool) -> Result<ExitCode> {
 
 pub fn run(printer: &Printer, command: Command) -> Result<ExitCode> {
     let context = &printer.context;
-    let snapshot = &library::load_all(context).snapshot;
+    let library = match command {
+        // New words need no conversation, so adding a rule costs the same in any history.
+        Command::Add { .. } => ManuallyDrop::new(library::load(context, &Coverage::None, &|_, _| {})),
+        _ => library::load_all(context),
+    };
+    let snapshot = &library.snapshot;
     let decide = |Ids { ids }: Ids, verb: Verb| Request::Decide { ids, verb };
     let promotion = |is_asked: bool| if is_asked { Promotion::Now } else { Promotion::Later };
     let request = match command {
         Command::Show { id } => {
-            return printer.print(&corrections::show(context, snapshot, &id)?, |shown| markdown::render(&shown.doc));
+            return printer.print(&library.correction(&id)?, |shown| markdown::render(&shown.doc));
         }
         Command::Promote { ids: Ids { ids }, dry_run: true } => {
             return printer.done(&rules::rehearse_promotion(context, snapshot, &ids)?);

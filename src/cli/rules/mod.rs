@@ -1,7 +1,7 @@
 //! The commands for corrections, rules and suggestions.
 
 mod corrections;
-mod held;
+mod listing;
 mod suggest;
 
 use std::process::ExitCode;
@@ -23,13 +23,13 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<corrections::Command>,
     },
-    /// List every rule, whether it held and which agents get it; those said again first
+    /// List every rule, whether you said it again and which agents get it; those said again first
     #[command(after_help = example!("rules", "rules show 3f9a"))]
     Rules {
         #[command(subcommand)]
-        command: Option<held::Command>,
+        command: Option<listing::Command>,
     },
-    /// List what you keep saying, and messages that read like rules
+    /// List what is worth a rule, the likeliest wishes first, or have your agent draft rules
     #[command(after_help = example!("suggest", "suggest --all --json", "suggest --agent AGENT --dry-run"))]
     Suggest(suggest::Arguments),
 }
@@ -39,7 +39,7 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     match command {
         Command::Corrections { all, command: None } => corrections::list(printer, all),
         Command::Corrections { command: Some(command), .. } => corrections::run(printer, command),
-        Command::Rules { command } => held::run(printer, command),
+        Command::Rules { command } => listing::run(printer, command),
         Command::Suggest(arguments) => suggest::run(printer, &arguments),
     }
 }

@@ -10,11 +10,11 @@ use clap::Args;
 use crate::agents::Agent;
 use crate::cli::options::agent_parser;
 use crate::cli::output::{self, Printer};
-use crate::ops::library;
+use crate::ops::library::{self, Library};
 use crate::ops::output::Reply;
-use crate::ops::rules::drafting::{self, Drafting};
-use crate::ops::rules::listing::{self, BEST, SuggestionOutput};
-use crate::report::snapshot::Snapshot;
+use crate::ops::rules::BEST;
+use crate::ops::rules::drafting::{Drafting, Sending};
+use crate::suggest::Suggestion;
 use crate::text;
 use crate::text::problem::{Problem, Result};
 
@@ -32,13 +32,16 @@ pub struct Arguments {
     /// Print the prompt, and send nothing
     #[arg(long, requires = "agent")]
     dry_run: bool,
+    /// Send all your messages, and not only those typed since the last draft
+    #[arg(long, requires = "agent")]
+    resend: bool,
 }
 
 pub fn run(printer: &Printer, arguments: &Arguments) -> Result<ExitCode> {
     let context = &printer.context;
-    let snapshot = &library::load_all(context).snapshot;
+    let library = &library::load_all(context);
     if let Some(agent) = arguments.agent {
-        let drafting = drafting::prepare(context, snapshot, agent)?;
+        let drafting = library.prepare_drafting(agent, if arguments.resend { Sending::All } else { Sending::New })?;
         if arguments.dry_run {
             let reply = Reply {
                 notes: vec![format!("Nothing was sent. {}", drafting.consent)],
@@ -47,15 +50,19 @@ pub fn run(printer: &Printer, arguments: &Arguments) -> Result<ExitCode> {
             return printer.print(&reply, |drafting| drafting.prompts.join("\n----- The next prompt -----\n\n"));
         }
         output::to_stderr(&drafting.consent);
-        if !arguments.yes {
-            ask_for_consent()?;
+        if drafting.prompts.is_empty() {
+            output::to_stderr("Nothing was sent. Add --resend to send it all again.");
+        } else {
+            if !arguments.yes {
+                ask_for_consent()?;
+            }
+            draft(library, &drafting)?;
         }
-        draft(printer, snapshot, &drafting)?;
     }
-    let reply = listing::suggestions(context, snapshot, if arguments.all { usize::MAX } else { BEST });
-    printer.print(&reply, |listed| {
-        let row = |one: &SuggestionOutput| {
-            [one.id.clone(), one.kind.name().to_owned(), text::count(one.conversations, "conversation"), one.text.clone()]
+    printer.print(&library.suggestions(if arguments.all { usize::MAX } else { BEST }), |listed| {
+        let row = |one: &Suggestion| {
+            let kind = if one.routine { "routine" } else { one.kind.into() };
+            [one.id.to_string(), kind.to_owned(), text::count(one.conversations, "conversation"), one.text.clone()]
         };
         output::table(
             listed.iter().map(row),
@@ -79,7 +86,7 @@ fn ask_for_consent() -> Result<()> {
     }
 }
 
-fn draft(printer: &Printer, snapshot: &Snapshot, drafting: &Drafting) -> Result<()> {
+fn draft(library: &Library, drafting: &Drafting) -> Result<()> {
     let cancel = Arc::new(AtomicBool::new(false));
     // The agent runs in a process group of its own, which the terminal's signals do not reach.
     #[cfg(unix)]
@@ -93,7 +100,7 @@ fn draft(printer: &Printer, snapshot: &Snapshot, drafting: &Drafting) -> Result<
             drafting.agent
         ));
     };
-    let done = drafting::run(&printer.context, snapshot, drafting, &cancel, &progress)?;
+    let done = library.draft(drafting, &cancel, &progress)?;
     output::to_stderr(&text::join([format!("{}.", done.message)].into_iter().chain(done.notes), " "));
     Ok(())
 }

@@ -17,8 +17,7 @@ use crate::ops::context::Context;
 use crate::ops::library;
 use crate::ops::output::{Reply, WarningOutput, path};
 use crate::report::snapshot::Snapshot;
-use crate::rules::correction::Correction;
-use crate::rules::store;
+use crate::rules::Rule;
 use crate::text::count;
 use crate::text::problem::Result;
 
@@ -108,7 +107,7 @@ pub struct PromotedRule {
 
 pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnosis>> {
     let (workspace, state) = (&context.workspace, context.state());
-    let adopted = adopt.map(|former| store::adopt(&state, &context.path(former), context.root())).transpose()?;
+    let adopted = adopt.map(|former| crate::ops::rules::adopt(context, former)).transpose()?;
     let snapshot = &library::load_all(context).snapshot;
     let adoption = adopted.map(|decisions| {
         let is_from_elsewhere = |folder: &&PathBuf| workspace.worktrees().iter().all(|own| !folder.starts_with(own));
@@ -129,15 +128,10 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
     log.remarks.extend(snapshot.plans.iter().filter_map(|plan| {
         Some(Warning { place: Place::new(plan.folder.as_path(), 0), message: plan.writable().err()?.cause })
     }));
-    let promoted = snapshot.corrections.iter().filter(|correction| !correction.promoted.is_empty());
+    let promoted = snapshot.rules.all.iter().filter(|rule| rule.is_promoted());
     let value = Diagnosis {
         workspace: path(context.root()),
-        former_paths: store::decisions(&state)
-            .follow(&context.files)
-            .former_paths
-            .iter()
-            .map(|each| path(each))
-            .collect(),
+        former_paths: snapshot.rules.former_paths.iter().map(|each| path(each)).collect(),
         state: path(&state.folder),
         index: path(&workspace.homes.cache),
         config: ConfigFile { file: path(&workspace.homes.config), exists: workspace.homes.config.exists() },
@@ -149,11 +143,11 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
             .collect(),
         sessions: snapshot.sessions.len(),
         records,
-        messages: snapshot.messages.len(),
-        corrections: snapshot.corrections.iter().filter(|correction| correction.status.stands()).count(),
+        messages: snapshot.conversations.message_count,
+        corrections: snapshot.rules.standing().count(),
         hooks: agents::ALL.iter().flat_map(|&agent| hook_files(&site, agent)).collect(),
         agents: agents::ALL.iter().map(|&agent| agent_setup(&site, snapshot, agent)).collect(),
-        promoted: promoted.map(|correction| promoted_rule(snapshot, correction)).collect(),
+        promoted: promoted.map(|rule| promoted_rule(snapshot, rule)).collect(),
         cautions: snapshot.rule_files.cautions(),
         warnings: log.warnings.iter().map(Into::into).collect(),
         remarks: log.remarks.iter().map(Into::into).collect(),
@@ -188,12 +182,12 @@ fn agent_setup(site: &Site, snapshot: &Snapshot, agent: &'static dyn Agent) -> A
     }
 }
 
-fn promoted_rule(snapshot: &Snapshot, correction: &Correction) -> PromotedRule {
-    let reaches = snapshot.rule_files.reaches(correction.id, &correction.text);
+fn promoted_rule(snapshot: &Snapshot, rule: &Rule) -> PromotedRule {
+    let reaches = snapshot.rule_files.reaches(rule.id, &rule.text);
     PromotedRule {
-        id: correction.id.to_string(),
-        text: correction.text.clone(),
-        stands: correction.status.stands(),
+        id: rule.id.to_string(),
+        text: rule.text.clone(),
+        stands: rule.stands(),
         arrives: reaches.iter().map(|reach| (reach.agent.name(), reach.arrives())).collect(),
         obstacles: reaches.iter().filter(|reach| !reach.arrives()).map(|reach| reach.sentence()).collect(),
     }

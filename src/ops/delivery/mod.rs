@@ -7,15 +7,12 @@ mod hook_command;
 mod hook_settings;
 pub mod hooks;
 mod install;
-mod promote;
 mod receipt;
 mod request;
 mod skills;
 
 pub use self::caller::Caller;
 pub use self::install::{install, uninstall};
-pub use self::promote::preview_withdrawal;
-pub(super) use self::promote::{promotion, withdrawal};
 pub use self::request::{Request, write};
 
 #[cfg(test)]

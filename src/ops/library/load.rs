@@ -20,7 +20,7 @@ use crate::ops::context::Context;
 use crate::plans::plan::Plan;
 use crate::plans::read as plan;
 use crate::report::snapshot::Snapshot;
-use crate::rules::rulebook::Rulebook;
+use crate::rules::rulebook::{self, Rulebook};
 
 /// Which transcripts to read.
 #[derive(Clone, Debug)]
@@ -203,6 +203,7 @@ fn read_source<T: Default>(
     Part::read(files, |files| {
         let mut found = Findings::default();
         let content = if context.config.sources.contains(&source) { read(files, &mut found) } else { T::default() };
+        rulebook::mark_tracked(&mut found.recorded);
         // A folder that gave no session may be another program's, and of any size.
         let trees = found.searched.iter().filter(|place| place.sessions > 0).map(|place| place.path.clone()).collect();
         ((content, found), trees)
@@ -266,24 +267,18 @@ fn assemble(
     let mut sessions: Vec<_> = found.iter().flat_map(|found| &found.sessions).cloned().map(Arc::new).collect();
     sessions.extend(conversations.sessions());
     sessions.sort_by(|a, b| (b.last_active, &b.id).cmp(&(a.last_active, &a.id)));
-    let messages = match before.filter(|before| before.snapshot.conversations.fingerprint == conversations.fingerprint)
-    {
-        Some(before) => before.snapshot.messages.clone(),
-        None => context.index.messages(&conversations, Select::All).into(),
-    };
-    let corrections = match same_records.filter(|before| Arc::ptr_eq(&before.snapshot.messages, &messages)) {
-        Some(before) => before.snapshot.corrections.clone(),
-        None => {
-            let recorded = found.iter().flat_map(|found| &found.recorded).cloned().collect();
-            let previous = before.map_or(&[][..], |before| &before.snapshot.corrections);
-            rulebook.corrections(recorded, &messages, previous)
-        }
-    };
+    let rules =
+        match same_records.filter(|before| before.snapshot.conversations.fingerprint == conversations.fingerprint) {
+            Some(before) => before.snapshot.rules.clone(),
+            None => {
+                let recorded = found.iter().flat_map(|found| &found.recorded).cloned().collect();
+                Arc::new(rulebook.rules(recorded, |ids| context.index.messages(&conversations, Select::Ids(ids))))
+            }
+        };
     let snapshot = Snapshot {
         root: context.root().to_owned(),
         sessions,
-        corrections,
-        messages,
+        rules,
         conversations: conversations.clone(),
         conclusions: found.iter().flat_map(|found| &found.conclusions).cloned().collect(),
         open_issues: found.iter().flat_map(|found| &found.open_issues).cloned().collect(),

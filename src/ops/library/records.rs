@@ -12,7 +12,7 @@ use crate::ops::context::Context;
 use crate::plans::read as plan;
 use crate::report::activity;
 use crate::report::snapshot::Snapshot;
-use crate::rules::correction::Correction;
+use crate::suggest::Correction;
 use crate::text;
 
 /// Records shown on each side of a correction.
@@ -36,7 +36,7 @@ pub fn around(context: &Context, snapshot: &Snapshot, correction: &Correction) -
     let Some((id, place)) = seen.session.as_ref().zip(seen.place.as_ref()) else { return Vec::new() };
     let near = |at: usize| at.saturating_sub(CONTEXT_RECORDS)..at + CONTEXT_RECORDS + 1;
     if let Some(conversation) = snapshot.conversations.of(seen.source, id) {
-        let turn = Said::turn_of(&context.index.said(conversation), correction.id, seen);
+        let turn = Said::turn_of(&context.index.said(conversation), correction.message_id(), seen);
         return turn.map(|turn| turn_records(context, conversation, near(turn))).unwrap_or_default();
     }
     let session = snapshot.sessions.iter().find(|session| session.id == *id);

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Coverage, Library, Reload, Watch, load, reload};
 use crate::agents;
+use crate::index::Select;
 use crate::ops::context::{Context, Lifetime, Location};
 
 /// The demo, which has trails, plans and conversations.
@@ -27,7 +28,7 @@ fn append(context: &Context, file: &Path, role: &str, content: Value) -> Reload 
     let (id, length) = (file.file_stem().unwrap().to_str(), open.metadata().unwrap().len());
     let record = json!({
         "type": role, "message": { "role": role, "content": content }, "cwd": context.root(), "sessionId": id,
-        "uuid": format!("{id:?}{length}"), "timestamp": "2030-01-01T09:00:00Z",
+        "uuid": format!("{id:?}{length}"), "timestamp": "2026-06-11T14:59:00Z",
     });
     open.write_all(format!("{record}\n").as_bytes()).unwrap();
     Reload::Paths(vec![file.to_owned()])
@@ -59,7 +60,6 @@ fn following_a_conversation_gives_what_reading_it_afresh_does_and_shares_the_res
     ];
     for (role, content, changes_messages) in steps {
         let next = again(&context, &loaded, &append(&context, &file, role, content));
-        assert_eq!(!Arc::ptr_eq(&next.snapshot.messages, &loaded.snapshot.messages), changes_messages);
         assert_eq!(
             next.snapshot.conversations.fingerprint != loaded.snapshot.conversations.fingerprint,
             changes_messages
@@ -89,7 +89,7 @@ fn a_reload_reads_only_what_it_is_asked_to() {
     for what in [Reload::Decisions, Reload::Paths(vec![context.root().join("src/unread.rs")])] {
         assert!(Arc::ptr_eq(&again(&context, &loaded, &what).snapshot, &loaded.snapshot), "{what:?}");
     }
-    assert_eq!(again(&context, &loaded, &Reload::Everything).snapshot.messages[0].text, "Sort the berths");
+    assert_eq!(again(&context, &loaded, &Reload::Everything).messages(Select::All)[0].text, "Sort the berths");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn past_its_deadline_a_load_gives_what_is_stored_and_counts_the_rest() {
     append(&context, &transcript(&context, "new"), "user", json!("Sort the berths"));
     let late = load(&context, &Coverage::Until { deadline: Instant::now(), file: None, id: None }, &|_, _| {});
     assert_eq!((late.snapshot.conversations.unread, late.has_transcripts), (1, false));
-    assert_eq!(late.snapshot.messages, before.snapshot.messages);
+    assert_eq!(late.messages(Select::All), before.messages(Select::All));
     assert!(again(&context, &late, &Reload::Everything).has_transcripts);
 }
 

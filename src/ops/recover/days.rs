@@ -19,7 +19,7 @@ pub fn all(context: &Context, loaded: &Loaded, works: &[(Arc<Conversation>, Work
     let mut days = Days::new();
     loaded.audit().add_days(&context.files, &mut days);
     plans::read::add_days(&snapshot.plans, clock, &mut days);
-    let withheld = Withheld::of(&snapshot.corrections);
+    let withheld = Withheld::of(&snapshot.rules);
     let mut lines = Vec::new();
     for (conversation, work) in works {
         let session = withheld.listed(&conversation.session);
@@ -49,8 +49,7 @@ pub fn all(context: &Context, loaded: &Loaded, works: &[(Arc<Conversation>, Work
     for (_, date, line) in lines {
         days.entry(date).or_default().sessions.push(line);
     }
-    let standing = snapshot.corrections.iter().filter(|correction| correction.status.stands());
-    for time in standing.flat_map(|correction| &correction.sightings).filter_map(|seen| seen.time) {
+    for time in snapshot.rules.standing().flat_map(|rule| &rule.sightings).filter_map(|seen| seen.time) {
         days.entry(clock.date(time)).and_modify(|day| day.corrections += 1);
     }
     days

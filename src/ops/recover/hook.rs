@@ -15,7 +15,7 @@ use crate::ops::delivery::Caller;
 use crate::ops::library::{self, Coverage, Loaded};
 use crate::ops::output::Reply;
 use crate::report::{self, Audience, Level, Request};
-use crate::rules::correction::Correction;
+use crate::rules::rule::{Rule, THE_REPOSITORYS};
 use crate::text::doc::Doc;
 use crate::text::problem::{Problem, Result};
 use crate::text::{count, markdown};
@@ -212,9 +212,9 @@ fn printed_bytes(caller: &Caller, markdown: &str) -> usize {
 }
 
 /// The standing rules that the agent `lacks`, with no report round them.
-fn rules(loaded: &Loaded, caller: &Caller, remark: &str, lacks: impl Fn(&Correction) -> bool) -> Option<String> {
-    let all = loaded.snapshot.corrections.iter().map(AsRef::as_ref);
-    let rules: Vec<&Correction> = all.filter(|rule| rule.status.stands() && lacks(rule)).collect();
+fn rules(loaded: &Loaded, caller: &Caller, remark: &str, lacks: impl Fn(&Rule) -> bool) -> Option<String> {
+    let all = loaded.snapshot.rules.standing().map(AsRef::as_ref);
+    let rules: Vec<&Rule> = all.filter(|rule| lacks(rule)).collect();
     let keeping = |kept: usize| {
         let mut doc = Doc::default();
         doc.heading(report::CORRECTIONS);
@@ -226,7 +226,7 @@ fn rules(loaded: &Loaded, caller: &Caller, remark: &str, lacks: impl Fn(&Correct
             ));
         }
         for rule in &rules[..kept] {
-            doc.bullet(&rule.text);
+            doc.bullet(&rule.text).meta(if rule.found.is_the_repositorys { THE_REPOSITORYS } else { "" });
         }
         markdown::render(&doc)
     };

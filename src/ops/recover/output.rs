@@ -7,7 +7,7 @@ use crate::model::history::{Comparison, Day};
 use crate::model::session::Session;
 use crate::model::source::Source;
 use crate::ops::output::{PlaceOutput, RecordOutput, Time, WarningOutput, path};
-use crate::ops::rules::corrections::CorrectionOutput;
+use crate::ops::rules::CorrectionOutput;
 use crate::report::Report;
 use crate::report::facts::WorkStatus;
 use crate::report::item::Item;

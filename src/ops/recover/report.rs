@@ -59,6 +59,8 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_t
     let (snapshot, level) = (&*loaded.snapshot, request.level);
     let current = current_session(context, snapshot, request)?.map(AsRef::as_ref);
     let mut material = Material { checkouts: context.workspace.worktrees(), ..Material::default() };
+    material.candidates = context.index.flagged_ids(&snapshot.conversations);
+    material.candidates.retain(|id| !snapshot.rules.has_reviewed(*id));
     material.related = inside::related(context, snapshot, request);
     if let Some(current) = current {
         let own = snapshot.conversations.of(current.source, &current.id);

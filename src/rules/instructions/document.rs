@@ -5,22 +5,27 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::outline::{BEGIN, END, Outline, Passage};
-use crate::model::correction::CorrectionId;
+use crate::model::id::RuleId;
 use crate::text;
+
+/// A longer line says something of its own, even if a list follows it.
+const LEAD_IN_WORDS: usize = 5;
+const FORBIDDING: [&str; 8] = ["never", "not", "don't", "don'ts", "avoid", "forbidden", "prohibited", "banned"];
 
 #[derive(Clone, Debug)]
 pub struct Item {
-    pub id: CorrectionId,
+    pub id: RuleId,
     pub words: String,
     pub line: u64,
     /// Whole lines.
     pub bytes: Range<usize>,
+    pub is_paragraph: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Items {
     pub all: Vec<Item>,
-    first_by_id: HashMap<CorrectionId, usize>,
+    first_by_id: HashMap<RuleId, usize>,
 }
 
 impl Items {
@@ -28,7 +33,7 @@ impl Items {
         Self { first_by_id: all.iter().enumerate().rev().map(|(at, item)| (item.id, at)).collect(), all }
     }
 
-    pub fn get(&self, id: CorrectionId) -> Option<&Item> {
+    pub fn get(&self, id: RuleId) -> Option<&Item> {
         self.first_by_id.get(&id).map(|&at| &self.all[at])
     }
 }
@@ -131,44 +136,61 @@ impl Document {
             let words = self.words(bytes.clone(), passage.id.as_ref().map(|(_, comment)| comment));
             let is_readable = !is_comment(&words) && !words.is_empty();
             is_readable.then(|| Item {
-                id: passage.id.as_ref().map_or_else(|| CorrectionId::of(&words), |(id, _)| *id),
+                id: passage.id.as_ref().map_or_else(|| RuleId::of(&words), |(id, _)| *id),
                 words: text::safe_line(&words),
                 line: line_at(bytes.start),
+                is_paragraph: passage.depth == 0,
                 bytes,
             })
         });
         rules.collect()
     }
 
-    /// The list items outside our block. They are worked out when first asked for, which the hook never does.
+    /// The list items and paragraphs outside our block. They are worked out when first asked for, which the hook never does.
     pub fn hand_written(&self) -> &Items {
         self.hand_written.get_or_init(|| {
-            let is_theirs =
-                |passage: &&Passage| passage.depth > 0 && passage.id.is_none() && !self.is_in_block(passage);
+            let is_theirs = |passage: &&Passage| passage.id.is_none() && !self.is_in_block(passage);
             let mut line_at = text::lines::line_counter(&self.source);
             let mut lead_in = (0..0, None);
-            let passages = self.outline.passages.iter().filter(is_theirs).filter(|passage| passage.has_prose);
+            let passages = self.outline.passages.iter().filter(is_theirs);
             let items = passages.filter_map(|passage| {
                 let bytes = passage.bytes.start..passage.nested.unwrap_or(passage.bytes.end);
                 let own = self.words(bytes.clone(), None);
                 let leads_into_list = own.trim_end_matches(['*', '_']).ends_with(':')
-                    && passage.nested.is_some_and(|at| self.source[at..].trim_start().starts_with(starts_item));
+                    && self.source[bytes.end..].trim_start().starts_with(starts_item)
+                    && (passage.nested.is_some() || passage.depth == 0 && own.split(' ').count() <= LEAD_IN_WORDS);
                 if leads_into_list {
                     return None;
                 }
                 if lead_in.0 != passage.lead_in {
-                    lead_in = (passage.lead_in.clone(), self.prohibition(passage.lead_in.clone()));
+                    lead_in = (passage.lead_in.clone(), self.prohibition_over(passage));
                 }
-                let words = lead_in.1.as_ref().map_or(own.clone(), |prohibition| format!("{prohibition}: {own}"));
+                let prohibition = lead_in.1.as_ref().filter(|_| passage.depth > 0);
+                if own.is_empty() || !passage.has_prose && prohibition.is_none() {
+                    return None;
+                }
+                let words = prohibition.map_or(own.clone(), |prohibition| format!("{prohibition}: {own}"));
                 Some(Item {
-                    id: CorrectionId::of(&words),
+                    id: RuleId::of(&words),
                     words: text::safe_line(&words),
                     line: line_at(bytes.start),
+                    is_paragraph: passage.depth == 0,
                     bytes,
                 })
             });
             Items::of(items.collect())
         })
+    }
+
+    /// That of its list's lead-in or, where that is the one sentence under a heading, of the heading.
+    fn prohibition_over(&self, passage: &Passage) -> Option<String> {
+        let Passage { lead_in, heading, .. } = passage;
+        let follows_heading = self.source.get(heading.end..lead_in.start).is_some_and(|gap| gap.trim().is_empty());
+        // "Instead:" and "Do:" turn the heading round.
+        let is_sentence = self.source[lead_in.clone()].split_whitespace().count() > 3
+            && !self.source[lead_in.clone()].to_lowercase().contains("instead");
+        let of_heading = || self.prohibition(heading.clone()).filter(|_| follows_heading && is_sentence);
+        self.prohibition(lead_in.clone()).or_else(of_heading)
     }
 
     /// A short lead-in such as "Never:", without which the items under it would say the opposite.
@@ -177,8 +199,9 @@ impl Document {
         let is_lead_in = words.starts_with('#') || words.trim_end_matches(['*', '_']).ends_with(':');
         let words = words.trim_matches(|c: char| !c.is_alphanumeric());
         let lowercase = words.to_lowercase().replace('’', "'");
-        let forbids = |word: &str| ["never", "not", "don't", "avoid", "forbidden"].contains(&word.trim_matches('*'));
-        (is_lead_in && lowercase.split(' ').count() <= 5 && lowercase.split(' ').any(forbids)).then(|| words.to_owned())
+        let forbids = |word: &str| FORBIDDING.contains(&word.trim_matches('*')) || word.contains("禁止");
+        let is_short = lowercase.split(' ').count() <= LEAD_IN_WORDS;
+        (is_lead_in && is_short && lowercase.split(' ').any(forbids)).then(|| words.to_owned())
     }
 
     /// The source on one line, without its bullet, its escapes and `comment`. Links and emphasis stay as written.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::document::{Block, Damage, Document};
 use super::outline::{BEGIN, END};
 use crate::files::save;
-use crate::model::correction::CorrectionId;
+use crate::model::id::RuleId;
 use crate::text;
 use crate::text::markdown;
 use crate::text::problem::{Problem, Result};
@@ -24,14 +24,14 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn new(id: CorrectionId, words: &str) -> Self {
+    pub fn new(id: RuleId, words: &str) -> Self {
         // Even in a code span, a comment's opening would hide the rest of the file from some readers.
         let escaped = markdown::escape(words).replace("<!--", "<\\!--");
         Self { words: words.to_owned(), markdown: format!("- {escaped} <!-- id:{id} -->") }
     }
 
     /// The rule's line as `document` has it.
-    pub fn of(document: &Document, id: CorrectionId) -> Option<Self> {
+    pub fn of(document: &Document, id: RuleId) -> Option<Self> {
         let rule = document.rules.get(id)?;
         Some(Self { words: rule.words.clone(), markdown: document.source[rule.bytes.clone()].trim_end().to_owned() })
     }
@@ -49,7 +49,7 @@ impl Line {
 /// Adds, rewords or removes one rule's line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LineEdit {
-    pub id: CorrectionId,
+    pub id: RuleId,
     pub old: Option<Line>,
     pub new: Option<Line>,
 }
@@ -141,7 +141,7 @@ fn ends_in_blank_line(text: &str) -> bool {
 
 /// A merge can leave a rule in the file twice, so every copy is changed.
 fn with_lines_changed(document: &Document, edits: &[&LineEdit]) -> String {
-    let new_lines: HashMap<CorrectionId, &Option<Line>> = edits.iter().map(|edit| (edit.id, &edit.new)).collect();
+    let new_lines: HashMap<RuleId, &Option<Line>> = edits.iter().map(|edit| (edit.id, &edit.new)).collect();
     let (source, mut text, mut copied) = (&document.source, String::new(), 0);
     let newline = text::lines::line_end(source);
     for rule in &document.rules.all {

@@ -14,4 +14,4 @@ mod tests;
 
 pub use self::promotion::{FileEdits, PromotedRule};
 pub use self::reach::Reach;
-pub use self::survey::{HandWritten, Instructions, load};
+pub use self::survey::{Instructions, WrittenRule, load};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Tag, TagEnd};
 
-use crate::model::correction::CorrectionId;
+use crate::model::id::RuleId;
 use crate::text;
 use crate::text::markdown;
 
@@ -25,9 +25,11 @@ pub struct Passage {
     /// It has words besides links and imports.
     pub has_prose: bool,
     /// The id in its comment, and that comment's bytes.
-    pub id: Option<(CorrectionId, Range<usize>)>,
+    pub id: Option<(RuleId, Range<usize>)>,
     /// The heading, paragraph or item that leads into its list.
     pub lead_in: Range<usize>,
+    /// The last heading before it.
+    pub heading: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -77,6 +79,7 @@ struct Reader<'a> {
     links: usize,
     last_block: Range<usize>,
     lead_in: Range<usize>,
+    heading: Range<usize>,
     text_end: usize,
 }
 
@@ -144,6 +147,9 @@ impl Reader<'_> {
         if !matches!(tag, Tag::List(_) | Tag::CodeBlock(_)) && self.outline.opening.len() < 4 {
             self.outline.opening.push(bytes.clone());
         }
+        if matches!(tag, Tag::Heading { .. }) {
+            self.heading = bytes.clone();
+        }
         self.lead_in = std::mem::replace(&mut self.last_block, bytes);
     }
 
@@ -156,6 +162,7 @@ impl Reader<'_> {
             bytes: whole_lines(self.source, bytes),
             depth,
             lead_in,
+            heading: self.heading.clone(),
             ..Passage::default()
         });
     }

@@ -10,7 +10,8 @@ use super::loading::FilesByPath;
 use super::reach::AsLoaded;
 use super::survey::Instructions;
 use crate::files::place::{Place, path_label};
-use crate::model::correction::{CorrectionId, Scope};
+use crate::model::correction::Scope;
+use crate::model::id::RuleId;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 use crate::text::problem::{Problem, Result};
@@ -18,7 +19,7 @@ use crate::text::problem::{Problem, Result};
 /// A rule as it should stand in the files.
 #[derive(Clone, Copy, Debug)]
 pub struct PromotedRule<'a> {
-    pub id: CorrectionId,
+    pub id: RuleId,
     pub words: &'a str,
     pub scope: Scope,
 }
@@ -62,7 +63,7 @@ impl FileEdits {
     }
 
     /// Takes the rules out of every file that can be changed, and says where one stays.
-    pub fn withdrawing(instructions: &Instructions, ids: &[CorrectionId]) -> Self {
+    pub fn withdrawing(instructions: &Instructions, ids: &[RuleId]) -> Self {
         let mut lines = Lines::new(instructions);
         let mut notes = Vec::new();
         for (path, file, document) in instructions.documents() {
@@ -132,7 +133,7 @@ impl<'a> Lines<'a> {
         Self { instructions, by_file: BTreeMap::new() }
     }
 
-    fn set(&mut self, file: &Path, id: CorrectionId, new: Option<Line>) {
+    fn set(&mut self, file: &Path, id: RuleId, new: Option<Line>) {
         let old = self.instructions.files[file].document.as_ref().and_then(|document| Line::of(document, id));
         if old.as_ref().map(|line| &line.words) != new.as_ref().map(|line| &line.words) {
             let lines = self.by_file.entry(file.to_owned()).or_default();
@@ -156,7 +157,7 @@ impl<'a> Lines<'a> {
 }
 
 /// The line on which the rule's id stands, where it is not read as a rule.
-fn mention(document: &Document, id: CorrectionId) -> Option<u64> {
+fn mention(document: &Document, id: RuleId) -> Option<u64> {
     document.source.find(&format!("id:{id}")).map(|at| text::lines::line_at(&document.source, at))
 }
 

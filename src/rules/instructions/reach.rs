@@ -6,7 +6,7 @@ use super::document::{Document, Item};
 use super::loading::{FilesByPath, Load};
 use crate::agents::Agent;
 use crate::files::place::path_label;
-use crate::model::correction::CorrectionId;
+use crate::model::id::RuleId;
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub struct AsLoaded<'a> {
     pub root: &'a Path,
 }
 
-fn item(document: &Document, id: CorrectionId) -> Option<&Item> {
+fn item(document: &Document, id: RuleId) -> Option<&Item> {
     document.rules.get(id).or_else(|| document.hand_written().get(id))
 }
 
@@ -68,7 +68,7 @@ impl AsLoaded<'_> {
         ))
     }
 
-    pub fn reach(&self, id: CorrectionId, words: &str) -> Reach {
+    pub fn reach(&self, id: RuleId, words: &str) -> Reach {
         let holding = |file: &PathBuf| Some((file.clone(), item(self.files[file].document.as_ref()?, id)?));
         let faults: Vec<_> =
             self.load.all().filter_map(holding).map(|(file, item)| self.fault(&file, item, words)).collect();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
+use super::document::{Document, Item};
 use super::loading::{FilesByPath, InstructionFile, Load, Loader};
 use super::reach::{AsLoaded, Reach};
 use super::targets::Targets;
@@ -12,16 +12,24 @@ use crate::agents::{self, Agent};
 use crate::files::cache::Files;
 use crate::files::place::{Place, path_label};
 use crate::files::workspace::Workspace;
-use crate::model::correction::{CorrectionId, Recorded, Scope, Sighting};
-use crate::model::source::Source;
+use crate::model::correction::Scope;
+use crate::model::id::RuleId;
 
-/// A list item that someone wrote in an instruction file.
+/// A list item or a paragraph of an instruction file.
 #[derive(Clone, Debug, PartialEq)]
-pub struct HandWritten {
-    pub id: CorrectionId,
+pub struct WrittenRule {
+    pub id: RuleId,
     pub words: String,
     pub place: Place,
     pub scope: Scope,
+    pub is_paragraph: bool,
+}
+
+impl WrittenRule {
+    fn of(item: &Item, path: &Path, file: &InstructionFile) -> Self {
+        let Item { id, words, line, is_paragraph, .. } = item.clone();
+        Self { id, words, place: Place::new(path, line), scope: file.scope, is_paragraph }
+    }
 }
 
 /// Where the rules of one scope go, and what each agent loads once they are there.
@@ -70,33 +78,24 @@ impl Instructions {
     }
 
     /// The lines of our blocks, in the project and in the user-wide files.
-    pub fn promoted(&self) -> Vec<(Recorded, Scope)> {
+    pub fn promoted(&self) -> Vec<WrittenRule> {
         let lines = self.documents().filter(|(_, file, _)| !file.is_above).flat_map(|(path, file, document)| {
             // Garbled words must not pass for a team-mate's rewording.
             let rules = document.rules.all.iter().filter(|rule| !(file.is_broken && rule.words.contains('\u{fffd}')));
-            rules.map(move |rule| {
-                let place = Some(Place::new(path, rule.line));
-                let sighting = Sighting { source: Source::Rules, session: None, time: None, place };
-                (Recorded { id: rule.id, ..Recorded::new(&rule.words, sighting) }, file.scope)
-            })
+            rules.map(move |rule| WrittenRule::of(rule, path, file))
         });
         lines.collect()
     }
 
-    /// Each once: the project's, then the user's.
-    pub fn hand_written(&self) -> Vec<HandWritten> {
+    /// All that people wrote outside our blocks, rule or not. Each once: the project's, then the user's.
+    pub fn hand_written(&self) -> Vec<WrittenRule> {
         let is_loaded_here = |path: &Path| self.as_loaded().any(|loaded| loaded.load.has(path));
         let mut documents: Vec<_> =
             self.documents().filter(|(path, file, _)| !file.is_above || is_loaded_here(path)).collect();
         documents.sort_by_key(|(_, file, _)| file.scope == Scope::User);
         let mut seen = HashSet::new();
         let items = documents.into_iter().flat_map(|(path, file, document)| {
-            document.hand_written().all.iter().map(move |item| HandWritten {
-                id: item.id,
-                words: item.words.clone(),
-                place: Place::new(path, item.line),
-                scope: file.scope,
-            })
+            document.hand_written().all.iter().map(move |item| WrittenRule::of(item, path, file))
         });
         items.filter(|item| seen.insert(item.id)).collect()
     }
@@ -107,7 +106,7 @@ impl Instructions {
     }
 
     /// For each installed agent.
-    pub fn reaches(&self, id: CorrectionId, words: &str) -> Vec<Reach> {
+    pub fn reaches(&self, id: RuleId, words: &str) -> Vec<Reach> {
         self.as_loaded().map(|loaded| loaded.reach(id, words)).collect()
     }
 

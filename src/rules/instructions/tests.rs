@@ -5,7 +5,7 @@ use super::document::{Damage, Document, Items};
 use super::edit::{FileEdit, Line, LineEdit};
 use crate::files::homes::Homes;
 use crate::files::workspace::Workspace;
-use crate::model::correction::CorrectionId;
+use crate::model::id::RuleId;
 
 const ID: &str = "<!-- id:0123456789ab -->";
 
@@ -18,7 +18,7 @@ fn words(items: &Items) -> Vec<&str> {
 }
 
 fn adding(words: &str) -> FileEdit {
-    let id = CorrectionId::of(words);
+    let id = RuleId::of(words);
     let lines = vec![LineEdit { id, old: None, new: Some(Line::new(id, words)) }];
     FileEdit { file: "rules.md".into(), lines, room: usize::MAX, is_linked: false }
 }
@@ -161,8 +161,7 @@ fn a_generated_file_is_known_by_its_opening() {
 fn a_new_block_is_laid_out_as_formatters_want_it() {
     let first = adding("Use pnpm").apply(Some("# Ours\n")).unwrap();
     let second = adding("Keep __init__.py empty").apply(first.as_deref()).unwrap().unwrap();
-    let [pnpm, init] =
-        ["Use pnpm", "Keep __init__.py empty"].map(|words| Line::new(CorrectionId::of(words), words).markdown);
+    let [pnpm, init] = ["Use pnpm", "Keep __init__.py empty"].map(|words| Line::new(RuleId::of(words), words).markdown);
     assert_eq!(
         second,
         format!(

@@ -1,17 +1,15 @@
 //! A correction among the records around it.
 
-use std::sync::Arc;
-
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
 use super::decide::{self, Decide};
 use super::subject::Subject;
-use crate::model::correction::{CorrectionId, Sighting};
+use crate::model::correction::Sighting;
+use crate::model::id::MessageId;
 use crate::model::session::Activity;
 use crate::ops::library;
-use crate::rules::context;
-use crate::rules::correction::Correction;
+use crate::suggest::Correction;
 use crate::text::doc::Tone;
 use crate::tui::dialogs::draw_page;
 use crate::tui::fetch::Fetch;
@@ -21,9 +19,12 @@ use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::pane::Pane;
 
 /// Opens the reader at the message, or says why that cannot be done.
-pub fn read_in_conversation(id: CorrectionId, seen: &Sighting, ui: &mut Ui) {
+pub fn read_in_conversation(id: MessageId, seen: &Sighting, ui: &mut Ui) {
     match Reader::at(id, seen, ui) {
         Some(reader) => ui.open(reader),
+        None if seen.source.is_transcript() && seen.session.is_none() => {
+            ui.tell(Tone::Caution, "The agent kept only these words, and not their conversation.")
+        }
         None if seen.source.is_transcript() => {
             ui.tell(Tone::Caution, "Its transcript is gone. Only these words were kept.")
         }
@@ -32,14 +33,14 @@ pub fn read_in_conversation(id: CorrectionId, seen: &Sighting, ui: &mut Ui) {
 }
 
 pub struct InContext {
-    correction: Arc<Correction>,
-    around: Fetch<Arc<Correction>, Vec<Activity>>,
+    correction: Correction,
+    around: Fetch<Correction, Vec<Activity>>,
     pane: Pane,
 }
 
 impl InContext {
-    pub fn new(correction: Arc<Correction>) -> Self {
-        let around = Fetch::new(|context, loaded, correction: &Arc<Correction>| {
+    pub fn new(correction: Correction) -> Self {
+        let around = Fetch::new(|context, loaded, correction: &Correction| {
             library::around(context, &loaded.snapshot, correction)
         });
         Self { correction, around, pane: Pane::default() }
@@ -50,7 +51,7 @@ impl InContext {
     }
 
     fn was_typed(&self) -> bool {
-        self.correction.latest().source.is_transcript() && !self.correction.source_gone
+        self.correction.latest().source.is_transcript() && !self.correction.is_source_gone()
     }
 }
 
@@ -74,7 +75,7 @@ impl Screen for InContext {
 
     fn act(&mut self, command: Command, ui: &mut Ui) {
         if command.is(Dialog::Accept) && self.was_typed() {
-            return read_in_conversation(self.correction.id, self.correction.latest(), ui);
+            return read_in_conversation(self.correction.message_id(), self.correction.latest(), ui);
         }
         ui.close();
         if let Some(action) = command.of() {
@@ -85,7 +86,7 @@ impl Screen for InContext {
     fn refresh(&mut self, ui: &mut Ui) {
         self.around.ask(ui, self.correction.clone());
         let around = self.around.latest().map_or(&[][..], Vec::as_slice);
-        self.pane.show("In its context", context::describe(&self.correction, around, &ui.clock, &ui.snapshot.root));
+        self.pane.show("In its context", self.correction.describe(around, &ui.clock, &ui.snapshot.root));
     }
 
     fn parts(&mut self) -> Parts<'_> {

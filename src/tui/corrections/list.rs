@@ -5,13 +5,13 @@ use super::decide::{self, Decide};
 use super::messages::Messages;
 use super::subject::Subject;
 use super::{drafting, hook};
-use crate::model::correction::CorrectionId;
+use crate::model::id::RuleId;
 use crate::ops::request::Request;
 use crate::ops::rules;
-use crate::rules::decision::Verb;
+use crate::rules::Verb;
 use crate::text::doc::Tone;
 use crate::tui::keys::{Command, actions};
-use crate::tui::screen::{Event, Offer, Ui};
+use crate::tui::screen::{Event, Loading, Offer, Ui};
 use crate::tui::widgets::list::{Identity, List};
 
 actions! {
@@ -39,9 +39,12 @@ impl DecisionList {
             (Some(Decide::Mark), _) => decide::offer(Decide::Mark, self.list.selected().as_slice(), ui),
             (Some(action), _) => decide::offer(action, &self.subjects(), ui),
             (_, Some(Agents::Draft)) if ui.drafting.is_some() => Offer::Urged("stop drafting"),
-            (_, Some(Agents::Draft)) => {
-                Offer::unless(ui.snapshot.messages.is_empty(), "You have typed nothing to an agent here yet.")
+            (_, Some(Agents::Draft)) if ui.review.unsent > 0 => Offer::Yes,
+            (_, Some(Agents::Draft)) if ui.is_reviewing || ui.loading != Loading::Done => Offer::Yes,
+            (_, Some(Agents::Draft)) if ui.review.has_drafted => {
+                Offer::No("You have typed nothing new since the last draft.")
             }
+            (_, Some(Agents::Draft)) => Offer::No("You have typed nothing to an agent here yet."),
             (_, Some(Agents::Hook)) if hook::is_lacking(ui) && !ui.review.rules.is_empty() => Offer::As("install hook"),
             _ => Offer::Yes,
         }
@@ -61,10 +64,10 @@ impl DecisionList {
     pub fn open_selected(&self, ui: &mut Ui) {
         match self.list.selected() {
             Some(subject) if !subject.messages().is_empty() => ui.open(Messages::of(subject.clone())),
-            Some(subject) => match subject.correction(ui) {
-                Some(correction) => ui.open(InContext::new(correction)),
-                None => ui.tell(Tone::Plain, "No message of yours seems to say this rule."),
-            },
+            Some(subject) if subject.status().is_none() => {
+                ui.tell(Tone::Plain, "No message of yours seems to say this rule.")
+            }
+            Some(subject) => ui.open(InContext::new(subject.fresh(ui).correction())),
             None => {}
         }
     }
@@ -93,7 +96,7 @@ impl DecisionList {
     }
 
     fn follow(&mut self, id: Option<&String>) {
-        if let Some(id) = id.and_then(|id| id.parse::<CorrectionId>().ok()) {
+        if let Some(id) = id.and_then(|id| id.parse::<RuleId>().ok()) {
             self.list.select_once_listed(Identity::of(id));
         }
     }

@@ -1,19 +1,25 @@
 //! The messages that a rule or a suggestion rests on.
 
+use std::sync::Arc;
+
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
 use super::context::read_in_conversation;
 use super::subject::Subject;
 use crate::files::place::relative_paths;
+use crate::index::Select;
+use crate::model::id::MessageId;
+use crate::model::message::Message;
 use crate::ops::request::Request;
 use crate::ops::rules;
-use crate::rules::quote::Quote;
+use crate::rules::Quote;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 use crate::text::filter::Filter;
 use crate::text::rendered::without_marks;
 use crate::tui::effect::Write;
+use crate::tui::fetch::Fetch;
 use crate::tui::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use crate::tui::screen::{Offer, Parts, Screen, Ui};
 use crate::tui::widgets::layout;
@@ -41,16 +47,19 @@ impl Item for Quote {
 pub struct Messages {
     subject: Subject,
     list: List<Quote>,
+    /// Every time that the selected words were typed.
+    typed: Fetch<MessageId, Vec<Arc<Message>>>,
     pane: Pane,
 }
 
 impl Messages {
     pub fn of(subject: Subject) -> Self {
-        Self { subject, list: List::default(), pane: Pane::default() }
+        let typed = Fetch::new(|_, library, id| library.messages(Select::Ids(&[*id])));
+        Self { subject, typed, list: List::default(), pane: Pane::default() }
     }
 
     fn list_messages(&mut self, ui: &Ui) {
-        if let Some(fresh) = ui.review.rules.iter().find(|rule| rule.id == self.subject.id()) {
+        if let Some(fresh) = ui.review.rules.iter().find(|one| one.rule.id == self.subject.id()) {
             self.subject = Subject::Rule(fresh.clone());
         }
         let again = if let Subject::Rule(rule) = &self.subject { rule.again } else { 0 };
@@ -109,7 +118,13 @@ impl Screen for Messages {
             doc.remark(format!("In “{}”", text::shorten(task, 120)));
         }
         // A few words seldom show by themselves whether they say the rule.
-        let typed = ui.snapshot.messages.iter().find(|typed| typed.id == *id && typed.sighting.time == sighting.time);
+        self.typed.ask(ui, *id);
+        let typed = self
+            .typed
+            .latest()
+            .into_iter()
+            .flatten()
+            .find(|typed| typed.id == *id && typed.sighting.time == sighting.time);
         for (title, words) in
             typed.iter().flat_map(|typed| [("Just before", &typed.after), ("The reply", &typed.reply)])
         {

@@ -8,7 +8,7 @@ mod list;
 mod messages;
 mod subject;
 
-pub use self::decide::Decide;
+pub use self::decide::{Decide, preview, promote};
 pub use self::list::{Agents, DecisionList};
 pub use self::messages::KEYS as MESSAGES_KEYS;
 pub use self::subject::Subject;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use ratatui::text::Line;
 
 use crate::files::place::Place;
-use crate::model::correction::{CorrectionId, Scope};
+use crate::model::correction::Scope;
 use crate::model::flag::Confidence;
-use crate::rules::context;
-use crate::rules::correction::{Correction, Status};
-use crate::rules::quote::Quote;
-use crate::rules::rule::{Origin, Rule};
-use crate::rules::suggestion::{Kind, Suggestion};
+use crate::model::id::RuleId;
+use crate::ops::delivery::hooks::HookState;
+use crate::ops::rules::Watched;
+use crate::rules::rule::THE_REPOSITORYS;
+use crate::rules::{Origin, Quote, Rule, Status};
+use crate::suggest::{Correction, Kind, Suggestion};
 use crate::text::doc::{Doc, Para, Shape, Tone};
 use crate::text::filter::Filter;
 use crate::text::{self, rendered};
@@ -27,9 +28,9 @@ const QUOTED: usize = 30;
 
 #[derive(Clone)]
 pub enum Subject {
-    Correction(Arc<Correction>),
+    Correction(Correction),
     Suggestion(Arc<Suggestion>),
-    Rule(Arc<Rule>),
+    Rule(Arc<Watched>),
 }
 
 impl Item for Subject {
@@ -39,48 +40,69 @@ impl Item for Subject {
 }
 
 impl Subject {
-    pub fn id(&self) -> CorrectionId {
+    /// The id that it has as a rule, or would have.
+    pub fn id(&self) -> RuleId {
         match self {
-            Self::Correction(correction) => correction.id,
-            Self::Suggestion(suggestion) => suggestion.id,
-            Self::Rule(rule) => rule.id,
+            Self::Correction(correction) => correction.id(),
+            Self::Suggestion(suggestion) => suggestion.id.into(),
+            Self::Rule(watched) => watched.rule.id,
         }
     }
 
     pub fn text(&self) -> &str {
         match self {
-            Self::Correction(correction) => &correction.text,
+            Self::Correction(correction) => correction.text(),
             Self::Suggestion(suggestion) => &suggestion.text,
-            Self::Rule(rule) => &rule.text,
+            Self::Rule(watched) => &watched.rule.text,
+        }
+    }
+
+    pub fn rule(&self) -> Option<&Arc<Rule>> {
+        match self {
+            Self::Correction(correction) => correction.rule(),
+            Self::Suggestion(_) => None,
+            Self::Rule(watched) => Some(&watched.rule),
         }
     }
 
     /// `None` for a rule that someone wrote by hand, which is only watched.
     pub fn status(&self) -> Option<Status> {
-        if matches!(self, Self::Suggestion(_)) { Some(Status::Candidate) } else { self.known().map(|own| own.status) }
+        self.rule().map_or(Some(Status::Candidate), |rule| (rule.origin != Origin::File).then(|| rule.status()))
+    }
+
+    pub fn stands(&self) -> bool {
+        self.rule().is_some_and(|rule| rule.stands())
     }
 
     pub fn is_undecided(&self) -> bool {
-        self.status() == Some(Status::Candidate)
+        self.rule().is_none()
+    }
+
+    /// It was set aside, and an instruction file still has its line.
+    pub fn is_leftover(&self) -> bool {
+        self.rule().is_some_and(|rule| !rule.stands() && rule.is_promoted())
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.rule().map(|rule| rule.scope).unwrap_or_default()
     }
 
     pub fn has_claim(&self) -> bool {
-        self.known().is_some_and(|own| own.claim.is_some() || own.principle.is_some())
+        self.rule().is_some_and(|rule| rule.found.claim.is_some() || rule.found.principle.is_some())
     }
 
-    fn known(&self) -> Option<&Arc<Correction>> {
-        match self {
-            Self::Correction(correction) => Some(correction),
-            Self::Suggestion(_) => None,
-            Self::Rule(rule) => rule.correction.as_ref(),
-        }
+    /// As it is now. A review lags a little behind a decision, so the snapshot comes first.
+    pub fn fresh(&self, ui: &Ui) -> Self {
+        let rule = ui.snapshot.rules.get(self.id());
+        rule.map_or_else(|| self.clone(), |rule| Self::Correction(Correction::Rule(rule.clone())))
     }
 
-    /// The correction that it amounts to. A review lags a little behind a decision, so the snapshot comes first.
-    pub fn correction(&self, ui: &Ui) -> Option<Arc<Correction>> {
+    /// The correction that it amounts to.
+    pub fn correction(&self) -> Correction {
         match self {
-            Self::Suggestion(suggestion) => Some(Arc::new(suggestion.correction())),
-            _ => ui.snapshot.corrections.iter().find(|fresh| fresh.id == self.id()).or(self.known()).cloned(),
+            Self::Correction(correction) => correction.clone(),
+            Self::Suggestion(suggestion) => Correction::Candidate(Arc::new(suggestion.as_candidate())),
+            Self::Rule(watched) => Correction::Rule(watched.rule.clone()),
         }
     }
 
@@ -89,34 +111,37 @@ impl Subject {
         match self {
             Self::Correction(_) => &[],
             Self::Suggestion(suggestion) => &suggestion.messages,
-            Self::Rule(rule) => &rule.said,
+            Self::Rule(watched) => &watched.said,
         }
     }
 
     pub fn source(&self) -> Option<Place> {
-        match self {
-            Self::Rule(rule) if rule.place.is_some() => rule.place.clone(),
-            Self::Suggestion(suggestion) => suggestion.messages.first()?.sighting.place.clone(),
-            _ => self.known().filter(|own| !own.source_gone)?.latest().place.clone(),
+        let line = self.rule().and_then(|rule| rule.found.lines.first());
+        match line.filter(|_| matches!(self, Self::Rule(_)) || self.is_leftover()) {
+            Some(line) => Some(line.place.clone()),
+            None => Some(self.correction()).filter(|own| !own.is_source_gone())?.latest().place.clone(),
         }
     }
 
+    /// By its words as they are written, or as its row shows them.
     pub fn matches(&self, filter: &Filter) -> bool {
-        let Some(own) = self.known() else { return filter.matches(&[self.text()]) };
-        let [claim, principle] = [&own.claim, &own.principle].map(|words| words.as_deref().unwrap_or(""));
-        filter.matches(&[&own.text, claim, principle, own.status.name(), own.latest().source.name()])
+        let (own, status) = (self.status().map(|_| self.correction()), self.status().map_or("", Status::name));
+        let facts = own.iter().flat_map(|own| [own.claim(), own.principle()]).flatten().map(String::as_str);
+        let source = own.as_ref().map_or("", |own| own.latest().source.name());
+        let fields: Vec<&str> = [self.text(), status, source].into_iter().chain(facts).collect();
+        filter.matches(&fields) || filter.matches(&[&as_rendered(self.text())])
     }
 
     fn has_draft(&self, ui: &Ui) -> bool {
-        let learning = self.known().map(|own| learning_form::Origin::Correction(own.clone()).key());
+        let learning = || learning_form::Origin::Correction(self.correction()).key();
         ui.drafts.wording(&self.id().to_string()).is_some()
-            || ui.drafts.learnings().any(|(_, origin)| Some(origin) == learning.as_deref())
+            || ui.drafts.learnings().any(|(_, origin)| origin == learning())
     }
 
     pub fn row(&self, tone: Tone, ui: &Ui) -> Row {
         let (mark, facts) = match self {
             Self::Correction(correction) => correction_row(correction, ui),
-            Self::Rule(rule) => rule_row(rule),
+            Self::Rule(watched) => rule_row(watched, ui),
             Self::Suggestion(suggestion) => {
                 let count = text::count(suggestion.conversations, "conversation");
                 let when = || ui.clock.ago(suggestion.messages.first().and_then(|quote| quote.sighting.time));
@@ -134,7 +159,7 @@ impl Subject {
     /// A title, and all that there is to say of it.
     pub fn describe(&self, ui: &Ui) -> (&'static str, Doc) {
         match self {
-            Self::Correction(own) => ("Correction", context::describe(own, &[], &ui.clock, &ui.snapshot.root)),
+            Self::Correction(own) => ("Correction", own.describe(&[], &ui.clock, &ui.snapshot.root)),
             Self::Suggestion(suggestion) => ("Suggestion", describe_suggestion(suggestion, ui)),
             Self::Rule(rule) => ("Rule", describe_rule(rule, ui)),
         }
@@ -154,39 +179,64 @@ fn scope_and_file(scope: Scope, line: Option<&Place>, tone: Tone) -> [(String, T
     [(if scope == Scope::User { "everywhere" } else { "" }.to_owned(), Tone::Accent), (file.unwrap_or_default(), tone)]
 }
 
-fn correction_row(correction: &Correction, ui: &Ui) -> Facts {
-    let mark = match correction.confidence() {
-        _ if correction.status.is_set_aside() => ("–", Tone::Dim),
-        _ if correction.pinned => ("★", Tone::Accent),
-        Some(Confidence::High) => ("!", Tone::Caution),
-        _ if correction.status == Status::Candidate => ("?", Tone::Caution),
-        _ => ("✓", Tone::Good),
-    };
-    let (latest, times) = (correction.latest(), correction.times_said());
-    let tag = match correction.status {
-        Status::Dismissed | Status::Retired => correction.status.name().to_owned(),
-        _ if correction.returned => "said again".to_owned(),
-        _ if correction.source_gone => "source gone".to_owned(),
-        _ if times > 1 => format!("×{times}"),
-        _ if correction.is_likely_rule() => "rule?".to_owned(),
-        _ => String::new(),
-    };
-    let [scope, file] = scope_and_file(correction.scope, correction.promoted.first().map(|(line, _)| line), Tone::Good);
-    let origin = (format!("{:<6} {:>8}", latest.source.name(), ui.clock.ago(latest.time)), Tone::Dim);
-    (mark, vec![(tag, Tone::Dim), scope, if file.0.is_empty() { origin } else { file }])
+/// A rule has this one count on every screen.
+fn count_of(watched: &Watched) -> (String, Tone) {
+    match (watched.again, watched.said.len()) {
+        (0, ..2) => Default::default(),
+        (0, times) => (format!("×{times}"), Tone::Dim),
+        (again, _) => (format!("×{again} since"), Tone::Caution),
+    }
 }
 
-fn rule_row(rule: &Rule) -> Facts {
-    let mark = match &rule.correction {
-        _ if rule.again > 0 => ("!", Tone::Bad),
-        Some(correction) if correction.pinned => ("★", Tone::Accent),
+fn correction_row(correction: &Correction, ui: &Ui) -> Facts {
+    let (rule, latest, times) = (correction.rule(), correction.latest(), correction.times_said());
+    let mark = match rule {
+        Some(rule) if !rule.stands() => ("–", Tone::Dim),
+        Some(rule) if rule.pinned => ("★", Tone::Accent),
         Some(_) => ("✓", Tone::Good),
-        None => ("✓", Tone::Dim),
+        None if correction.confidence() == Some(Confidence::High) => ("!", Tone::Caution),
+        None => ("?", Tone::Caution),
     };
-    let again = (if rule.again > 0 { format!("×{} since", rule.again) } else { String::new() }, Tone::Bad);
+    let dim = |words: &str| (words.to_owned(), Tone::Dim);
+    let tag = match correction {
+        Correction::Rule(rule) if !rule.stands() => dim(rule.status().name()),
+        Correction::Rule(rule) if rule.found.is_the_repositorys => dim(THE_REPOSITORYS),
+        Correction::Rule(rule) if rule.found.has_returned => dim("said again"),
+        Correction::Rule(rule) if rule.found.is_source_gone => dim("source gone"),
+        Correction::Rule(rule) => {
+            ui.review.rules.iter().find(|one| one.rule.id == rule.id).map(|one| count_of(one)).unwrap_or_default()
+        }
+        Correction::Candidate(candidate) if candidate.has_returned => dim("said again"),
+        Correction::Candidate(_) if times > 1 => dim(&format!("×{times}")),
+        Correction::Candidate(_) => {
+            dim(if correction.flag().is_some_and(|flag| flag.likely_rule) { "rule?" } else { "" })
+        }
+    };
+    let line = rule.and_then(|rule| rule.found.lines.first()).map(|line| &line.place);
+    let tone = if correction.stands() { Tone::Good } else { Tone::Caution };
+    let [scope, file] = scope_and_file(rule.map(|rule| rule.scope).unwrap_or_default(), line, tone);
+    let origin = (format!("{:<6} {:>8}", latest.source.name(), ui.clock.ago(latest.time)), Tone::Dim);
+    (mark, vec![tag, scope, if file.0.is_empty() { origin } else { file }])
+}
+
+/// The agents whose hook hands them this rule. The report leaves out hand-written ones.
+fn hooked_agents<'a>(rule: &Rule, ui: &'a Ui) -> Vec<&'a str> {
+    let runs = ui.hooks.iter().filter(|hook| matches!(hook.state, HookState::Runs | HookState::RunsTwice));
+    runs.filter(|_| rule.origin != Origin::File).map(|hook| hook.title).collect()
+}
+
+fn rule_row(watched: &Watched, ui: &Ui) -> Facts {
+    let rule = &watched.rule;
+    let is_lost = (watched.place().is_none() || watched.is_unloaded()) && hooked_agents(rule, ui).is_empty();
     let tone = if rule.origin == Origin::File { Tone::Dim } else { Tone::Good };
-    let [scope, file] = scope_and_file(rule.scope, rule.place.as_ref(), tone);
-    (mark, vec![again, scope, file])
+    let mark = match () {
+        () if watched.again > 0 => ("!", Tone::Caution),
+        () if rule.pinned => ("★", Tone::Accent),
+        () if is_lost => ("○", Tone::Dim),
+        () => ("✓", tone),
+    };
+    let [scope, file] = scope_and_file(rule.scope, watched.place(), tone);
+    (mark, vec![count_of(watched), scope, if is_lost { ("no agent loads it".to_owned(), Tone::Dim) } else { file }])
 }
 
 fn quote_all(doc: &mut Doc, quotes: &[Quote], ui: &Ui) {
@@ -206,47 +256,65 @@ fn describe_suggestion(suggestion: &Suggestion, ui: &Ui) -> Doc {
     let mut doc = Doc::default();
     doc.text(&suggestion.text).tone(Tone::Strong);
     let (times, conversations) = (suggestion.messages.len(), text::count(suggestion.conversations, "conversation"));
-    doc.remark(match suggestion.kind {
+    let why = match suggestion.kind {
         Kind::Drafted => format!("Your agent worded this from {} in {conversations}.", text::count(times, "message")),
-        Kind::Repeat => format!("You said this {times} times, in {conversations}."),
-        Kind::Lasting => "You said this, and it reads like a rule.".to_owned(),
-    });
+        Kind::Remembered => {
+            let place = suggestion.messages[0].sighting.place.as_ref().map(|place| place.label(&ui.snapshot.root));
+            doc.remark("One agent keeps this in its own memory, and no other gets it.");
+            doc.remark(place.unwrap_or_default());
+            return doc;
+        }
+        _ if suggestion.routine => format!(
+            "You asked for this {}, in {conversations}. It seems to be a step of your routine more than a wish.",
+            text::times(times)
+        ),
+        Kind::Repeat => format!("You said this {}, in {conversations}.", text::times(times)),
+        Kind::Lasting => "You said this, and it may hold beyond its task.".to_owned(),
+    };
+    doc.remark(why);
     doc.subheading("What you typed");
     quote_all(&mut doc, &suggestion.messages, ui);
     doc
 }
 
-fn describe_rule(rule: &Rule, ui: &Ui) -> Doc {
+fn describe_rule(watched: &Watched, ui: &Ui) -> Doc {
+    let rule = &watched.rule;
     let mut doc = Doc::default();
     doc.text(&rule.text).tone(Tone::Strong).inline_markdown();
     let scope = if rule.scope == Scope::User { "all projects" } else { "this project" };
-    let since = rule.since.map(|since| format!("since {}", ui.clock.day(Some(since))));
+    let since = watched.since.map(|since| format!("since {}", ui.clock.day(Some(since))));
     let written = if rule.origin == Origin::File { "written by hand in" } else { "promoted to" };
-    let line = rule.place.as_ref().map(|place| format!("{written} {}", place.label(&ui.snapshot.root)));
+    let line = watched.place().map(|place| format!("{written} {}", place.label(&ui.snapshot.root)));
     doc.remark(text::join([scope, &since.unwrap_or_default(), line.as_deref().unwrap_or("not promoted")], " · "));
 
-    let (again, before) = rule.said.split_at(rule.again);
-    if !rule.said.is_empty() {
-        let chart = rule.chart(ui.clock.now, CHART_COLUMNS);
+    let (again, before) = watched.said.split_at(watched.again);
+    if !watched.said.is_empty() {
+        let chart = watched.chart(ui.clock.now, CHART_COLUMNS);
         let highest = chart.before.iter().chain(&chart.since).copied().max().unwrap_or(0);
         let divider = if chart.since.is_empty() { "" } else { "│" };
         let counts = match (before.len(), again.len()) {
-            (before, 0) if rule.since.is_none() => format!("said {}", text::times(before)),
-            (before, 0) => format!("said {} before, and not since", text::times(before)),
+            (before, 0) if watched.since.is_none() => format!("said {}", text::times(before)),
+            (before, 0) => format!("said {} before, and not seen again", text::times(before)),
             (0, since) => format!("said {} since", text::times(since)),
             (before, since) => format!("said {} before, and {} since", text::times(before), text::times(since)),
         };
         let bars =
-            doc.text(chart::bars(&chart.since, highest)).tone(if again.is_empty() { Tone::Good } else { Tone::Bad });
+            doc.text(chart::bars(&chart.since, highest)).tone(if again.is_empty() { Tone::Dim } else { Tone::Caution });
         bars.lead(text::join([&chart::bars(&chart.before, highest), divider], " ")).meta(counts);
     }
+    let hooked = hooked_agents(rule, ui);
+    let reaches: Vec<_> =
+        watched.reaches.iter().filter(|one| one.arrives() || !hooked.contains(&one.agent.title())).collect();
     // Agents that miss it for the same reason share a line.
-    for alike in rule.reaches.chunk_by(|a, b| a.obstacle == b.obstacle) {
+    for alike in reaches.chunk_by(|a, b| a.obstacle == b.obstacle) {
         let agents = text::join(alike.iter().map(|reach| reach.agent.title()), ", ");
         match &alike[0].obstacle {
             None => doc.text(format!("✓ Reaches {agents}")).tone(Tone::Good),
             Some(obstacle) => doc.text(format!("✗ Not loaded by {agents}: {obstacle}")).tone(Tone::Caution),
         };
+    }
+    if !hooked.is_empty() {
+        doc.text(format!("✓ The hook hands it to {}", text::join(hooked, ", "))).tone(Tone::Good);
     }
     for (title, quotes) in
         [("Said again while it stood", again), (if again.is_empty() { "What you typed" } else { "Before" }, before)]
@@ -256,8 +324,9 @@ fn describe_rule(rule: &Rule, ui: &Ui) -> Doc {
             quote_all(&mut doc, quotes, ui);
         }
     }
-    if rule.said.is_empty() {
-        doc.remark("No message of yours seems to say it.").gap_above = true;
+    if watched.said.is_empty() {
+        doc.remark("Not seen again: no message of yours seems to say it, which does not show that it held.")
+            .gap_above = true;
     }
     doc
 }

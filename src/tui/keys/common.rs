@@ -36,8 +36,8 @@ actions! {
 
 actions! {
     pub enum Dialog "Dialogs" {
-        Accept "accept" "enter y" "choose" 0 "choose, or agree";
-        Close  "close"  "esc q n" "close"  0 "close";
+        Accept "accept" "enter y ctrl-s" "choose" 0 "choose, or agree";
+        Close  "close"  "esc q n"        "close"  0 "close";
     }
 }
 

@@ -28,8 +28,7 @@ use crate::plans::plan::Plan;
 use crate::plans::triage::PlanRow;
 use crate::plans::validate::{self, Fault, Field, validate};
 use crate::plans::{evidence, learning};
-use crate::rules::context;
-use crate::rules::correction::Correction;
+use crate::suggest::Correction;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
 
@@ -228,7 +227,7 @@ impl LearningForm {
         let opened_on = if let Origin::Event(seq) = self.origin { self.plan.event(seq) } else { None };
         match (&self.origin, self.fields.event(&self.plan).or(opened_on)) {
             (Origin::Correction(correction), _) => {
-                let doc = context::describe(correction, &[], &ui.clock, &ui.snapshot.root);
+                let doc = correction.describe(&[], &ui.clock, &ui.snapshot.root);
                 self.evidence.pane.show("The correction · say it in your own words in the form", doc);
             }
             (_, Some(event)) => {
@@ -392,7 +391,7 @@ pub enum Origin {
     Entry(Entry),
     /// The id of an entry that was removed while it had a draft. Saving makes a new entry.
     Removed(String),
-    Correction(Arc<Correction>),
+    Correction(Correction),
     Nothing,
 }
 
@@ -409,7 +408,7 @@ impl Origin {
         match self {
             Self::Event(seq) => format!("event:{seq}"),
             Self::Entry(Entry { id, .. }) | Self::Removed(id) => format!("{ENTRY}{id}"),
-            Self::Correction(correction) => format!("correction:{}", correction.id),
+            Self::Correction(correction) => format!("correction:{}", correction.id()),
             Self::Nothing => "none".to_owned(),
         }
     }

@@ -23,7 +23,7 @@ use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::turn::TurnKind;
 use crate::ops::request::Request;
 use crate::ops::rules;
-use crate::rules::decision::Verb;
+use crate::rules::Verb;
 use crate::text::doc::Tone;
 use crate::text::{self, count};
 use crate::tui::effect::Write;
@@ -151,8 +151,7 @@ impl Reader {
         if self.in_project(ui).is_none() {
             return Offer::No("It was typed in another project. Open dwp-tui there to keep it.");
         }
-        let stands =
-            ui.snapshot.corrections.iter().any(|correction| correction.id == *id && correction.status.stands());
+        let stands = ui.snapshot.rules.standing().any(|rule| rule.message_id() == *id);
         Offer::unless(stands, "It stands as a correction already.")
     }
 

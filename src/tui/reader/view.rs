@@ -123,8 +123,7 @@ impl View {
             self.windows.latest().into_iter().for_each(|window| self.sheet.set_window(window.clone()));
         }
         if self.revision.replace(ui.revision) != Some(ui.revision) {
-            let standing = ui.snapshot.corrections.iter().filter(|correction| correction.status.stands());
-            self.sheet.set_kept(standing.map(|correction| correction.id).collect());
+            self.sheet.set_kept(ui.snapshot.rules.standing().map(|rule| rule.message_id()).collect());
         }
     }
 

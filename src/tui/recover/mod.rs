@@ -66,7 +66,7 @@ impl Recover {
         let list = &mut self.decisions.list;
         let report = self.report.latest().map(|shown| &shown.report);
         let about = report.map(|report| (report.current.as_ref().map(|own| &own.id), &report.sure_candidates));
-        let sources = (ui.changes.corrections, ui.changes.plans, about, self.shows_set_aside);
+        let sources = (ui.changes.corrections, ui.changes.review, ui.changes.plans, about, self.shows_set_aside);
         if list.is_stale(sources) {
             let stays_at_top = !self.has_all && list.selected_index() == 0;
             let sections = sections::sections(report, &Filter::new(&list.cursor.filter), ui);
@@ -108,7 +108,7 @@ impl Recover {
                 let parts = [
                     Some("None yet.".to_owned()),
                     (suggested > 0).then(|| format!("Rules has {}.", text::count(suggested, "suggestion"))),
-                    Some(match ui.snapshot.corrections.is_empty() || self.shows_set_aside {
+                    Some(match ui.snapshot.rules.all.is_empty() && ui.candidates.is_empty() || self.shows_set_aside {
                         true => format!("Press {new} to write one."),
                         false => format!("Press {new} to write one, or {} for guesses.", ui.key(Action::ShowAside)),
                     }),
@@ -207,7 +207,7 @@ impl Screen for Recover {
         }
         let reported = self.report.latest().map(|shown| &shown.report.corrections);
         self.decisions.list.draw_with_details(frame, rows, &peek, |subject| {
-            let is_left_out = reported.is_some_and(|all| all.iter().all(|listed| listed.id != subject.id()));
+            let is_left_out = reported.is_some_and(|all| all.iter().all(|listed| listed.id() != subject.id()));
             subject.row(if is_left_out && !subject.is_undecided() { Tone::Dim } else { Tone::Plain }, ui)
         });
         layout::draw_slider(frame, panes.slider, self.report.level, self.report.current().map(|shown| shown.tokens));

@@ -4,8 +4,7 @@ use super::layout::PEEK_ROWS;
 use ratatui::text::Line;
 
 use crate::report::{self, Report};
-use crate::rules::context;
-use crate::rules::correction::{Correction, Status};
+use crate::suggest::Correction;
 use crate::text;
 use crate::text::doc::Tone;
 use crate::text::filter::Filter;
@@ -20,22 +19,25 @@ pub fn sections(report: Option<&Report>, filter: &Filter, ui: &Ui) -> [Section<S
     let sure = report.map_or(&[][..], |report| &report.sure_candidates);
     let is_own = |correction: &Correction| {
         correction
-            .sightings
+            .sightings()
             .iter()
             .any(|seen| current.is_some_and(|current| seen.session.as_ref() == Some(&current.id)))
     };
     let [mut standing, mut likely, mut own, mut others, mut ended, mut set_aside]: [Vec<Subject>; 6] =
         Default::default();
-    for correction in &ui.snapshot.corrections {
-        let section = match correction.status {
-            Status::Dismissed | Status::Retired => &mut set_aside,
-            Status::Candidate if sure.contains(&correction.id) => &mut likely,
-            Status::Candidate if is_own(correction) => &mut own,
-            Status::Candidate => &mut others,
-            _ if report::ended_with_its_plan(correction, &ui.snapshot, current) => &mut ended,
-            Status::Recorded | Status::Confirmed => &mut standing,
+    // A candidate stays in its list for a moment after it has been decided on.
+    let candidates = ui.candidates.iter().filter(|one| !ui.snapshot.rules.has_reviewed(one.id)).cloned();
+    let rules = ui.snapshot.rules.all.iter().cloned().map(Correction::Rule);
+    for correction in rules.chain(candidates.map(Correction::Candidate)) {
+        let section = match &correction {
+            Correction::Rule(rule) if !rule.stands() => &mut set_aside,
+            Correction::Rule(rule) if report::ended_with_its_plan(rule, &ui.snapshot, current) => &mut ended,
+            Correction::Rule(_) => &mut standing,
+            Correction::Candidate(candidate) if sure.contains(&candidate.id) => &mut likely,
+            Correction::Candidate(_) if is_own(&correction) => &mut own,
+            Correction::Candidate(_) => &mut others,
         };
-        section.extend(Some(Subject::Correction(correction.clone())).filter(|subject| subject.matches(filter)));
+        section.extend(Some(Subject::Correction(correction)).filter(|subject| subject.matches(filter)));
     }
     [
         ("Standing: every report begins with these", standing),
@@ -52,13 +54,13 @@ pub fn sections(report: Option<&Report>, filter: &Filter, ui: &Ui) -> [Section<S
 pub fn peek(subject: &Subject, width: u16, ui: &Ui) -> Vec<Line<'static>> {
     let facts: Vec<(String, Option<String>)> = match subject {
         Subject::Correction(correction) => {
-            let flag = correction.flag.as_ref().filter(|_| correction.status == Status::Candidate);
+            let flag = correction.flag();
             let time = ui.clock.minute(correction.latest().time);
-            let status = text::join([correction.status.name(), &time].into_iter().chain(correction.marks()), " · ");
+            let status = text::join([correction.status().name(), &time].into_iter().chain(correction.marks()), " · ");
             let facts = [
-                ("Claimed", correction.claim.clone()),
-                ("Principle", correction.principle.clone()),
-                ("After", context::after(correction, &ui.snapshot.root)),
+                ("Claimed", correction.claim().cloned()),
+                ("Principle", correction.principle().cloned()),
+                ("After", correction.after(&ui.snapshot.root)),
                 ("Flagged", flag.map(|flag| flag.reasons.join("; "))),
                 ("Status", Some(status)),
             ];

@@ -33,7 +33,6 @@ use super::widgets::theme;
 use crate::ops::context::Context;
 use crate::ops::library::Reload;
 use crate::ops::recover::{projects, resume};
-use crate::ops::rules::drafting;
 use crate::plans::read::has_plan_folder;
 use crate::text;
 use crate::text::problem::{Problem, Result};
@@ -54,7 +53,6 @@ pub fn setup(context: &Context) -> Result<Setup> {
         keymap: Keymap::new(tabs::KEYS, &context.config.keys.clone()?)?,
         config: context.config.clone(),
         private_names: context.workspace.homes.private_names.clone(),
-        drafting_agents: drafting::agents(context),
         has_plan_folder: has_plan_folder(&context.workspace),
         is_demo: context.is_demo(),
     })

@@ -33,8 +33,6 @@ pub struct Script {
     loader: Loader,
     /// The effects that would have left the program.
     pub outward: Vec<Effect>,
-    /// How many keys have been pressed, typing aside.
-    pub pressed: usize,
 }
 
 impl Script {
@@ -47,7 +45,7 @@ impl Script {
         let setup = Setup { is_demo: false, ..runtime::setup(&context).unwrap() };
         let app = App::new(setup, context.clock.clone(), Rect::new(0, 0, width, height));
         let loader = Loader::new(context.clone(), &Coverage::All { named: Vec::new() });
-        let mut script = Self { context, app, loader, outward: Vec::new(), pressed: 0 };
+        let mut script = Self { context, app, loader, outward: Vec::new() };
         script.send(script.loader.message());
         script
     }
@@ -94,7 +92,6 @@ impl Script {
         for name in names.split(' ') {
             let Key(code, modifiers) = name.parse().unwrap();
             self.send(Msg::Key(KeyEvent::new(code, modifiers)));
-            self.pressed += 1;
             // A pane scrolls by the size that it was last drawn at.
             self.terminal();
         }

@@ -5,7 +5,6 @@ use super::conversations::talk::{TIDES, Talk, script, tides};
 use super::conversations::words_with;
 use super::harness::Script;
 use super::pictures::assert_is_pictured;
-use crate::rules::correction::Status;
 use crate::tui::effect::{Effect, Msg};
 use crate::tui::reader::Reader;
 use crate::tui::widgets::theme;
@@ -141,10 +140,8 @@ fn what_was_taken_back_or_compacted_is_marked() {
 #[test]
 fn only_a_typed_message_is_kept_and_that_can_be_undone() {
     let (mut script, _) = reading_tides(80, 40);
-    let is_kept = |script: &Script| {
-        let corrections = script.app.ui.snapshot.corrections.iter();
-        corrections.filter(|one| one.status == Status::Confirmed).any(|one| one.text.starts_with("Never round"))
-    };
+    let is_kept =
+        |script: &Script| script.app.ui.snapshot.rules.standing().any(|rule| rule.text.starts_with("Never round"));
     script.keys("J c").shows("Only a message that you typed").keys("] c").shows("You · ✓ kept as a correction");
     assert!(is_kept(&script));
     script.keys("c").shows("already").keys("u").lacks("kept as a correction");
@@ -167,7 +164,8 @@ fn a_message_is_copied_as_its_markdown_and_opened_at_its_line() {
 fn it_opens_at_a_message_with_what_led_to_it() {
     let (mut script, _) = reading(80, 24, |talk| exchanges(talk, 400));
     let ui = &mut script.app.ui;
-    let message = ui.snapshot.messages.iter().find(|message| message.text == "Survey berth 300.").unwrap().clone();
+    let wanted = [crate::model::id::MessageId::of("Survey berth 300.")];
+    let message = ui.loaded.as_ref().unwrap().messages(crate::index::Select::Ids(&wanted)).remove(0);
     let reader = Reader::at(message.id, &message.sighting, ui).unwrap();
     ui.open(reader);
     script.send(Msg::Replied);
@@ -190,7 +188,7 @@ fn a_transcript_that_shrinks_or_goes_is_no_trouble() {
     Talk::new(&script.context, TIDES, "main", 0).you("Begin again").save();
     script.reload().shows("Begin again");
     talk.delete();
-    script.reload().shows("has been deleted").keys("j t c y esc").selects("Delays");
+    script.reload().shows("has been deleted").keys("j t c y esc").selects("Now merge");
 }
 
 #[test]

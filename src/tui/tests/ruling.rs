@@ -46,34 +46,15 @@ impl Script {
 }
 
 #[test]
-fn recover_lists_the_best_suggestions_under_a_subheading() {
-    Script::open(history(&HABITS), 80, 24)
-        .shows("Rules +")
-        .shows("Worth a rule?")
-        .selects(LINT)
-        .shows("4 conversations")
-        .shows("P promote");
-}
-
-#[test]
-fn ten_rules_reach_the_instruction_file_in_under_forty_keys() {
-    let mut script = on_rules(&HABITS);
-    for row in 0..13 {
-        match row {
-            2 | 6 | 9 => script.keys("x"),
-            0 | 4 => script.keys("P").write(", please").keys("ctrl-s"),
-            _ => script.keys("P ctrl-s"),
-        };
-    }
-    assert_eq!((script.promoted(), script.pressed), (10, 24));
-    assert!(script.file("AGENTS.md").contains(&format!("{LINT}, please")));
+fn recover_counts_the_suggestions_and_lists_none() {
+    Script::open(history(&HABITS), 80, 24).shows("Rules +").shows("Rules has 13 suggestions").lacks("4 conversations");
 }
 
 #[test]
 fn marked_rows_are_promoted_together_and_undone_together() {
     let mut script = on_rules(&HABITS);
     script.keys(&["space"; 10].join(" ")).shows("10 marked").keys("P").shows("Promote these 10 rules?").keys("y");
-    assert_eq!((script.promoted(), script.pressed), (10, 13));
+    assert_eq!(script.promoted(), 10);
     script.lacks("marked").shows("AGENTS.md").keys("u").lacks("Your rules").selects(LINT);
     assert!(!script.path("AGENTS.md").exists());
 }
@@ -82,7 +63,12 @@ fn marked_rows_are_promoted_together_and_undone_together() {
 fn accepting_opens_the_words_and_the_cursor_keeps_its_place() {
     let mut script = on_rules(&[LINT, TESTS]);
     assert_snapshot!(script.keys("c").write(" a task").screen());
-    script.keys("ctrl-s").shows("Your rules").shows(&format!("✓ {LINT} a task")).selects(TESTS);
+    script
+        .keys("ctrl-s")
+        .shows("Your rules")
+        .shows(&format!("○ {LINT} a task"))
+        .shows("no agent loads it")
+        .selects(TESTS);
     assert!(!script.path("AGENTS.md").exists());
 }
 
@@ -154,26 +140,78 @@ fn with_stand_in(script: &str) -> Script {
     Script::open(context, 100, 30)
 }
 
+/// Its agent drafts the first ten habits, all from one message.
+#[cfg(unix)]
+fn drafting_ten() -> Script {
+    let id = crate::model::id::MessageId::of(TASKS[2]);
+    let rules: Vec<_> = HABITS[..10].iter().map(|words| serde_json::json!({"text": words, "evidence": [id]})).collect();
+    with_stand_in(&format!("printf '%s' '{}' ", serde_json::json!({ "rules": rules })))
+}
+
 #[cfg(unix)]
 #[test]
-fn the_agent_is_sent_nothing_without_consent_and_its_rules_are_suggestions() {
-    let id = crate::model::correction::CorrectionId::of(TASKS[2]);
-    let mut script =
-        with_stand_in(&format!(r#"printf '%s' '{{"rules": [{{"text": "Maps face north", "evidence": ["{id}"]}}]}}' "#));
-    script.keys("tab A enter").shows("Send this to Claude Code?").shows("This sends").keys("esc");
+fn rules_opens_with_the_offer_to_draft_and_nothing_is_sent_without_consent() {
+    let mut script = drafting_ten();
+    assert_snapshot!(script.keys("tab").selects(LINT).screen());
+    script.keys("A").shows("Send this to Claude Code?").shows("This sends").keys("esc");
     assert!(!script.path("sent").exists());
-    script.keys("A enter y").shows("Drafted by your agent").shows("+ Maps face north");
+    script.keys("A y").shows("Drafted by your agent").lacks("Let Claude Code draft");
     assert!(script.file("sent").contains(LINT) && script.app.ui.review.rules.is_empty());
+    script.keys("A").shows("nothing new since the last draft");
+}
+
+#[cfg(unix)]
+#[test]
+fn ten_drafted_rules_reach_the_instruction_file_with_none_retyped() {
+    let mut script = drafting_ten();
+    script.keys("tab A y C").shows("Promote these 10 rules?").keys("y").lacks("Drafted by your agent");
+    assert_eq!(script.promoted(), 10);
+}
+
+#[cfg(unix)]
+#[test]
+fn one_key_keeps_a_drafted_rule_and_the_others_stay() {
+    let mut script = drafting_ten();
+    script.keys("tab A y").selects(LINT).keys("c").selects(TESTS).shows("Your rules");
+    assert_eq!((script.app.ui.review.rules.len(), script.app.ui.review.suggestions.len()), (1, 9));
 }
 
 #[cfg(unix)]
 #[test]
 fn the_agents_own_error_is_shown_and_can_be_read_later() {
     let mut script = with_stand_in("echo Please log in >&2; exit 1");
-    script.keys("A enter y").shows("Please log in").keys("j").lacks("Please log in").keys("w").shows("Please log in");
+    script.keys("A y").shows("Please log in").keys("j").lacks("Please log in").keys("w").shows("Please log in");
 }
 
 #[test]
 fn with_nothing_to_show_rules_names_the_next_step() {
     Script::open(empty(), 80, 24).keys("tab").shows("No rules yet").shows("Press n");
+}
+
+#[test]
+fn a_new_rule_is_promoted_and_saved_as_any_other() {
+    let mut script = on_rules(&[LINT]);
+    script.keys("n").write("Use pnpm").shows("+ - Use pnpm").keys("ctrl-s");
+    script.keys("G c ctrl-s g").selects(LINT).keys("P").shows("Promote this rule?").keys("ctrl-s");
+    assert_eq!(script.promoted(), 2);
+}
+
+#[test]
+fn many_hand_written_rules_are_folded_and_a_filter_finds_them_as_shown() {
+    let context = empty();
+    let lines: String = (0..11).map(|berth| format!("- `berth{berth}/`: Never edit it\n")).collect();
+    std::fs::write(context.root().join("AGENTS.md"), lines).unwrap();
+    let mut script = Script::open(context, 100, 40);
+    script.keys("tab").shows("Written by hand · 3 of 11").lacks("berth9").keys("v").shows("berth9").keys("v /");
+    script.write("berth9/: Never").selects("berth9/: Never edit it");
+}
+
+#[test]
+fn a_retired_rule_that_agents_still_load_is_listed_until_its_line_goes() {
+    let mut script = on_rules(&[LINT]);
+    let promoted = script.keys("P ctrl-s").file("AGENTS.md");
+    script.keys("x y").lacks("still load");
+    std::fs::write(script.path("AGENTS.md"), promoted).unwrap();
+    script.reload().shows("Retired, but agents still load the line").selects(LINT).keys("x y").lacks("still load");
+    assert!(!script.path("AGENTS.md").exists());
 }

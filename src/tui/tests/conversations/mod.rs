@@ -32,13 +32,13 @@ fn elsewhere(context: &Context) -> Talk {
 #[test]
 fn conversations_are_listed_with_where_the_selected_one_stands() {
     let (mut script, _) = script(100, 26, tides);
-    assert_snapshot!(script.selects("Delays on the departure board").keys("j").screen());
+    assert_snapshot!(script.selects("Now merge the doubled rows").keys("j").screen());
 }
 
 #[test]
 fn hits_follow_each_key_under_their_conversation() {
     let (mut script, _) = script(100, 26, tides);
-    script.keys("/").write("d").shows("Delays on the departure").write("at").lacks("Delays on the departure");
+    script.keys("/").write("d").shows("Now merge the doubled").write("at").lacks("Now merge the doubled");
     assert_snapshot!(script.write("um").screen());
     assert_eq!(words_with(Modifier::UNDERLINED, &script.buffer())[..3], ["datum"; 3]);
 }
@@ -68,11 +68,11 @@ fn ids_branches_commands_and_cjk_match() {
 #[test]
 fn enter_reads_at_the_hit_makes_no_rule_and_esc_comes_back() {
     let (mut script, _) = script(80, 24, tides);
-    let corrections = script.app.ui.snapshot.corrections.clone();
+    let corrections = script.app.ui.snapshot.rules.clone();
     let before = script.keys("/").write("datum").keys("down esc").screen();
     script.keys("enter").shows("/datum").shows(" of 3").keys("enter esc");
     assert_eq!(script.screen(), before);
-    assert_eq!(script.reload().app.ui.snapshot.corrections, corrections);
+    assert_eq!(script.reload().app.ui.snapshot.rules, corrections);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn other_projects_come_only_when_asked_and_resume_in_their_own_folder() {
 fn a_new_conversation_appears_without_moving_the_selection() {
     let (mut script, ()) = script(100, 26, |_| ());
     Talk::new(&script.context, TIDES, "main", 0).you("Paint the buoys").save();
-    script.reload().shows("Paint the buoys").selects("Delays on the departure board");
+    script.reload().shows("Paint the buoys").selects("Now merge the doubled rows");
 }
 
 #[test]

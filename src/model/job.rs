@@ -55,14 +55,19 @@ impl Job {
     pub fn task(&self) -> Option<&str> {
         let heading = self.plan.as_deref().filter(|heading| !task::is_chore(heading));
         let asked = self.opening.as_ref().map(|opening| opening.text.as_str());
-        // Upkeep says what was done to the work, and not what the work is.
-        let is_vague = |subject: &&str| task::is_upkeep_commit(subject) && self.is_asked_for_briefly();
+        // "Address the review" says what was done to the work, and not what the work is.
+        let is_vague = |subject: &&str| task::answers_a_review(subject) && self.is_asked_for_briefly();
         heading.or(self.subject.as_deref().filter(|subject| !is_vague(subject))).or(asked)
     }
 
     /// The message whose words [`Self::task`] gives, if it gives a message's.
     pub fn quotes(&self) -> Option<CorrectionId> {
         self.opening.as_ref().filter(|opening| self.task() == Some(&opening.text))?.id
+    }
+
+    /// Whether it got as far as a commit, even one whose outcome is not known.
+    pub fn reached_a_commit(&self) -> bool {
+        self.subject.is_some()
     }
 
     /// Whether this job is about at least half of what `words` are.
@@ -77,6 +82,14 @@ impl Job {
 
     fn intent(&self) -> Intent {
         self.opening.as_ref().map_or(Intent::Chore, |opening| opening.intent)
+    }
+
+    /// A commit that is amended or rebased comes again with a new id.
+    fn add_commits(&mut self, commits: &[Commit]) {
+        for commit in commits {
+            self.commits.pop_if(|last| last.subject == commit.subject);
+            self.commits.push(commit.clone());
+        }
     }
 
     fn has_work(&self) -> bool {
@@ -138,7 +151,7 @@ impl Job {
         (self.started, self.ended) = (self.started.or(next.started), next.ended.or(self.ended));
         self.plan = next.plan.or(self.plan.take());
         self.subject = self.subject.take().or(next.subject);
-        self.commits.extend(next.commits);
+        self.add_commits(&next.commits);
         self.files.extend(next.files);
         self.topics.extend(next.topics);
         self.is_answered |= next.is_answered;
@@ -158,9 +171,7 @@ impl Jobs {
     pub fn add(&mut self, number: usize, turn: &Turn) {
         match &turn.kind {
             // Taking a turn back does not take back its commits.
-            TurnKind::Call(call) if turn.abandoned => {
-                self.open(number).commits.extend_from_slice(&call.outcome.commits)
-            }
+            TurnKind::Call(call) if turn.abandoned => self.open(number).add_commits(&call.outcome.commits),
             _ if turn.abandoned => {}
             kind if turn.by_subagent && !matches!(kind, TurnKind::Call(_)) => {}
             TurnKind::Typed { id, arrival } => self.add_message(number, turn, Some(*id), *arrival),
@@ -245,7 +256,7 @@ impl Jobs {
                 let made = outcome.commits.first().map(|commit| &commit.subject);
                 let named = made.or(outcome.commit_subject.as_ref()).filter(|subject| !subject.starts_with("Merge "));
                 job.subject = job.subject.take().or(named.cloned());
-                job.commits.extend_from_slice(&outcome.commits);
+                job.add_commits(&outcome.commits);
             }
         }
     }
@@ -368,6 +379,12 @@ mod tests {
         assert_eq!(task(COMMITTED, "Moons").unwrap(), "Moons");
         assert_eq!(task(COMMITTED, "Commit changes").unwrap(), "Add a moon column");
         assert_eq!(task(&format!("{COMMITTED} | Mend the footer"), "Moons").unwrap(), "Mend the footer");
+    }
+
+    #[test]
+    fn an_amended_commit_counts_once() {
+        let all = jobs(&format!("{COMMITTED} | amend it | commit: Add a moon column"));
+        assert_eq!((all.len(), all[0].commits.len()), (1, 1));
     }
 
     #[test]

@@ -132,11 +132,14 @@ pub fn slash_command(message: &str) -> Option<&str> {
     (!name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))).then_some(name)
 }
 
+/// Whether a commit only answers a review or a linter.
+pub fn answers_a_review(subject: &str) -> bool {
+    words(subject).iter().any(|word| has("comments feedback findings format lint review reviews", word))
+}
+
 /// Whether a commit only answers a review, adds tests or tidies up.
 pub fn is_upkeep_commit(subject: &str) -> bool {
-    let words = words(subject);
-    words.iter().any(|word| has("comments feedback findings format lint review reviews", word))
-        || words.iter().take(3).any(|word| has("style test tests", word))
+    answers_a_review(subject) || words(subject).iter().take(3).any(|word| has("style test tests", word))
 }
 
 /// What a message does, from the least telling to the most.
@@ -168,7 +171,9 @@ impl Intent {
         let first = all.iter().find(|word| !has("also and ok okay so", word)).map_or("", String::as_str);
         let points_back = all.len() <= SHORT_WORDS && all.iter().any(|word| has(POINTING_BACK, word));
         let ends_asking = message.len() < MOST_BYTES && message.trim_end().ends_with(['?', '？']);
-        let asks = has(QUESTION_OPENINGS, first) || ends_asking && !has("can could please will would", first);
+        let wants_telling = message.len() < MOST_BYTES && message.contains("教えて") || has("explain tell", first);
+        let asks =
+            wants_telling || has(QUESTION_OPENINGS, first) || ends_asking && !has("can could please will would", first);
         match topics(message).len() {
             _ if points_back || has(REPLY_OPENINGS, first) => Self::Reply,
             3.. if asks => Self::Question,
@@ -212,7 +217,7 @@ mod tests {
                 Intent::Reply,
                 &["No, never round the heights", "it still shows feet", "only Dover", "/tidy-up", "どうぞ"],
             ),
-            (Intent::Question, &["Which company hosts our weather feed?"]),
+            (Intent::Question, &["Which company hosts our weather feed?", "満潮時刻の計算方法を教えてください"]),
             (Intent::Request, &["Mend the footer", "Can you sort the berths?", "/stage 7", "潮汐表の印刷画面を作って"]),
         ];
         for (intent, messages) in cases {

@@ -22,8 +22,6 @@ use crate::work::{Ending, Exchange, Numbered, Work};
 
 const FILES_NAMED: usize = 4;
 const FAILURES_NAMED: usize = 3;
-/// An answer this short ("Committed.") leaves the one before it as the last word on the work.
-const CURT_BYTES: usize = 300;
 
 /// Where the work of a conversation stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
@@ -168,13 +166,17 @@ impl Facts<'_> {
     /// The lines of Current Task, with what waits for the user first. `root` is the checkout that it is read in.
     pub fn details(&self, status: &WorkStatus, root: &Path, width: usize) -> Vec<Detail> {
         let (session, work) = (&self.conversation.session, self.work);
-        let failing = work.failing().filter(|failure| failure.turn >= work.job_start()).take(FAILURES_NAMED);
-        let waiting = [
-            ("Agent asks", status.question.as_deref().map(asking_sentence).unwrap_or_default()),
-            ("Failing", text::join(failing.map(|failure| text::shorten(&failure.command, 100)), "; ")),
+        let failing = || work.failing().filter(|failure| failure.turn >= work.job_start()).take(FAILURES_NAMED);
+        let is_stale = failing().all(|failure| work.last_edit > Some(failure.turn));
+        let waiting = |label, words, aside| Detail { aside, needs_attention: true, ..Detail::new(label, words) };
+        let mut details = vec![
+            waiting("Agent asks", status.question.as_deref().map(asking_sentence).unwrap_or_default(), ""),
+            waiting(
+                "Failing",
+                text::join(failing().map(|failure| text::shorten(&failure.command, 100)), "; "),
+                if is_stale { "not run since the last edit" } else { "" },
+            ),
         ];
-        let mut details: Vec<Detail> =
-            waiting.map(|(label, words)| Detail { needs_attention: true, ..Detail::new(label, words) }).into();
         details.extend(self.requests(width));
 
         let folder = session.folder.as_ref().filter(|folder| *folder != root);
@@ -212,7 +214,7 @@ impl Facts<'_> {
 
         let is_news = |turn: usize, words: &str| turn != last.request.0 && !self.is_the_task(words);
         let opening = work.jobs.last().and_then(|job| job.opening.as_ref()).filter(|opening| {
-            opening.intent > Intent::Chore
+            (opening.intent >= Intent::Question || opening.intent > Intent::Chore && opening.text.contains(' '))
                 && is_news(opening.turn, &opening.text)
                 && self.withheld.in_place_of(opening.id).is_none()
         });
@@ -258,9 +260,7 @@ impl Facts<'_> {
             ))
         };
         let answer = work.last.as_ref().map_or(work.said(), |last| last.answer.as_ref());
-        let is_chore = |last: &Exchange| task::is_chore(&last.request.1.text) && last.in_reply_to.is_none();
-        let is_curt =
-            answer.is_none_or(|(_, answer)| work.last.as_ref().is_some_and(is_chore) && answer.text.len() < CURT_BYTES);
+        let is_curt = answer.is_none() || work.ends_curtly();
         let mut items: Vec<Item> = answer.map(|answer| whole("Last answer", answer)).into_iter().collect();
         let postscript = work.last.as_ref().and_then(|last| last.postscript.as_ref());
         items
@@ -273,11 +273,13 @@ impl Facts<'_> {
         let earlier = work.earlier.as_ref().filter(|earlier| is_curt && earlier.request.0 >= work.job_start());
         items.extend(earlier.and_then(to_its_request));
         // A summary ends with the next steps, which are out of date once the work has gone on.
-        items.extend(work.compaction.as_ref().map(|summary| match answer.filter(|answer| answer.0 > summary.0) {
+        let gone_on = work.last.as_ref().map(|last| last.request.0).max(answer.map(|answer| answer.0));
+        items.extend(work.compaction.as_ref().and_then(|summary| match gone_on.filter(|turn| *turn > summary.0) {
+            None => Some(whole("Summary at compaction", summary)),
+            Some(_) if summary.0 < work.job_start() => None,
             Some(_) => {
-                self.item("Earlier summary, at compaction", outline::prose(&summary.1.text), summary, Form::Line)
+                Some(self.item("Earlier summary, at compaction", outline::prose(&summary.1.text), summary, Form::Line))
             }
-            None => whole("Summary at compaction", summary),
         }));
         items
     }
@@ -361,6 +363,7 @@ impl Facts<'_> {
             (Ending::Answered, Some(todo)) => todo.subject.clone(),
             // A commit or a push that was cut short is no work to take up.
             _ if task::is_chore(&request.1.text) && last.in_reply_to.is_none() => return None,
+            _ if job.reached_a_commit() && work.last_edit < Some(last.request.0) => return None,
             _ if Intent::of(&request.1.text) < Intent::Question => self.task_of(job),
             _ => self.quote(request, usize::MAX),
         };

@@ -22,6 +22,7 @@ use crate::text;
 const REMARKS: usize = 4;
 /// A reply of this length has something of its own to say.
 const POSTSCRIPT_BYTES: usize = 400;
+const CURT_BYTES: usize = 300;
 
 /// A turn, and its number in the conversation.
 pub type Numbered = (usize, Turn);
@@ -60,7 +61,7 @@ pub struct Work {
     /// Oldest first.
     pub jobs: Vec<Job>,
     pub last: Option<Exchange>,
-    /// The latest before it that was answered.
+    /// The latest before it that was answered, and not curtly.
     pub earlier: Option<Exchange>,
     /// The latest request that was more than a chore, a go-ahead or an aside.
     pub last_real_request: Option<Numbered>,
@@ -105,6 +106,15 @@ impl Work {
     /// The latest job's first, and within each job the oldest first.
     pub fn commits(&self) -> impl Iterator<Item = &Commit> {
         self.jobs.iter().rev().flat_map(|job| &job.commits)
+    }
+
+    /// Whether the last answer is a mere "Committed.", which leaves an earlier one as the last word on the work.
+    pub fn ends_curtly(&self) -> bool {
+        self.last.as_ref().is_some_and(|Exchange { request: (turn, request), in_reply_to, answer, .. }| {
+            let is_chore = task::is_chore(&request.text) && in_reply_to.is_none();
+            let only_committed = self.last_commit > Some(*turn) && self.last_edit < Some(*turn);
+            (is_chore || only_committed) && answer.as_ref().is_some_and(|(_, answer)| answer.text.len() < CURT_BYTES)
+        })
     }
 
     /// The agent's very last words since the last request.
@@ -182,8 +192,10 @@ impl Work {
         if !is_aside && !is_bare_command && Intent::of(&request.1.text) > Intent::Chore {
             self.last_real_request = Some(request.clone());
         }
+        let is_worth_keeping = !self.ends_curtly() || self.earlier.is_none();
         let previous = self.last.replace(Exchange { request, in_reply_to, answer: None, postscript: None });
-        self.earlier = previous.filter(|previous| previous.answer.is_some()).or(self.earlier.take());
+        self.earlier =
+            previous.filter(|previous| previous.answer.is_some() && is_worth_keeping).or(self.earlier.take());
         (self.ending, self.last_call, self.recap, self.closing_answer) = (Ending::Unanswered, None, None, None);
         self.remarks.clear();
     }

@@ -14,11 +14,16 @@ const LINE_WIDTH: usize = 120;
 const ERROR_WIDTH: usize = 300;
 
 /// How the lines begin in which test runners, compilers, task runners and git give up.
-const OPENINGS: [&str; 26] = [
+const OPENINGS: &[&str] = &[
     "FAIL ",
     "FAIL\t",
     "FAIL:",
     "FAILED",
+    "FAILURES!",
+    "Failed!",
+    "TEST FAILED",
+    "The following tests FAILED",
+    "ERROR  run failed",
     "--- FAIL",
     "(fail) ",
     "not ok ",
@@ -37,7 +42,6 @@ const OPENINGS: [&str; 26] = [
     "npm error",
     "ELIFECYCLE",
     "ERR_PNPM_",
-    "BUILD FAIL",
     "Build FAILED",
     "Build error occurred",
     "Failed to compile",
@@ -63,8 +67,12 @@ pub fn failure_line(output: &str) -> Option<String> {
     let end = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(END_BYTES))..];
     let suspects = start.lines().chain(end.lines()).filter(|line| has_alarm_word(line));
     let lines: Vec<String> = suspects.map(|line| text::clean(line).into_owned()).collect();
-    let bare = || lines.iter().map(|line| line.trim_start_matches(|c: char| !c.is_alphanumeric() && !"(-".contains(c)));
-    let found = bare().rev().find(|line| counts_failures(line)).or_else(|| bare().find(|line| complains(line)))?;
+    let bare =
+        || lines.iter().map(|line| line.trim_start_matches(|c: char| !c.is_ascii_alphanumeric() && !"(-".contains(c)));
+    let count = bare().filter(|line| counts_failures(line)).max_by_key(|line| line.to_lowercase().contains("fail"));
+    // Rust's errors point at their place on the next line.
+    let has_place = |line: &&str| line.starts_with("error: ") && start.contains(" --> ");
+    let found = count.or_else(|| bare().find(|line| complains(line) || has_place(line)))?;
     Some(text::safe_start(found.trim_end_matches(['=', ' ']), LINE_WIDTH))
 }
 
@@ -79,7 +87,11 @@ fn has_alarm_word(line: &str) -> bool {
 fn complains(line: &str) -> bool {
     OPENINGS.iter().any(|opening| line.starts_with(opening))
         || line == "FAIL"
+        || line.contains("BUILD FAIL")
         || line.contains("error TS")
+        || line
+            .split_once(": error: ")
+            .is_some_and(|(place, _)| place.ends_with(char::is_numeric) && !place.contains(' '))
         || line.starts_with("make") && line.contains(": *** ")
 }
 
@@ -117,6 +129,10 @@ mod tests {
             ("\x1b[31m Tests \x1b[1m2 failed\x1b[0m | 7 passed (9)", "Tests 2 failed | 7 passed (9)"),
             ("✖ 3 problems (1 error, 2 warnings)", "3 problems (1 error, 2 warnings)"),
             ("Tests run: 9, Failures: 2, Errors: 0", "Tests run: 9, Failures: 2, Errors: 0"),
+            (" 9 pass\n 2 fail\n 1 error", "2 fail"),
+            ("ℹ pass 3\nℹ fail 1", "fail 1"),
+            ("error: unused import\n --> src/a.rs:1:5", "error: unused import"),
+            ("a.c:3:9: error: expected ';'", "a.c:3:9: error: expected ';'"),
             ("--- FAIL: TestFares (0.00s)\nFAIL", "--- FAIL: TestFares (0.00s)"),
             ("src/a.ts(3,1): error TS2304: No such name", "src/a.ts(3,1): error TS2304: No such name"),
             ("make: *** [Makefile:3: all] Error 2", "make: *** [Makefile:3: all] Error 2"),

@@ -1,7 +1,7 @@
 //! How much a typed message says about the work: a request, a question, or something that only follows one.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
+use std::collections::HashSet;
+use std::sync::{LazyLock, OnceLock};
 
 use super::turn::PASTED;
 use crate::text;
@@ -10,70 +10,85 @@ use crate::text;
 const MOST_BYTES: usize = 100;
 
 /// Words that say nothing of the work.
-const FILLER: &str = "a again all also an and are as at back be bit both can could do for from go going i im in is it its just let lets \
-    me my next now of on other please pls plz rest so that thats the them then these this those to up us we will with would you your";
-const ASSENT: &str = "absolutely agree agreed ahead alright approve approved carry continue cool correct definitely \
+static FILLER: Words = Words::new(
+    "a again all also an and are as at back be bit both can could do for from go going i im in is it its just let lets \
+    me my next now of on other please pls plz rest so that thats the them then these this those to up us we will with would you your",
+);
+static ASSENT: Words = Words::new(
+    "absolutely agree agreed ahead alright approve approved carry continue cool correct definitely \
     done exactly fine first good great hello hey hi indeed k keep lgtm looks nice no nope ok okay one option perfect \
     proceed resume retry right second sounds sure thank thanks third thx try works y yea yeah yep yes yup \
     好 好的 可以 是 是的 对 继续 继续吧 行 嗯 谢谢 はい お願いします おねがいします 続けて 続けてください 進めて \
-    ありがとう 네 응 좋아 좋아요 계속 ja oui si sí sim да";
+    ありがとう 네 응 좋아 좋아요 계속 ja oui si sí sim да",
+);
 /// Housekeeping that goes with any work.
-const CHORES: &str = "add amend branch branches change changes check checkout clear commit commits create current draft \
+static CHORES: Words = Words::new(
+    "add amend branch branches change changes check checkout clear commit commits create current draft \
     everything exit fetch files get gh git latest local main make master merge merged message new onto open origin pr \
     pull push pushed quit rebase recover remote request ship stage staged stash status switch sync upstream what 提交 推送 コミット コミットして \
-    プッシュして 커밋 커밋해줘";
+    プッシュして 커밋 커밋해줘",
+);
 
-/// What a word can be part of. A go-ahead is also a chore.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum WordKind {
-    GoAhead,
-    Chore,
+/// A list of words, parted by spaces, that is quick to look in.
+struct Words(&'static str, OnceLock<HashSet<&'static str>>);
+
+impl Words {
+    const fn new(list: &'static str) -> Self {
+        Self(list, OnceLock::new())
+    }
+
+    fn has(&self, word: &str) -> bool {
+        self.1.get_or_init(|| self.0.split_whitespace().collect()).contains(word)
+    }
 }
 
-/// What the message is, if all its words are known ones.
-fn kind(message: &str) -> Option<WordKind> {
-    static KNOWN: LazyLock<HashMap<&str, WordKind>> = LazyLock::new(|| {
-        let lists = [(CHORES, WordKind::Chore), (FILLER, WordKind::GoAhead), (ASSENT, WordKind::GoAhead)];
-        lists.into_iter().flat_map(|(words, kind)| words.split_whitespace().map(move |word| (word, kind))).collect()
-    });
+/// Whether `message` is short, and all its words are in `lists`.
+fn has_only(message: &str, lists: &[&Words]) -> bool {
     if message.len() > MOST_BYTES {
-        return None;
+        return false;
     }
     let lower = message.to_lowercase().replace(PASTED, "").replace(['\'', '’'], "");
     // A number or a letter picks one of the agent's options.
     let is_choice = |word: &str| word.len() <= 1 || word.len() == 2 && word.parse::<u8>().is_ok();
-    let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_choice(word));
-    words.try_fold(WordKind::GoAhead, |so_far, word| Some(so_far.max(*KNOWN.get(word)?)))
+    lower.split(|c: char| !c.is_alphanumeric()).all(|word| is_choice(word) || lists.iter().any(|list| list.has(word)))
 }
 
 /// "yes", "go ahead", "1 and 2": it means nothing without the question that it answers.
 pub fn is_go_ahead(message: &str) -> bool {
-    kind(message) == Some(WordKind::GoAhead)
+    has_only(message, &[&FILLER, &ASSENT])
 }
 
 /// "commit this", "pull main", or a go-ahead: it does not say what the work is.
 pub fn is_chore(message: &str) -> bool {
-    kind(message).is_some()
+    has_only(message, &[&FILLER, &ASSENT, &CHORES])
 }
 
 /// What follows nearly any job. A message needs one of these, and little else, to be about upkeep.
-const UPKEEP: &str = "changelog ci comment comments commit conflict conflicts docs documentation feedback findings \
-    format formatting lint linter merge pr push readme rebase review reviewer reviews test testing tests typo";
+static UPKEEP: Words = Words::new(
+    "changelog ci comment comments commit conflict conflicts docs documentation feedback findings \
+    format formatting lint linter merge pr push readme rebase review reviewer reviews test testing tests typo",
+);
 /// Words that go with upkeep, and name no subject of their own.
-const ABOUT_UPKEEP: &str = "address code error errors fail failed failing failure fix fixes issue issues recent reply \
-    resolve run update";
+static ABOUT_UPKEEP: Words = Words::new(
+    "address code error errors fail failed failing failure fix fixes issue issues recent reply \
+    resolve run update",
+);
 /// Upkeep in scripts that have no spaces.
 const UPKEEP_UNSPACED: [&str; 11] =
     ["レビュー", "指摘", "コミット", "テスト", "プッシュ", "测试", "提交", "评审", "리뷰", "테스트", "커밋"];
 /// How a reply to the agent opens.
-const REPLY_OPENINGS: &str =
-    "actually always but dont hmm hmmm never no nope not only stop sure then wait why yeah yep yes";
+static REPLY_OPENINGS: Words =
+    Words::new("actually always but dont hmm hmmm never no nope not only stop sure then wait why yeah yep yes");
 /// In a short message, these point back at the work under way.
-const POINTING_BACK: &str = "again instead it its never said same still that them these they this those told";
-const QUESTION_OPENINGS: &str = "are arent did do does how is isnt should shouldnt was what whats when where which who";
+static POINTING_BACK: Words =
+    Words::new("again instead it its never said same still that them these they this those told");
+static QUESTION_OPENINGS: Words =
+    Words::new("are arent did do does how is isnt should shouldnt was what whats when where which who");
 /// Words that are too common to tell one subject from another.
-const COMMON: &str = "about add any chore docs feat fix get had has have here into like make more need new not some \
-    than there think update use want";
+static COMMON: Words = Words::new(
+    "about add any chore docs feat fix get had has have here into like make more need new not some \
+    than there think update use want",
+);
 /// Of a long message, only the start is searched for its subject.
 const SUBJECT_BYTES: usize = 600;
 
@@ -83,8 +98,8 @@ fn has(list: &str, word: &str) -> bool {
 
 fn is_stop_word(word: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let lists = [FILLER, ASSENT, REPLY_OPENINGS, POINTING_BACK, QUESTION_OPENINGS, COMMON];
-        lists.into_iter().flat_map(str::split_whitespace).collect()
+        let lists = [&FILLER, &ASSENT, &REPLY_OPENINGS, &POINTING_BACK, &QUESTION_OPENINGS, &COMMON];
+        lists.into_iter().flat_map(|list| list.0.split_whitespace()).collect()
     });
     ALL.contains(word)
 }
@@ -98,20 +113,24 @@ fn words(text: &str) -> Vec<String> {
 
 /// What `text` is about: the first five letters of each telling word, or each pair of Chinese or Japanese characters.
 pub fn topics(text: &str) -> HashSet<String> {
-    let mut found = HashSet::new();
-    for word in words(text) {
+    topics_of(&words(text)).collect()
+}
+
+fn topics_of(words: &[String]) -> impl Iterator<Item = String> {
+    words.iter().filter(|word| word.len() > 2 && !is_stop_word(word)).flat_map(|word| {
+        let mut found = Vec::new();
         let letters: Vec<char> = word.chars().collect();
         for run in letters.chunk_by(|a, b| text::is_cjk(*a) == text::is_cjk(*b)) {
             let part = String::from_iter(run);
             if text::is_cjk(run[0]) {
                 let pairs = run.windows(2).filter(|pair| !pair.iter().copied().any(is_hiragana));
                 found.extend(pairs.map(String::from_iter));
-            } else if run.len() > 2 && run[0].is_alphabetic() && !is_stop_word(&part) {
-                found.insert(part.trim_end_matches('s').chars().take(5).collect());
+            } else if run.len() > 2 && run[0].is_alphabetic() {
+                found.push(part.trim_end_matches('s').chars().take(5).collect());
             }
         }
-    }
-    found
+        found
+    })
 }
 
 /// The words of `text` that can tell its subject from another, each once. Hiragana, which is mostly grammar, parts them.
@@ -169,13 +188,13 @@ impl Intent {
             return if message.contains(char::is_whitespace) { Self::Request } else { Self::Reply };
         }
         let first = all.iter().find(|word| !has("also and ok okay so", word)).map_or("", String::as_str);
-        let points_back = all.len() <= SHORT_WORDS && all.iter().any(|word| has(POINTING_BACK, word));
+        let points_back = all.len() <= SHORT_WORDS && all.iter().any(|word| POINTING_BACK.has(word));
         let ends_asking = message.len() < MOST_BYTES && message.trim_end().ends_with(['?', '？']);
         let wants_telling = message.len() < MOST_BYTES && message.contains("教えて") || has("explain tell", first);
         let asks =
-            wants_telling || has(QUESTION_OPENINGS, first) || ends_asking && !has("can could please will would", first);
-        match topics(message).len() {
-            _ if points_back || has(REPLY_OPENINGS, first) => Self::Reply,
+            wants_telling || QUESTION_OPENINGS.has(first) || ends_asking && !has("can could please will would", first);
+        match topics_of(&all).take(3).count() {
+            _ if points_back || REPLY_OPENINGS.has(first) => Self::Reply,
             3.. if asks => Self::Question,
             2.. if !asks => Self::Request,
             _ => Self::Reply,
@@ -191,17 +210,17 @@ pub fn asks_for_the_report(message: &str) -> bool {
 fn is_upkeep(words: &[String]) -> bool {
     const MOST_OTHER_WORDS: usize = 2;
     const MOST_CHARACTERS: usize = 50;
-    if words.iter().any(|word| UPKEEP_UNSPACED.iter().any(|known| word.contains(known))) {
+    if words.iter().any(|word| !word.is_ascii() && UPKEEP_UNSPACED.iter().any(|known| word.contains(known))) {
         return words.iter().map(|word| word.chars().count()).sum::<usize>() < MOST_CHARACTERS;
     }
     let is_other = |word: &&String| {
         word.len() > 2
             && word.parse::<u64>().is_err()
             && !is_stop_word(word)
-            && [UPKEEP, ABOUT_UPKEEP, CHORES].iter().all(|list| !has(list, word))
+            && [&UPKEEP, &ABOUT_UPKEEP, &CHORES].iter().all(|list| !list.has(word))
     };
     let others = words.iter().filter(is_other).map(|word| if word.starts_with(text::is_cjk) { 2 } else { 1 });
-    words.iter().any(|word| has(UPKEEP, word)) && others.sum::<usize>() <= MOST_OTHER_WORDS
+    words.iter().any(|word| UPKEEP.has(word)) && others.sum::<usize>() <= MOST_OTHER_WORDS
 }
 
 #[cfg(test)]
@@ -218,7 +237,10 @@ mod tests {
                 &["No, never round the heights", "it still shows feet", "only Dover", "/tidy-up", "どうぞ"],
             ),
             (Intent::Question, &["Which company hosts our weather feed?", "満潮時刻の計算方法を教えてください"]),
-            (Intent::Request, &["Mend the footer", "Can you sort the berths?", "/stage 7", "潮汐表の印刷画面を作って"]),
+            (
+                Intent::Request,
+                &["Mend the footer", "Can you sort the berths?", "/build-page 7", "潮汐表の印刷画面を作って"],
+            ),
         ];
         for (intent, messages) in cases {
             for message in messages {

@@ -14,7 +14,7 @@ use crate::model::correction::CorrectionId;
 use crate::model::job::{Job, Jobs};
 use crate::model::message::Arrival;
 use crate::model::session::Waiting;
-use crate::model::task::{self, Intent};
+use crate::model::task;
 use crate::model::turn::{CallStatus, Commit, ToolAction, ToolCall, Turn, TurnKind};
 use crate::text;
 
@@ -189,7 +189,11 @@ impl Work {
         let is_aside = matches!(arrival, Arrival::Answer | Arrival::Queued | Arrival::Rejection)
             && self.ending != Ending::Answered;
         let is_bare_command = request.1.kind == TurnKind::Prompt && task::slash_command(&request.1.text).is_some();
-        if !is_aside && !is_bare_command && Intent::of(&request.1.text) > Intent::Chore {
+        if !is_aside
+            && !is_bare_command
+            && !task::is_chore(&request.1.text)
+            && !task::asks_for_the_report(&request.1.text)
+        {
             self.last_real_request = Some(request.clone());
         }
         let is_worth_keeping = !self.ends_curtly() || self.earlier.is_none();

@@ -2,10 +2,25 @@
 
 use super::contents::{Fit, Report};
 use crate::model::session::{Activity, ActivityKind};
+use crate::rules::Rule;
+use crate::text;
 use crate::text::problem::{Problem, Result};
 
 /// Under a smaller cap, even an ordinary correction may not fit.
 const ROOMY: usize = 250;
+
+impl Report {
+    /// Makes room by leaving out the rules that the reader has anyway, from its own instruction files.
+    pub fn leave_out_loaded(&mut self, is_loaded: impl Fn(&Rule) -> bool) {
+        let dropped = self.corrections.extract_if(.., |one| one.rule().is_some_and(|rule| is_loaded(rule))).count();
+        self.totals.standing -= dropped;
+        let note = || {
+            let rules = text::count(dropped, "rule");
+            format!("Your instruction files hold {rules} more, left out here; `dwp-tui rules` lists all.")
+        };
+        self.cautions.extend((dropped > 0).then(note));
+    }
+}
 
 /// The most of `report` whose Markdown `measure` finds within `cap`.
 pub fn capped(report: Report, cap: usize, measure: impl Fn(&str) -> usize) -> Result<Report> {

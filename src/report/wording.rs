@@ -99,7 +99,8 @@ impl Report {
         ];
         let not_shown = text::join(tally.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words), ", ");
         let remarks = [
-            (self.corrections.is_empty() && left_out == 0).then(|| "None recorded.".to_owned()),
+            (self.corrections.is_empty() && left_out == 0 && self.cautions.is_empty())
+                .then(|| "None recorded.".to_owned()),
             (left_out > 0 && self.fit == Fit::Whole).then(|| format!("{left_out} more at L2.")),
             (!not_shown.is_empty()).then(|| {
                 format!(

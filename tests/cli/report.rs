@@ -375,3 +375,18 @@ fn a_trails_conversation_is_said_only_where_it_changes() {
         ["Edit: a.rs · session: first", "Edit: a.rs", "Edit: a.rs · session: second"]
     );
 }
+
+#[test]
+fn rules_that_the_agent_loads_itself_are_the_first_to_leave_the_hooks_report() {
+    let loaded: Vec<String> = (0..40).map(|n| format!("Never moor at berth {n}{}", " in a storm".repeat(20))).collect();
+    let sandbox = Sandbox::with_trail(
+        correction("Print whole cents") + &String::from_iter(loaded.iter().map(|rule| correction(rule))),
+    );
+    sandbox.write("CLAUDE.md", String::from_iter(loaded.iter().map(|rule| format!("- {rule}\n"))));
+    sandbox.conversation("one", &sandbox.root, [user("Hello")]);
+    let given = sandbox.run_with("hook run", &json!({ "cwd": sandbox.root }).to_string()).out;
+    assert!(
+        ["Print whole cents", "Print the fares", "40 rules more"].iter().all(|words| given.contains(words)),
+        "{given}"
+    );
+}

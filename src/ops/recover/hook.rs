@@ -60,8 +60,9 @@ impl Deadlines {
         self.share(Self::INPUT_ENDS)
     }
 
+    /// What is left before the lesser reports are begun, less a margin for putting the report into words.
     fn for_git(self) -> Duration {
-        self.share(12)
+        self.left_until(Self::FALLBACK_BEGINS - 10).clamp(self.share(5), self.share(35))
     }
 }
 
@@ -148,9 +149,7 @@ fn attempt(mut context: Context, caller: &Caller, effort: Effort, deadlines: Dea
             rules(&loaded, caller, remark, |rule| since.is_none() || rule.since > since)
         }
         Moment::SubagentStart(inheritance) => rules(&loaded, caller, STANDING, |rule| {
-            let reaches = loaded.snapshot.rule_files.reaches(rule.id, &rule.text);
-            inheritance == Inheritance::Nothing
-                || !reaches.iter().any(|reach| reach.agent == caller.agent && reach.arrives())
+            inheritance == Inheritance::Nothing || !loads_itself(&loaded, caller, rule)
         }),
         _ => whole_report(&context, &loaded, caller, own, effort, deadlines)?,
     };
@@ -179,7 +178,10 @@ fn whole_report(
             });
             request.session = own_id.filter(|_| !is_covered || current.is_some_and(|current| current.is(&own.session)));
         }
-        None => request.audience = Audience::NewConversation(own_id),
+        None => {
+            request.audience = Audience::NewConversation(own_id);
+            super::inside::pass_over_askers(context, snapshot, &[], &mut request);
+        }
     }
     let mut report = build(context, loaded, &request, deadlines.for_git())?;
     if report.current.is_none() && report.corrections.is_empty() && effort == Effort::Everything {
@@ -193,7 +195,16 @@ fn whole_report(
     report
         .cautions
         .extend(unread.map(|unread| format!("There was no time to read {unread}; `dwp-tui start` reads everything.")));
+    if printed_bytes(caller, &report.markdown()) > MOST_BYTES {
+        report.leave_out_loaded(|rule| loads_itself(loaded, caller, rule));
+    }
     Ok(Some(report::capped(report, MOST_BYTES, |markdown| printed_bytes(caller, markdown))?.markdown()))
+}
+
+/// Whether the agent finds `rule` in its own instruction files.
+fn loads_itself(loaded: &Loaded, caller: &Caller, rule: &Rule) -> bool {
+    let reaches = loaded.snapshot.rule_files.reaches(rule.id, &rule.text);
+    reaches.iter().any(|reach| reach.agent == caller.agent && reach.arrives())
 }
 
 /// When the agent last had a turn in this conversation, or in the one that it was forked from.

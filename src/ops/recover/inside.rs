@@ -1,6 +1,7 @@
 //! What `/recover` and `/start` need, which run inside the agent that reads their report.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::index::{Conversation, Query};
@@ -25,7 +26,11 @@ const MOST_WORDS: usize = 12;
 /// One that has edited or compacted has work of its own to recover.
 pub fn pass_over_asker(context: &Context, snapshot: &Snapshot, request: &mut Request) {
     let variables = agents::ALL.iter().filter_map(|agent| context.workspace.homes.variable(agent.session_variable()?));
-    let ids: Vec<_> = variables.collect();
+    pass_over_askers(context, snapshot, &variables.collect::<Vec<_>>(), request);
+}
+
+/// `ids` name conversations that are known to be asking. Others are told by their turns.
+pub(super) fn pass_over_askers(context: &Context, snapshot: &Snapshot, ids: &[PathBuf], request: &mut Request) {
     for (age, conversation) in snapshot.conversations.all.iter().enumerate() {
         let is_named = ids.iter().any(|id| id.as_os_str() == &*conversation.session.id);
         if !is_named && age >= LATEST {

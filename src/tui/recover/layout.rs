@@ -52,10 +52,10 @@ pub fn panes(body: Rect, rows: usize) -> Panes {
 }
 
 /// From one level to the next, where each has its name under it and where none has.
-const NAMED_STEP: usize = 13;
+const NAMED_STEP: usize = 15;
 const SHORT_STEP: usize = 7;
 /// The track with its names, and the size beside it.
-const NAMED_WIDTH: u16 = 84;
+const NAMED_WIDTH: u16 = 94;
 
 fn track(chosen: Level, step: usize) -> Line<'static> {
     let mut track = Line::default();

@@ -72,7 +72,7 @@ fn every_agent_is_started_and_resumed_in_its_own_way() {
         let folder = sandbox.root.join("web");
         std::fs::create_dir(&folder).unwrap();
         record(&sandbox, agent, &folder);
-        let stand_in = sandbox.write(&format!("../home/bin/{program}"), "#!/bin/sh\necho \"$(pwd -P): $*\"\n");
+        let stand_in = sandbox.write(&format!("../home/bin/{program}"), "#!/bin/sh\necho \"$(pwd -P): $*$OPENCODE_PERMISSION\"\n");
         std::fs::set_permissions(&stand_in, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         let run = |arguments: &[&str]| {
             let mut command = sandbox.command(crate::sandbox::PROGRAM);
@@ -81,6 +81,8 @@ fn every_agent_is_started_and_resumed_in_its_own_way() {
         };
         let started = run(&["resume"]);
         assert!(started.starts_with(&format!("{}: {start}", sandbox.root.display())), "{agent}: {started}");
+        let may_read = started.contains("/reports\n") || started.contains(r#"/reports/*":"allow""#);
+        assert_eq!(may_read, ["gemini", "copilot", "opencode"].contains(&agent), "{started}");
         let id = sandbox.json("recover 1")["current"]["id"].as_str().unwrap().to_owned();
         assert_eq!(run(&["resume", "--conversation"]), format!("{}: {resume}{id}\n", folder.display()));
     }

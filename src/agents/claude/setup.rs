@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Claude;
 use crate::agents::agent::Agent;
 use crate::agents::event::{Event, EventKind, Inheritance, Moment};
-use crate::agents::setup::{Hook, HookEntry, HookScope, InstructionFiles, Obstacle, Setup, Site};
+use crate::agents::setup::{Hook, HookEntry, HookScope, InstructionFiles, Obstacle, Retention, Setup, Site};
 use crate::files::homes::Homes;
 use crate::files::json::Object;
 use crate::files::place::resolved;
@@ -48,6 +48,15 @@ impl Setup for Claude {
 
     fn hook(&self) -> &dyn Hook {
         self
+    }
+
+    /// No value turns deleting off, so ten years stand for ever.
+    fn retention(&self, site: &Site) -> Option<Retention> {
+        const KEY: &str = "cleanupPeriodDays";
+        const FOR_EVER: u64 = 3650;
+        let file = self.file(site.workspace, HookScope::User);
+        let days = site.settings(&file)[KEY].as_u64().unwrap_or(30);
+        (days < FOR_EVER).then(|| Retention { days, file, keys: &[KEY], keeping: FOR_EVER.into() })
     }
 }
 

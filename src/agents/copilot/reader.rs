@@ -102,8 +102,10 @@ impl Format for Reader {
 
     fn read(&mut self, event: &Event, out: &mut Recorder) -> RecordKind {
         let Some(data) = event.data.object() else { return RecordKind::Unknown };
-        // Subagents write to the same file.
-        if event.agent_id.exists() || data.parent_tool_call_id.exists() {
+        // Subagents write to the same file. Only their answers and calls are of use.
+        out.by_subagent = event.agent_id.exists() || data.parent_tool_call_id.exists();
+        let is_work = matches!(event.kind.name(), "assistant.message" | "tool.execution_start" | "tool.execution_complete");
+        if out.by_subagent && !is_work {
             return RecordKind::Known;
         }
         match event.kind.name() {

@@ -8,7 +8,7 @@ use super::Copilot;
 use crate::agents::agent::Agent;
 use crate::agents::claude;
 use crate::agents::event::{Event, EventKind, Moment, Verdict};
-use crate::agents::setup::{
+use crate::agents::setup::{Access, 
     Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Obstacle, Repeats, Setup, Site,
 };
 use crate::files::homes::Homes;
@@ -38,6 +38,10 @@ impl Setup for Copilot {
 
     fn hook(&self) -> &dyn Hook {
         self
+    }
+
+    fn access_to(&self, folder: &Path, _homes: &Homes) -> Access {
+        Access { arguments: vec![format!("--add-dir={}", folder.display())], variable: None }
     }
 }
 

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::Gemini;
 use crate::agents::agent::Agent;
 use crate::agents::event::{EventKind, StartCause, Verdict};
-use crate::agents::setup::{
+use crate::agents::setup::{Access, Retention, 
     Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Obstacle, Setup, Site,
 };
+use crate::files::homes::Homes;
 use crate::files::json::Object;
 use crate::files::place::resolved;
 use crate::files::workspace::Workspace;
@@ -33,6 +34,24 @@ impl Setup for Gemini {
 
     fn hook(&self) -> &dyn Hook {
         self
+    }
+
+    fn access_to(&self, folder: &Path, _homes: &Homes) -> Access {
+        Access { arguments: vec![format!("--include-directories={}", folder.display())], variable: None }
+    }
+
+    fn retention(&self, site: &Site) -> Option<Retention> {
+        const KEYS: [&str; 3] = ["general", "sessionRetention", "enabled"];
+        let file = self.file(site.workspace, HookScope::User);
+        let setting = &site.settings(&file)[KEYS[0]][KEYS[1]];
+        let in_days = |age: &str| {
+            let (number, hours) = [('h', 1), ('d', 24), ('w', 7 * 24), ('m', 30 * 24)]
+                .into_iter()
+                .find_map(|(unit, hours)| Some((age.strip_suffix(unit)?.parse::<u32>().ok()?, hours)))?;
+            Some((u64::from(number) * hours).div_ceil(24))
+        };
+        let days = setting["maxAge"].as_str().and_then(in_days).unwrap_or(30);
+        (setting[KEYS[2]] != false).then(|| Retention { days, file, keys: &KEYS, keeping: false.into() })
     }
 }
 

@@ -8,10 +8,12 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value, json};
+
 use super::agent::{Agent, Commands};
 use super::reading::listing::stem;
 use super::reading::{database, whole};
-use super::setup::{Forgetting, Hook, HookFormat, HookScope, InstructionFiles, Setup, Site, script_file};
+use super::setup::{Access, Forgetting, Hook, HookFormat, HookScope, InstructionFiles, Setup, Site, script_file};
 use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
@@ -127,6 +129,19 @@ impl Setup for OpenCode {
 
     fn hook(&self) -> &dyn Hook {
         self
+    }
+
+    /// What the user's own variable allows or forbids stays.
+    fn access_to(&self, folder: &Path, homes: &Homes) -> Access {
+        const NAME: &str = "OPENCODE_PERMISSION";
+        let own = homes.variable(NAME).and_then(|value| serde_json::from_str(value.to_str()?).ok());
+        let mut permissions: Map<String, Value> = own.unwrap_or_default();
+        let outside = permissions.entry("external_directory").or_insert_with(|| json!({}));
+        if !outside.is_object() {
+            *outside = json!({ "*": outside.take() });
+        }
+        outside[&*folder.join("*").to_string_lossy()] = json!("allow");
+        Access { arguments: Vec::new(), variable: Some((NAME, Value::Object(permissions).to_string())) }
     }
 }
 

@@ -1,9 +1,12 @@
-//! What each agent says about the files that it loads.
+//! What each agent says about the files that it loads, may read, and deletes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use super::hook::Hook;
 use super::site::Site;
+use crate::files::homes::Homes;
 
 pub trait Setup {
     /// The instruction files of a session that starts at `site`. Ask `site` whether a file exists, never the disk:
@@ -11,6 +14,33 @@ pub trait Setup {
     fn instructions(&self, site: &Site) -> InstructionFiles;
 
     fn hook(&self) -> &dyn Hook;
+
+    /// What lets it read a `folder` outside the project without asking.
+    fn access_to(&self, _folder: &Path, _homes: &Homes) -> Access {
+        Access::default()
+    }
+
+    /// `None` for an agent that keeps its conversations, by nature or by the user's setting.
+    fn retention(&self, _site: &Site) -> Option<Retention> {
+        None
+    }
+}
+
+/// Additions to the command that starts an agent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Access {
+    pub arguments: Vec<String>,
+    pub variable: Option<(&'static str, String)>,
+}
+
+/// When an agent deletes a conversation, and the setting that stops it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Retention {
+    pub days: u64,
+    pub file: PathBuf,
+    /// The keys on the way to the setting.
+    pub keys: &'static [&'static str],
+    pub keeping: Value,
 }
 
 #[derive(Clone, Debug, Default)]

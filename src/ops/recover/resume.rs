@@ -1,7 +1,7 @@
 //! The ways of starting an agent on the work.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use crate::agents::prompt::launch_prompt;
@@ -25,6 +25,7 @@ pub struct Launch {
     pub agent: &'static dyn Agent,
     /// The program and its arguments. No shell sees them.
     pub words: Vec<String>,
+    variable: Option<(&'static str, String)>,
     pub folder: PathBuf,
     /// For a new conversation: where to save the report, and its text.
     pub report: Option<(PathBuf, String)>,
@@ -32,7 +33,8 @@ pub struct Launch {
 
 impl Launch {
     pub fn command_line(&self) -> String {
-        text::clean(&shell_words::join(&self.words)).into_owned()
+        let variable = self.variable.as_ref().map(|(name, value)| format!("{name}={} ", shell_words::quote(value)));
+        text::clean(&(variable.unwrap_or_default() + &shell_words::join(&self.words))).into_owned()
     }
 }
 
@@ -113,13 +115,18 @@ fn new_conversation(context: &Context, report: &Report, agent: &'static dyn Agen
     );
     let folder = report.current.as_ref().and_then(|current| current.folder.as_ref());
     let worktrees = context.workspace.worktrees();
+    let access = agent.access_to(&context.state().reports_folder(), &context.workspace.homes);
+    let values = [("session", ""), ("report", &file.to_string_lossy()), ("prompt", &prompt)];
+    let mut words = filled(&context.config.commands(agent).start, &values);
+    // A wrapper from the config may not know the agent's options.
+    if Path::new(&words[0]).ends_with(&agent.commands().start[0]) {
+        words.extend(access.arguments);
+    }
     Launch {
         title: format!("New {} conversation, on the {} report", agent.title(), report.level),
         agent,
-        words: filled(
-            &context.config.commands(agent).start,
-            &[("session", ""), ("report", &file.to_string_lossy()), ("prompt", &prompt)],
-        ),
+        words,
+        variable: access.variable,
         folder: folder.and_then(|folder| innermost(&worktrees, folder)).unwrap_or(&context.workspace.root).clone(),
         report: Some((file, markdown)),
     }
@@ -139,6 +146,7 @@ pub fn same_conversation(context: &Context, session: &Session) -> Option<Launch>
             &context.config.commands(agent).resume,
             &[("session", &session.id), ("report", ""), ("prompt", "")],
         ),
+        variable: None,
         folder: session.folder.clone().unwrap_or_else(|| context.root().to_owned()),
         report: None,
     })
@@ -158,7 +166,7 @@ pub fn start(context: &Context, launch: &Launch) -> Result<ExitCode> {
     eprintln!("$ {}", launch.command_line());
     let folder = if launch.folder.is_dir() { &launch.folder } else { context.root() };
     let started = program::command(&launch.words[0])
-        .and_then(|mut command| hand_over(command.args(&launch.words[1..]).current_dir(folder)));
+        .and_then(|mut command| hand_over(command.args(&launch.words[1..]).envs(launch.variable.clone()).current_dir(folder)));
     let hint = format!("Install {}, or give its command in config.toml.", launch.agent.title());
     started.map_err(|error| Problem::new(format!("could not start {}: {error}", launch.words[0]), hint))
 }

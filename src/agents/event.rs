@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::prompt::MARK;
-use super::reading::{Call, command};
+use super::reading::{Call, command, is_notice};
 use crate::files::json::{Json, Object};
 use crate::model::turn::ToolAction;
 use crate::text;
@@ -132,7 +132,7 @@ impl Event {
             },
             Some(EventKind::SubagentStart) => Moment::SubagentStart(Inheritance::InstructionFiles),
             Some(EventKind::Message) => match input.get("prompt").string() {
-                prompt if prompt.trim_start().starts_with(MARK) || prompt.starts_with("<task-notification>") => {
+                prompt if prompt.trim_start().starts_with(MARK) || is_notice(&prompt) => {
                     Moment::Other
                 }
                 _ => Moment::Message,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::records::ResultDetails;
-use crate::agents::reading::{between, replace_elements, unlisted_answers};
+use crate::agents::reading::{between, is_notice, replace_elements, unlisted_answers};
 use crate::model::turn::PASTED;
 
 pub const INTERRUPTION: &str = "[Request interrupted by user";
@@ -60,7 +60,7 @@ impl Filed {
             _ if words.starts_with("<bash-input>") => {
                 between(words, "bash-input").map_or(Self::Notice, |command| Self::Shell(command.to_owned()))
             }
-            _ if words.is_empty() || is_mistyped_command || starts_with_any(&NOTICES) => Self::Notice,
+            _ if words.is_empty() || is_mistyped_command || starts_with_any(&NOTICES) || is_notice(words) => Self::Notice,
             _ if words.starts_with(INTERRUPTION) => Self::Interruption,
             _ if words.starts_with(PLAN) => Self::Plan(words.to_owned(), PLAN.len()),
             _ if is_relayed => Self::relayed(words),

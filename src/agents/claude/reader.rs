@@ -15,7 +15,7 @@ use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
 
 /// Kinds of record that hold nothing for us. So do those that start `api-request` or `file-history-`.
-const BOOKKEEPING: [&str; 19] = [
+const BOOKKEEPING: [&str; 20] = [
     "progress",
     "last-prompt",
     "pr-link",
@@ -35,6 +35,7 @@ const BOOKKEEPING: [&str; 19] = [
     "attribution-snapshot",
     "content-replacement",
     "relocated",
+    "fork-context-ref",
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -44,6 +45,8 @@ pub struct Reader {
     seen: Option<HashSet<Key>>,
     file_name: Key,
     has_id: bool,
+    /// Its records are all marked as a side chain, and name the parent's session.
+    is_subagents_file: bool,
     /// Titles that are this conversation's only if the record that they name turns up.
     summaries: Recent<String, 32>,
     /// The turn and the `uuid` of the latest prompts, by the record that each follows.
@@ -90,7 +93,7 @@ impl Format for Reader {
     type Record<'a> = Record<'a>;
 
     fn at_start(file: &Path) -> Self {
-        Self { seen: Some(HashSet::new()), file_name: Key::of(stem(file)), ..Self::default() }
+        Self { seen: Some(HashSet::new()), file_name: Key::of(stem(file)), is_subagents_file: is_subagents(file), ..Self::default() }
     }
 
     fn is_own(record: &Record) -> bool {
@@ -107,7 +110,9 @@ impl Format for Reader {
     }
 
     fn read(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
-        if record.is_sidechain.is_true() {
+        out.by_subagent = record.is_sidechain.is_true() && !self.is_subagents_file;
+        if out.by_subagent {
+            inline_subagent(record, out);
             return RecordKind::Known;
         }
         if record.uuid.exists() {
@@ -145,11 +150,39 @@ impl Format for Reader {
     }
 }
 
+/// `agent-<id>.jsonl`, whether under `<session>/subagents/` or, as in old versions, beside the sessions.
+pub fn is_subagents(file: &Path) -> bool {
+    stem(file).starts_with("agent-")
+}
+
+fn action(call: &Block) -> ToolAction {
+    match call.name.name() {
+        "Bash" | "PowerShell" => ToolAction::Run,
+        "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => ToolAction::Edit,
+        "AskUserQuestion" => ToolAction::Ask,
+        "ExitPlanMode" => ToolAction::Plan,
+        _ => ToolAction::Other,
+    }
+}
+
+/// The earliest versions wrote a subagent's records among its parent's. Only its answers and calls are of use.
+fn inline_subagent(record: &Record, out: &mut Recorder) {
+    for block in record.blocks() {
+        let status = if block.is_error.is_true() { CallStatus::Failed } else { CallStatus::Succeeded };
+        match block.kind.name() {
+            "text" if record.kind.name() == "assistant" => out.answer(&block.text.text(), false),
+            "tool_use" => out.call(Call::with_arguments(block.id, block.name, action(block), block.input)),
+            "tool_result" => out.result(&block.tool_use_id.text(), status, || block.content.content()),
+            _ => {}
+        }
+    }
+}
+
 impl Reader {
     fn note_whereabouts(&mut self, record: &Record, out: &mut Recorder) {
         // A file can open with records copied from an earlier conversation. It is resumed by its own name.
         let id = record.session_id.name();
-        if !id.is_empty() && (!self.has_id || out.about().id != id && Key::of(id) == self.file_name) {
+        if !id.is_empty() && !self.is_subagents_file && (!self.has_id || out.about().id != id && Key::of(id) == self.file_name) {
             out.about().id = record.session_id.id().unwrap_or_default();
             self.has_id = true;
         }
@@ -193,13 +226,6 @@ impl Reader {
 
     fn call(&mut self, block: &Block, out: &mut Recorder) {
         let (id, line) = (block.id.text(), out.line);
-        let action = match block.name.name() {
-            "Bash" | "PowerShell" => ToolAction::Run,
-            "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => ToolAction::Edit,
-            "AskUserQuestion" => ToolAction::Ask,
-            "ExitPlanMode" => ToolAction::Plan,
-            _ => ToolAction::Other,
-        };
         match block.name.name() {
             "TodoWrite" => {
                 out.todos().attempt(&id, TodoStep::Replace(TodoItem::read_all(block.input.get("todos"), line)))
@@ -210,7 +236,7 @@ impl Reader {
             "TaskList" | "AskUserQuestion" => {}
             _ => self.plain_calls.insert(Key::of(&*id), ()),
         }
-        out.call(Call::with_arguments(block.id, block.name, action, block.input));
+        out.call(Call::with_arguments(block.id, block.name, action(block), block.input));
     }
 
     fn attachment(&mut self, record: &Record, attachment: &Attachment, out: &mut Recorder) {

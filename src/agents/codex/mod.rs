@@ -74,6 +74,7 @@ impl Agent for Codex {
                 origin.folder = Some(thread::folder(payload.cwd.string()).into_owned().into());
                 origin.repository = Some(without_credentials(&payload.git.get("repository_url").string()))
                     .filter(|url| !url.is_empty());
+                origin.parent = record.payload_of("session_meta").and_then(thread::parent);
                 prompter = Some(record.payload_of("session_meta").map_or(Prompter::Person, Prompter::of));
             }
             prompter = Some(prompter?.after(payload.subject()));
@@ -82,7 +83,7 @@ impl Agent for Codex {
         match prompter {
             // It is asked again once there is more to go by.
             Some(Prompter::AgentOrPerson) => Origin::default(),
-            _ => Origin { is_subagent: prompter == Some(Prompter::Agent), ..origin },
+            _ => Origin { is_subagent: matches!(prompter, Some(Prompter::Agent | Prompter::Parent)), ..origin },
         }
     }
 

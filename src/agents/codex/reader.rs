@@ -25,6 +25,8 @@ pub struct Reader {
     /// The id that names the file which this one goes on from, and the ordinal at which that one ends.
     #[serde(skip)]
     base: Option<(String, i64)>,
+    /// A forked subagent's file opens with a copy of its parent's turns.
+    is_in_parents_history: bool,
     turn: Option<String>,
     is_in_turn: bool,
     typed_in_turn: usize,
@@ -50,8 +52,11 @@ impl Format for Reader {
 
     fn read(&mut self, record: &Record, out: &mut Recorder) -> RecordKind {
         let Some(payload) = record.payload.object() else { return RecordKind::Unknown };
+        // Ids begin with their time, so a turn of its own sorts after the thread.
+        let made = |id: &str| id.get(..13).map(str::to_owned);
+        self.is_in_parents_history = self.is_in_parents_history && made(payload.turn_id.name()) < made(&out.about().id);
         match record.kind.name() {
-            _ if self.prompter == Some(Prompter::Agent) => {}
+            _ if self.prompter == Some(Prompter::Agent) || self.is_in_parents_history => {}
             "session_meta" if self.prompter.is_none() => self.meta(payload, out),
             "turn_context" => out.worked_in(&thread::folder(payload.cwd.string())),
             "event_msg" => self.event(payload, out),
@@ -88,7 +93,8 @@ impl Reader {
         about.is_scripted = prompter == Prompter::Script;
         about.forked_from = meta.forked_from_id.id();
         let end = meta.history_base.get("end_ordinal_exclusive").number().unwrap_or(i64::from(i32::MAX));
-        self.base = meta.history_base.get("thread_id").id().map(|id| (id, end));
+        self.base = meta.history_base.get("thread_id").id().map(|id| (id, end)).filter(|_| prompter != Prompter::Parent);
+        self.is_in_parents_history = prompter == Prompter::Parent && about.forked_from.is_some();
         out.worked_in(&thread::folder(meta.cwd.string()));
         out.on_branch(&meta.git.get("branch").string());
     }
@@ -185,7 +191,7 @@ impl Reader {
 
     /// A legacy fork copies its parent's lines with new times, but with the same turn ids.
     fn typed(&mut self, words: &str, arrival: Arrival, out: &mut Recorder) {
-        if self.prompter == Some(Prompter::Script) {
+        if matches!(self.prompter, Some(Prompter::Script | Prompter::Parent)) {
             return out.scripted(words);
         }
         if !words.trim().is_empty() {

@@ -22,6 +22,8 @@ pub enum Prompter {
     Script,
     /// Another agent, for which this one is a subagent.
     Agent,
+    /// The same, in a thread that its parent spawned for a part of the work, as against a review.
+    Parent,
     /// The desktop app also marks as a subagent a chat that an agent opened for a person. Its first message tells.
     AgentOrPerson,
 }
@@ -29,6 +31,7 @@ pub enum Prompter {
 impl Prompter {
     pub fn of(meta: &Payload) -> Self {
         match (meta.source.name(), meta.thread_source.name()) {
+            _ if parent(meta).is_some() => Self::Parent,
             _ if meta.source.is_object() && !meta.source.get("custom").exists() => Self::Agent,
             (_, "guardian_review") | ("", "subagent") => Self::Agent,
             (_, "subagent") => Self::AgentOrPerson,
@@ -45,6 +48,11 @@ impl Prompter {
             decided => decided,
         }
     }
+}
+
+/// The thread that spawned the one which `meta` describes.
+pub fn parent(meta: &Payload) -> Option<String> {
+    meta.source.get("subagent").get("thread_spawn").get("parent_thread_id").id()
 }
 
 /// The desktop app on Windows records WSL's `/home/x` as `C:\home\x`, and its `/mnt/c/x` as `C:\x`.

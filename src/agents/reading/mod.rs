@@ -14,7 +14,7 @@ mod tool;
 pub mod whole;
 
 pub use self::lines::{Format, RecordKind};
-pub use self::markup::{between, is_bare_command, replace_elements};
+pub use self::markup::{between, is_bare_command, is_notice, replace_elements};
 pub use self::nested::Nested;
 pub use self::recent::{Key, Recent};
 pub use self::recorder::{Recorder, TitleRank, Words};

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::story::{Story, agent, fixture, with};
+use super::story::{Folder, Story, agent, fixture, lines, origin, with};
 use crate::agents::prompt::launch_prompt;
 use crate::agents::transcript::Transcript;
 use crate::model::correction::CorrectionId;
@@ -93,6 +93,7 @@ fn what_a_program_files_as_the_users_is_not_typed() {
         user("<scheduled-task name=\"links\">Check them.</scheduled-task>"),
         user("Another Claude session sent a message:\n<teammate-message>No.</teammate-message>\nIt is not your user."),
         user("Unknown skill: tidse"),
+        with(user("<build-event>It failed. Mend it.</build-event>"), json!({ "origin": { "kind": "human" } })),
         user("Operation stopped by hook: Another session is active."),
         user("<agent-notification>\n<agent-id>a1</agent-id>\n</agent-notification>"),
         user("<system-reminder>Only this</system-reminder>"),
@@ -274,4 +275,24 @@ fn a_moved_transcript_is_filed_under_its_new_folder() {
         ["/w/a.b", "/w/c"].map(|root| agent("claude").is_filed_under(&transcript, &[root.into()])),
         [true, false]
     );
+}
+
+#[test]
+fn a_subagent_is_read_wherever_a_version_put_it() {
+    let side = |record| with(record, json!({ "isSidechain": true, "sessionId": "parent", "cwd": "/w" }));
+    let answer = side(json!({ "type": "assistant", "message": { "content": [{ "type": "text", "text": "Drawn." }] } }));
+    let folder = Folder::new();
+    for (name, prompt, parent) in [
+        ("parent/subagents/agent-a1.jsonl", "Draw", Some("parent")),
+        ("agent-a1.jsonl", "Draw", Some("parent")),
+        ("agent-a2.jsonl", "Warmup", None),
+        ("parent/subagents/agent-acompact-1.jsonl", "Draw", None),
+    ] {
+        let file = folder.write(name, lines([side(user(prompt)), answer.clone()]));
+        let origin = origin("claude", &file);
+        assert_eq!((origin.is_subagent, origin.parent.as_deref()), (true, parent), "{name}");
+        assert_eq!(Story::of_file("claude", &file).told()[1], "Said: Drawn.");
+    }
+    let inline = read([side(user("Draw")), answer, user("Thanks")]).turns;
+    assert_eq!(inline.iter().map(|turn| (&*turn.text, turn.by_subagent)).collect::<Vec<_>>(), [("Drawn.", true), ("Thanks", false)]);
 }

@@ -155,3 +155,22 @@ fn a_wsl_folder_recorded_with_a_drive_letter_is_found() {
     let file = folder.write("harbour/r.jsonl", lines([meta(json!({ "cwd": recorded }))]));
     assert_eq!(origin("codex", &file).folder, Some(project));
 }
+
+#[test]
+fn a_spawned_subagent_is_read_from_its_own_first_turn() {
+    let source = json!({ "subagent": { "thread_spawn": { "parent_thread_id": "parent" } } });
+    let turn = |id: &str| event("task_started", json!({ "turn_id": id }));
+    let answer = |words: &str| event("agent_message", json!({ "message": words }));
+    let records = [
+        meta(json!({ "id": "01900000-0002-7fff", "forked_from_id": "parent", "source": source })),
+        turn("01900000-0001-7000"),
+        answer("I will hand it on."),
+        turn("01900000-0002-7000"),
+        said("Draw the moon"),
+        answer("Drawn."),
+    ];
+    let folder = Folder::new();
+    let file = folder.write("r.jsonl", lines(records));
+    assert_eq!(origin("codex", &file).parent.as_deref(), Some("parent"));
+    assert_eq!(Story::of_file("codex", &file).told(), ["Prompt: Draw the moon", "Last: Drawn."]);
+}

@@ -192,12 +192,13 @@ fn discovery_finds_each_conversation_once_and_nothing_else() {
     let folder = Folder::new();
     let homes = folder.homes();
     let wanted = [
+        ".claude/projects/-w/a/subagents/agent-1.jsonl",
         ".claude/projects/-w/a.jsonl",
         ".codex/sessions/2026/03/04/rollout-a.jsonl",
         ".codex/archived_sessions/rollout-b.jsonl.zst",
     ];
     let others = [
-        ".claude/projects/-w/a/subagents/agent-1.jsonl",
+        ".claude/projects/-w/a/tool-results/agent-1.jsonl",
         ".claude/projects/-w/notes.txt",
         ".claude/history.jsonl",
         ".codex/sessions/2026/03/04/rollout-a.jsonl.zst",

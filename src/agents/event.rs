@@ -132,9 +132,7 @@ impl Event {
             },
             Some(EventKind::SubagentStart) => Moment::SubagentStart(Inheritance::InstructionFiles),
             Some(EventKind::Message) => match input.get("prompt").string() {
-                prompt if prompt.trim_start().starts_with(MARK) || is_notice(&prompt) => {
-                    Moment::Other
-                }
+                prompt if prompt.trim_start().starts_with(MARK) || is_notice(&prompt) => Moment::Other,
                 _ => Moment::Message,
             },
             Some(EventKind::Call) => {

@@ -8,8 +8,6 @@ mod cursor;
 #[allow(dead_code, reason = "guards are the first to answer calls and stops")]
 pub mod event;
 mod gemini;
-#[cfg(any(test, fuzzing))]
-pub mod in_memory;
 mod opencode;
 mod pi;
 pub mod prompt;
@@ -47,4 +45,18 @@ pub fn of(source: Source) -> Option<&'static dyn Agent> {
 pub fn may_be_transcript(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(|name| reading::listing::is_json_lines(&[name]))
         || ALL.iter().any(|agent| agent.is_named_like_a_transcript(path))
+}
+
+/// What each reader of JSON lines finds in `bytes`, for the fuzzer and the tests.
+#[cfg(any(test, fuzzing))]
+pub fn read_as_every_agent(bytes: &[u8]) -> [Vec<transcript::Found>; 6] {
+    use self::reading::lines::read_bytes;
+    [
+        read_bytes::<claude::Reader>(bytes),
+        read_bytes::<codex::Reader>(bytes),
+        read_bytes::<gemini::Reader>(bytes),
+        read_bytes::<copilot::Reader>(bytes),
+        read_bytes::<pi::Reader>(bytes),
+        read_bytes::<cursor::Reader>(bytes),
+    ]
 }

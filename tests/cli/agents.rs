@@ -72,7 +72,8 @@ fn every_agent_is_started_and_resumed_in_its_own_way() {
         let folder = sandbox.root.join("web");
         std::fs::create_dir(&folder).unwrap();
         record(&sandbox, agent, &folder);
-        let stand_in = sandbox.write(&format!("../home/bin/{program}"), "#!/bin/sh\necho \"$(pwd -P): $*$OPENCODE_PERMISSION\"\n");
+        let stand_in =
+            sandbox.write(&format!("../home/bin/{program}"), "#!/bin/sh\necho \"$(pwd -P): $*$OPENCODE_PERMISSION\"\n");
         std::fs::set_permissions(&stand_in, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         let run = |arguments: &[&str]| {
             let mut command = sandbox.command(crate::sandbox::PROGRAM);

@@ -190,7 +190,9 @@ fn it_offers_to_keep_conversations_and_changes_only_that_setting() {
     let (claude, gemini) = ("../home/claude/settings.json", "../home/.gemini/settings.json");
     sandbox.write(claude, "{\n  // Mine.\n  \"cleanupPeriodDays\": 7\n}\n");
     sandbox.write(gemini, r#"{"general": {"sessionRetention": {"maxAge": "2w"}}}"#);
-    let days = || sandbox.json("doctor")["expiring"].as_array().unwrap().iter().map(|one| one["days"].clone()).collect::<Vec<_>>();
+    let days = || {
+        sandbox.json("doctor")["expiring"].as_array().unwrap().iter().map(|one| one["days"].clone()).collect::<Vec<_>>()
+    };
     assert_eq!(days(), [7, 14]);
     assert!(sandbox.ok("doctor").contains("--keep-conversations"));
 

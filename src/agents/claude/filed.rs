@@ -60,7 +60,9 @@ impl Filed {
             _ if words.starts_with("<bash-input>") => {
                 between(words, "bash-input").map_or(Self::Notice, |command| Self::Shell(command.to_owned()))
             }
-            _ if words.is_empty() || is_mistyped_command || starts_with_any(&NOTICES) || is_notice(words) => Self::Notice,
+            _ if words.is_empty() || is_mistyped_command || starts_with_any(&NOTICES) || is_notice(words) => {
+                Self::Notice
+            }
             _ if words.starts_with(INTERRUPTION) => Self::Interruption,
             _ if words.starts_with(PLAN) => Self::Plan(words.to_owned(), PLAN.len()),
             _ if is_relayed => Self::relayed(words),

@@ -93,7 +93,12 @@ impl Format for Reader {
     type Record<'a> = Record<'a>;
 
     fn at_start(file: &Path) -> Self {
-        Self { seen: Some(HashSet::new()), file_name: Key::of(stem(file)), is_subagents_file: is_subagents(file), ..Self::default() }
+        Self {
+            seen: Some(HashSet::new()),
+            file_name: Key::of(stem(file)),
+            is_subagents_file: is_subagents(file),
+            ..Self::default()
+        }
     }
 
     fn is_own(record: &Record) -> bool {
@@ -182,7 +187,10 @@ impl Reader {
     fn note_whereabouts(&mut self, record: &Record, out: &mut Recorder) {
         // A file can open with records copied from an earlier conversation. It is resumed by its own name.
         let id = record.session_id.name();
-        if !id.is_empty() && !self.is_subagents_file && (!self.has_id || out.about().id != id && Key::of(id) == self.file_name) {
+        if !id.is_empty()
+            && !self.is_subagents_file
+            && (!self.has_id || out.about().id != id && Key::of(id) == self.file_name)
+        {
             out.about().id = record.session_id.id().unwrap_or_default();
             self.has_id = true;
         }

@@ -93,7 +93,8 @@ impl Reader {
         about.is_scripted = prompter == Prompter::Script;
         about.forked_from = meta.forked_from_id.id();
         let end = meta.history_base.get("end_ordinal_exclusive").number().unwrap_or(i64::from(i32::MAX));
-        self.base = meta.history_base.get("thread_id").id().map(|id| (id, end)).filter(|_| prompter != Prompter::Parent);
+        self.base =
+            meta.history_base.get("thread_id").id().map(|id| (id, end)).filter(|_| prompter != Prompter::Parent);
         self.is_in_parents_history = prompter == Prompter::Parent && about.forked_from.is_some();
         out.worked_in(&thread::folder(meta.cwd.string()));
         out.on_branch(&meta.git.get("branch").string());

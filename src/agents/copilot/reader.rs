@@ -1,10 +1,13 @@
 //! Turning Copilot CLI's events into turns.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::reading::{Call, Format, Key, Nested, Recent, RecordKind, Recorder, TitleRank, is_bare_command};
+use crate::agents::reading::{
+    Call, Format, Key, Nested, Recent, RecordKind, Recorder, TitleRank, is_bare_command, lines,
+};
 use crate::files::json::Json;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction};
@@ -69,6 +72,12 @@ impl<'a> Event<'a> {
         Some(text::collapse(&data.content.start(4096)))
     }
 
+    fn is_for_a_script(&self) -> bool {
+        let opening =
+            self.data.object().filter(|_| self.kind.name() == "system.message").map(|data| data.content.start(512));
+        opening.is_some_and(|opening| opening.contains("running in non-interactive mode"))
+    }
+
     fn keys(&self) -> Vec<String> {
         self.id.id().into_iter().collect()
     }
@@ -82,10 +91,23 @@ pub struct Reader {
     explained: Recent<(), 8>,
     /// What stop hooks said. Each comes back as a queued message.
     stop_reasons: Recent<(), 4>,
+    /// It was started with `-p`, and has not been resumed since.
+    is_scripted: bool,
+    /// False while the file ends before the record that tells.
+    is_mode_known: bool,
 }
 
 impl Format for Reader {
     type Record<'a> = Event<'a>;
+
+    /// Only the system prompt tells a script's run, and it follows the first message.
+    fn at_start(file: &Path) -> Self {
+        let is_scripted = lines::find::<Self, _>(file, |event| match event.kind.name() {
+            "system.message" | "assistant.message" | "session.resume" => Some(event.is_for_a_script()),
+            _ => None,
+        });
+        Self { is_scripted: is_scripted == Some(true), is_mode_known: is_scripted.is_some(), ..Self::default() }
+    }
 
     fn is_own(event: &Event) -> bool {
         event.data.object().is_some()
@@ -104,14 +126,21 @@ impl Format for Reader {
         let Some(data) = event.data.object() else { return RecordKind::Unknown };
         // Subagents write to the same file. Only their answers and calls are of use.
         out.by_subagent = event.agent_id.exists() || data.parent_tool_call_id.exists();
-        let is_work = matches!(event.kind.name(), "assistant.message" | "tool.execution_start" | "tool.execution_complete");
+        let is_work =
+            matches!(event.kind.name(), "assistant.message" | "tool.execution_start" | "tool.execution_complete");
         if out.by_subagent && !is_work {
             return RecordKind::Known;
         }
         match event.kind.name() {
+            "system.message" if !std::mem::replace(&mut self.is_mode_known, true) && event.is_for_a_script() => {
+                return RecordKind::NeedsHistory;
+            }
             "session.start" | "session.resume" | "session.context_changed" => {
                 if let Some(id) = data.session_id.id() {
                     out.about().id = id;
+                }
+                if event.kind.name() == "session.resume" {
+                    (self.is_scripted, self.is_mode_known) = (false, true);
                 }
                 out.worked_in(&event.folder());
                 out.on_branch(&data.context.get("branch").or(data.branch).string());
@@ -152,6 +181,8 @@ impl Reader {
         let words = data.content.content();
         if self.stop_reasons.remove(Key::of(words.trim())).is_some() || is_bare_command(&words) {
             return out.prompt(&words);
+        } else if self.is_scripted {
+            return out.scripted(&words);
         }
         let is_queued = matches!(data.delivery.name(), "steering" | "queued");
         out.typed(&words, if is_queued { Arrival::Queued } else { Arrival::Turn }, event.keys());

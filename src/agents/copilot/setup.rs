@@ -8,8 +8,9 @@ use super::Copilot;
 use crate::agents::agent::Agent;
 use crate::agents::claude;
 use crate::agents::event::{Event, EventKind, Moment, Verdict};
-use crate::agents::setup::{Access, 
-    Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Obstacle, Repeats, Setup, Site,
+use crate::agents::setup::{
+    Access, Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Nesting, Obstacle, Repeats, Setup,
+    Site,
 };
 use crate::files::homes::Homes;
 use crate::files::json::Object;

@@ -9,7 +9,7 @@ use std::{fs, io};
 pub use self::reader::Reader;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{self, Layout, stem};
-use super::reading::{lines, whole};
+use super::reading::{lines, read_whole};
 use super::transcript::{self, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
@@ -96,7 +96,7 @@ impl Agent for Cursor {
         if !is_plain_text(file) {
             return lines::read::<Reader>(transcript, from, reading, found);
         }
-        whole::read(stem(file), from, reading, found, |out, _| {
+        read_whole(stem(file), from, reading, found, |out, _| {
             Reader::read_plain_text(file, &read_text(file)?, out);
             Ok(())
         })

@@ -13,7 +13,7 @@ pub use self::reader::Reader;
 use self::reader::parent_of;
 use super::agent::{Agent, Commands};
 use super::reading::listing::{self, Layout, stem};
-use super::reading::{lines, whole};
+use super::reading::{lines, read_whole};
 use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
@@ -93,7 +93,7 @@ impl Agent for Gemini {
     ) -> io::Result<ReadSoFar> {
         let file = &transcript.file;
         let mut progress = match is_document(file) {
-            true => whole::read(stem(file), from, reading, found, |out, reading| {
+            true => read_whole(stem(file), from, reading, found, |out, reading| {
                 Reader::read_document(&read_text(file)?, out, reading)
             })?,
             false => lines::read::<Reader>(transcript, from, reading, found)?,

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::Gemini;
 use crate::agents::agent::Agent;
 use crate::agents::event::{EventKind, StartCause, Verdict};
-use crate::agents::setup::{Access, Retention, 
-    Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Obstacle, Setup, Site,
+use crate::agents::setup::{
+    Access, Forgetting, Hook, HookEntry, HookFormat, HookScope, InstructionFiles, Obstacle, Retention, Setup, Site,
 };
 use crate::files::homes::Homes;
 use crate::files::json::Object;

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::agent::{Agent, Commands};
 use super::reading::listing::stem;
-use super::reading::{database, whole};
+use super::reading::{database, read_whole};
 use super::setup::{Access, Forgetting, Hook, HookFormat, HookScope, InstructionFiles, Setup, Site, script_file};
 use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
@@ -101,7 +101,7 @@ impl Agent for OpenCode {
         reading: &mut Reading,
         found: &mut dyn FnMut(Found),
     ) -> io::Result<ReadSoFar> {
-        whole::read(stem(&transcript.file), from, reading, found, |out, reading| match transcript.part.as_str() {
+        read_whole(stem(&transcript.file), from, reading, found, |out, reading| match transcript.part.as_str() {
             "" => documents::read(&transcript.file, out, reading),
             id => tables::read(&transcript.file, id, out, reading).map_err(io::Error::other),
         })

@@ -1,4 +1,4 @@
-//! Reading a transcript of JSON lines, from its start or from a cursor.
+//! Reading a transcript from its start or, if it is JSON lines, from a cursor.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::listing::{self, stem};
 use super::recorder::{Memory, Recorder};
-use super::whole::restart;
 use crate::agents::transcript::{Cursor, Found, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::json::{Json, Object, quote, unescape};
@@ -86,6 +85,29 @@ pub fn read<F: Format>(
     }
     let position = source.read(Position::START, &mut pass, reading)?;
     pass.finish(file, &source, position)
+}
+
+/// Reads a transcript that is rewritten rather than appended to: `tell` records all of the conversation, which goes
+/// by `name` unless it says better.
+pub fn read_whole(
+    name: &str,
+    from: Option<&Cursor>,
+    reading: &mut Reading,
+    found: &mut dyn FnMut(Found),
+    tell: impl FnOnce(&mut Recorder, &mut Reading) -> io::Result<()>,
+) -> io::Result<ReadSoFar> {
+    if from.is_some() {
+        restart(reading, found);
+    }
+    let mut out = Recorder::new(Memory::named(name), found);
+    tell(&mut out, reading)?;
+    Ok(ReadSoFar { about: out.memory.about(), cursor: Cursor(String::new()), unfinished_line: None })
+}
+
+/// Takes back all that was found, and all that was warned of.
+fn restart(reading: &mut Reading, found: &mut dyn FnMut(Found)) {
+    *reading = reading.aside();
+    found(Found::Restart);
 }
 
 #[cfg(any(test, fuzzing))]

@@ -11,9 +11,8 @@ mod recent;
 mod recorder;
 mod todos;
 mod tool;
-pub mod whole;
 
-pub use self::lines::{Format, RecordKind};
+pub use self::lines::{Format, RecordKind, read_whole};
 pub use self::markup::{between, is_bare_command, is_notice, replace_elements};
 pub use self::nested::Nested;
 pub use self::recent::{Key, Recent};

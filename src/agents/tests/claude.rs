@@ -294,5 +294,8 @@ fn a_subagent_is_read_wherever_a_version_put_it() {
         assert_eq!(Story::of_file("claude", &file).told()[1], "Said: Drawn.");
     }
     let inline = read([side(user("Draw")), answer, user("Thanks")]).turns;
-    assert_eq!(inline.iter().map(|turn| (&*turn.text, turn.by_subagent)).collect::<Vec<_>>(), [("Drawn.", true), ("Thanks", false)]);
+    assert_eq!(
+        inline.iter().map(|turn| (&*turn.text, turn.by_subagent)).collect::<Vec<_>>(),
+        [("Drawn.", true), ("Thanks", false)]
+    );
 }

@@ -1,7 +1,7 @@
 use rusqlite::Connection;
 use serde_json::json;
 
-use super::story::{Folder, Story, fixture};
+use super::story::{Folder, Story, fixture, lines};
 
 #[test]
 fn a_whole_conversation() {
@@ -65,4 +65,19 @@ fn a_hooks_reason_a_bare_command_and_a_skill_are_not_typed() {
     ];
     let told = ["Prompt: /init", "Run Refused: git tag", "Prompt: Test first", "turn: Test first"];
     assert_eq!(Story::of("copilot", records).told(), told);
+}
+
+#[test]
+fn a_scripts_prompt_is_not_typed_even_if_it_was_read_before_that_showed() {
+    let said = |kind: &str, words: &str| json!({ "type": kind, "data": { "content": words } });
+    let records = [
+        said("user.message", "Grade it"),
+        said("system.message", "You are running in non-interactive mode."),
+        said("session.resume", ""),
+        said("user.message", "Why a C?"),
+    ];
+    let folder = Folder::new();
+    let mut story = Story::of_file("copilot", &folder.write("events.jsonl", lines(records[..1].to_vec())));
+    story.go_on("copilot", &folder.write("events.jsonl", lines(records)));
+    assert_eq!(story.told(), ["Prompt: Grade it", "turn: Why a C?"]);
 }

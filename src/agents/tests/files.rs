@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::claude::user;
 use super::story::{Folder, Story, agent, files, fixture, lines, with};
 use crate::agents::ALL;
-use crate::agents::in_memory::read_as_every_agent;
+use crate::agents::read_as_every_agent;
 use crate::seeded;
 
 /// The agents whose transcripts are JSON lines, each with a fixture of its name.

@@ -165,8 +165,9 @@ pub fn start(context: &Context, launch: &Launch) -> Result<ExitCode> {
     }
     eprintln!("$ {}", launch.command_line());
     let folder = if launch.folder.is_dir() { &launch.folder } else { context.root() };
-    let started = program::command(&launch.words[0])
-        .and_then(|mut command| hand_over(command.args(&launch.words[1..]).envs(launch.variable.clone()).current_dir(folder)));
+    let started = program::command(&launch.words[0]).and_then(|mut command| {
+        hand_over(command.args(&launch.words[1..]).envs(launch.variable.clone()).current_dir(folder))
+    });
     let hint = format!("Install {}, or give its command in config.toml.", launch.agent.title());
     started.map_err(|error| Problem::new(format!("could not start {}: {error}", launch.words[0]), hint))
 }

@@ -11,18 +11,28 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use self::reader::Reader;
+use self::reader::is_subagents;
 pub use self::setup::project_settings;
 use super::agent::{Agent, Commands};
 use super::reading::lines;
-use super::reading::listing::{Layout, is_json_lines};
+use super::reading::listing::{Layout, is_json_lines, stem};
 use super::transcript::{Cursor, Found, Origin, ReadSoFar, Transcript};
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::jsonl::Reading;
 use crate::model::message::Message;
 
-/// `<project>/<session>.jsonl`. What lies deeper is subagents' work and tool output.
-const LAYOUT: Layout = Layout { depths: 2..=2, is_transcript: is_json_lines, may_hold_some: |_| true };
+/// `<project>/<session>.jsonl`, and its subagents' under `<session>/subagents/`.
+const LAYOUT: Layout = Layout {
+    depths: 2..=6,
+    is_transcript: |names| {
+        is_json_lines(names) && (names.len() == 2 || names.len() > 3 && is_subagents(Path::new(names[names.len() - 1])))
+    },
+    may_hold_some: |names| matches!(names, [_] | [_, _] | [_, _, SUBAGENTS, ..]),
+};
+const SUBAGENTS: &str = "subagents";
+/// Subagents that the program starts for itself. They hold a copy of the conversation, and none of the work.
+const HOUSEKEEPERS: [&str; 3] = ["agent-acompact", "agent-aprompt_suggestion", "agent-aside_question"];
 /// Where Claude Code cuts the name of a project's folder.
 const NAME_LIMIT: usize = 200;
 
@@ -68,15 +78,23 @@ impl Agent for Claude {
     }
 
     fn origin(&self, transcript: &Transcript, _roots: &[PathBuf]) -> Origin {
-        let folder = lines::find::<Reader, _>(&transcript.file, |record| {
-            (!record.cwd.name().is_empty()).then(|| record.cwd.string().into_owned().into())
+        let file = &transcript.file;
+        let first = lines::find::<Reader, _>(file, |record| {
+            let folder = Some(record.cwd.string().into_owned()).filter(|folder| !folder.is_empty())?;
+            let is_subagent = is_subagents(file) && record.is_sidechain.is_true();
+            let parent = session_folder(file).map(|folder| stem(folder).to_owned()).or(record.session_id.id());
+            let does_work =
+                || !HOUSEKEEPERS.iter().any(|name| stem(file).starts_with(name)) && record.text() != "Warmup";
+            let parent = parent.filter(|_| is_subagent && does_work());
+            Some(Origin { folder: Some(folder.into()), repository: None, is_subagent, parent })
         });
-        Origin { folder, ..Origin::default() }
+        first.unwrap_or_default()
     }
 
     /// `/cd` and entering a worktree move the file. The name is lossy, so only the records can confirm it.
     fn is_filed_under(&self, transcript: &Transcript, roots: &[PathBuf]) -> bool {
-        let project = transcript.file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        let session = session_folder(&transcript.file).unwrap_or(&transcript.file);
+        let project = session.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         roots.iter().any(|root| project.starts_with(&project_name(root)))
     }
 
@@ -102,6 +120,11 @@ impl Agent for Claude {
     ) -> io::Result<ReadSoFar> {
         lines::read::<Reader>(transcript, from, reading, found)
     }
+}
+
+/// The folder of the session whose subagent wrote `file`.
+fn session_folder(file: &Path) -> Option<&Path> {
+    file.ancestors().take(4).find(|folder| is_subagents(file) && folder.ends_with(SUBAGENTS))?.parent()
 }
 
 fn project_name(folder: &Path) -> String {

@@ -13,6 +13,7 @@ fn a_whole_conversation() {
             "Said: First, the page.",
             "Edit: /work/harbour/src/tides.rs",
             "queued: Also the moon",
+            "Last: Three.",
             "Run Failed: cargo test",
             "Ask: Which unit?",
             "Ask: Which port?",
@@ -28,6 +29,7 @@ fn a_whole_conversation() {
         ]
     );
     assert_eq!((story.about().branch.as_deref(), story.unknown), (Some("tides"), 0));
+    assert_eq!(story.turns.iter().position(|turn| turn.by_subagent), Some(4));
 }
 
 #[test]

@@ -214,6 +214,6 @@ fn discovery_finds_each_conversation_once_and_nothing_else() {
 
     let files = files();
     folder.write(".claude/projects/-w/folder.jsonl/x", "");
-    assert_eq!(agent("claude").transcripts_in(&folder.path(""), &homes, &files).len(), 1);
+    assert_eq!(agent("claude").transcripts_in(&folder.path(""), &homes, &files).len(), 2);
     assert!(files.warnings()[0].message.contains("not a regular file"));
 }

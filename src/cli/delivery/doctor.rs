@@ -9,6 +9,7 @@ use crate::files::place::path_label;
 use crate::ops::context::Lifetime;
 use crate::ops::delivery::doctor::{AgentSetup, Diagnosis, PromotedRule, diagnose};
 use crate::ops::delivery::hooks::HookState;
+use crate::ops::delivery::retention::Expiry;
 use crate::ops::output::WarningOutput;
 use crate::text::problem::Result;
 use crate::text::{self, count};
@@ -44,7 +45,7 @@ fn describe(found: &Diagnosis, root: &Path) -> String {
     let sections: [(&str, Vec<String>); 6] = [
         ("Workspace", about.into_iter().chain(former).collect()),
         ("Where it looked", searched.collect()),
-        ("Agents", agents(&found.agents, root)),
+        ("Agents", agents(&found.agents, &found.expiring, root)),
         ("Promoted rules", found.promoted.iter().flat_map(promoted).chain(found.cautions.iter().cloned()).collect()),
         ("Skipped or salvaged", listed(&found.warnings)),
         ("Remarks", listed(&found.remarks)),
@@ -55,7 +56,7 @@ fn describe(found: &Diagnosis, root: &Path) -> String {
     sections.map(section).join("\n")
 }
 
-fn agents(all: &[AgentSetup], root: &Path) -> Vec<String> {
+fn agents(all: &[AgentSetup], expiring: &[Expiry], root: &Path) -> Vec<String> {
     let (absent, present): (Vec<_>, Vec<_>) = all.iter().partition(|agent| agent.hook == HookState::NoAgent);
     let mut lines = Vec::new();
     for agent in present {
@@ -64,6 +65,10 @@ fn agents(all: &[AgentSetup], root: &Path) -> Vec<String> {
         if agent.installed {
             let files = text::join(agent.loads.iter().map(|file| path_label(Path::new(file), root)), ", ");
             lines.push(format!("  It loads {}.", if files.is_empty() { "no instruction file" } else { &files }));
+        }
+        if let Some(expiry) = expiring.iter().find(|expiry| expiry.agent == agent.agent) {
+            lines.push(format!("  {}", expiry.sentence()));
+            lines.push("  → Run `dwp-tui doctor --keep-conversations` to keep them.".to_owned());
         }
     }
     if !absent.is_empty() {

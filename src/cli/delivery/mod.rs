@@ -35,6 +35,9 @@ pub enum Command {
         /// Bring along the corrections and conversations of the folder that this workspace was moved from
         #[arg(long, value_name = "OLD_PATH")]
         adopt: Option<PathBuf>,
+        /// Change the agents' own settings so that they stop deleting old conversations
+        #[arg(long, conflicts_with = "adopt")]
+        keep_conversations: bool,
     },
 }
 
@@ -69,7 +72,11 @@ fn event_parser() -> impl TypedValueParser<Value = EventKind> {
 
 pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     let (agent, command) = match command {
-        Command::Doctor { adopt } => return doctor::run(global, adopt.as_deref()),
+        Command::Doctor { keep_conversations: true, .. } => {
+            let printer = Printer::new(global)?;
+            return printer.done(&delivery::write(&printer.context, &delivery::Request::KeepConversations)?);
+        }
+        Command::Doctor { adopt, .. } => return doctor::run(global, adopt.as_deref()),
         Command::Hook { agent, command } => (agent, command),
     };
     let (change, place): (fn(_, _, _) -> _, _) = match command {

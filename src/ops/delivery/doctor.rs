@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::hooks::{self, HookState};
+use super::retention::{self, Expiry};
 use crate::agents::event::EventKind;
 use crate::agents::setup::Site;
 use crate::agents::{self, Agent};
@@ -38,6 +39,7 @@ pub struct Diagnosis {
     pub corrections: usize,
     pub hooks: Vec<Hook>,
     pub agents: Vec<AgentSetup>,
+    pub expiring: Vec<Expiry>,
     pub promoted: Vec<PromotedRule>,
     /// What agents miss of their instruction files, and promoted lines that will not last.
     pub cautions: Vec<String>,
@@ -147,6 +149,7 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
         corrections: snapshot.rules.standing().count(),
         hooks: agents::ALL.iter().flat_map(|&agent| hook_files(&site, agent)).collect(),
         agents: agents::ALL.iter().map(|&agent| agent_setup(&site, snapshot, agent)).collect(),
+        expiring: retention::expiring(context),
         promoted: promoted.map(|rule| promoted_rule(snapshot, rule)).collect(),
         cautions: snapshot.rule_files.cautions(),
         warnings: log.warnings.iter().map(Into::into).collect(),

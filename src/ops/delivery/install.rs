@@ -100,7 +100,7 @@ pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: Ho
     Ok(done)
 }
 
-fn read(context: &Context, file: &Path) -> Result<Option<String>> {
+pub(super) fn read(context: &Context, file: &Path) -> Result<Option<String>> {
     context.workspace.trust.check(file).map_err(|refusal| {
         Problem::new(
             refusal.why,

@@ -9,6 +9,7 @@ pub mod hooks;
 mod install;
 mod receipt;
 mod request;
+pub mod retention;
 mod skills;
 
 pub use self::caller::Caller;

@@ -1,4 +1,4 @@
-//! `messages`, `search` and `show`.
+//! `messages`, `search`, `blame` and `show`.
 
 use std::process::ExitCode;
 
@@ -8,7 +8,9 @@ use super::options::{Global, example};
 use super::output::{self, Printer};
 use crate::index::{Conversation, Filters, Hit, Limit, Projects, Query, by_conversation};
 use crate::model::clock::Clock;
+use crate::model::session::session_label;
 use crate::model::turn::Step;
+use crate::ops::blame::Blamed;
 use crate::ops::conversations::{HitOutput, MessageOutput, TurnOutput};
 use crate::ops::library;
 use crate::ops::output::Reply;
@@ -34,6 +36,13 @@ pub enum Command {
         "search '\"two decimals\"' --all-projects --limit 10"
     ))]
     Search(Search),
+    /// List the jobs that edited a file, newest first, or find the one that committed a line
+    #[command(after_help = example!("blame src/tides.rs", "blame src/tides.rs:48"))]
+    Blame {
+        /// A file or a folder, or a file and a line
+        #[arg(value_name = "PATH[:LINE]")]
+        target: String,
+    },
     /// Print a whole conversation, as Markdown
     #[command(after_help = example!("show 5e551009 | less"))]
     Show {
@@ -85,6 +94,7 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     match command {
         Command::Messages { query } => messages(&printer, &query.join(" ")),
         Command::Search(asked) => search(&printer, &asked, global),
+        Command::Blame { target } => blame(&printer, &target),
         Command::Show { session } => show(&printer, &session, global),
     }
 }
@@ -144,6 +154,17 @@ fn grouped(hits: &[Hit], clock: &Clock) -> String {
         format!("{}  {task} ({})\n{}", session.label(), text::join(facts, ", "), lines.collect::<String>())
     };
     text::join(by_conversation(hits).iter().map(group), "\n")
+}
+
+fn blame(printer: &Printer, target: &str) -> Result<ExitCode> {
+    let row = |job: &Blamed| {
+        let commit = job.commits.last().map(|commit| commit.id.clone()).unwrap_or_default();
+        let task = text::shorten(job.task.as_deref().unwrap_or("no task"), TASK_WIDTH);
+        [printer.context.clock.minute(job.time.0), session_label(job.source, &job.session), commit, task]
+    };
+    let reply = library::load_all(&printer.context).blame(target)?;
+    printer
+        .print(&reply, |jobs| output::table(jobs.iter().map(row), "No conversation of this project was found for it."))
 }
 
 /// Prints page by page, so that the longest conversation needs no more memory than the shortest.

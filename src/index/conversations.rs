@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, Result};
 
-use super::conversation::{self, Conversation};
+use super::conversation::Conversation;
 use super::database;
 use super::layout::{self, Copies, Layout, MOST_GENERATIONS, Stretch};
 use super::owner::Owner;
@@ -196,8 +196,7 @@ fn by_conversation(mut subagents: Vec<&Arc<Stored>>) -> HashMap<(Source, &str), 
 /// Summaries are stored only if nobody else has written since they were read, so that erased text cannot come back.
 fn summarise(db: &Connection, layouts: Vec<Layout>, owner: &Owner) -> Result<Vec<Arc<Conversation>>> {
     let transaction = db.unchecked_transaction()?;
-    let summaries = layouts.iter().map(|layout| Summary::of(db, layout, &conversation::about(layout)));
-    let summaries: Vec<Summary> = summaries.collect::<Result<_>>()?;
+    let summaries = Summary::of_each(db, &layouts)?;
     match summaries.iter().zip(&layouts).try_for_each(|(summary, layout)| summary.store(db, layout)) {
         Err(error) if database::is_busy(&error) => drop(transaction),
         stored => stored.and_then(|()| transaction.commit())?,

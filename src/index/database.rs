@@ -56,6 +56,9 @@ const SETTINGS: &str = "
     PRAGMA cache_size = 100; PRAGMA journal_size_limit = 4194304;
 ";
 
+/// Writing returns to the same pages of each index, which a small cache would write out again and again.
+const WRITING_CACHE_PAGES: i64 = 1500;
+
 /// What to try next, after the database in use has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attempt {
@@ -158,6 +161,7 @@ fn cannot_open(error: io::Error) -> rusqlite::Error {
 /// Takes the write lock. Without a deadline it waits for as long as another instance keeps committing,
 /// since that one is most likely doing the same work.
 pub fn begin(db: &Connection, deadline: Option<Instant>) -> Result<Transaction<'_>> {
+    db.pragma_update(None, "cache_size", WRITING_CACHE_PAGES)?;
     let commits = || db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0));
     loop {
         let before = commits()?;

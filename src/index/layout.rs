@@ -8,7 +8,8 @@ use std::sync::Arc;
 use rusqlite::{Connection, Result};
 
 use super::stored::{self, END, Stored, turn_id};
-use crate::model::correction::{CorrectionId, Sighting};
+use crate::model::correction::Sighting;
+use crate::model::id::MessageId;
 use crate::model::message::Message;
 
 /// Ends the search for a first ancestor, should the records form a loop.
@@ -39,7 +40,7 @@ pub struct Said {
 
 impl Said {
     /// The turn among `all` in which a message was typed. Of several with the same words, `seen` tells which.
-    pub fn turn_of(all: &[Self], id: CorrectionId, seen: &Sighting) -> Option<usize> {
+    pub fn turn_of(all: &[Self], id: MessageId, seen: &Sighting) -> Option<usize> {
         let closeness = |said: &&Self| {
             let own = &said.message.sighting;
             (own.place == seen.place, own.time == seen.time)

@@ -4,27 +4,22 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use rusqlite::{Connection, Error, Params, Result};
 
 use super::conversations::Conversations;
 use super::layout::Stretch;
 use super::stored::{self, turn_id};
-use crate::model::correction::CorrectionId;
+use crate::model::id::MessageId;
 use crate::model::message::Message;
 
 /// Which messages to read. All but `All` go by an index, so they cost only what they find.
 #[derive(Clone, Copy, Debug)]
 pub enum Select<'a> {
     All,
-    /// Those that the detector flagged.
-    Flagged,
     /// Every time that these words were typed.
-    Ids(&'a [CorrectionId]),
+    Ids(&'a [MessageId]),
     /// Those whose id starts with these digits.
     IdPrefix(&'a str),
-    /// Those typed after this time.
-    Since(Timestamp),
     /// The newest so many.
     Newest(usize),
 }
@@ -60,8 +55,8 @@ pub fn select(db: &Connection, conversations: &Conversations, select: Select) ->
     snapshot.commit().map(|()| messages)
 }
 
-/// The ids of the messages that [`Select::Flagged`] gives, without reading the messages.
-pub fn flagged_ids(db: &Connection, conversations: &Conversations) -> Result<HashSet<CorrectionId>> {
+/// The ids of the messages that the detector flagged, without reading the messages.
+pub fn flagged_ids(db: &Connection, conversations: &Conversations) -> Result<HashSet<MessageId>> {
     let (is_listed, mut ids) = (is_listed_in(conversations), HashSet::new());
     let mut query = db.prepare_cached("SELECT id, message_id FROM messages WHERE flag IS NOT NULL")?;
     let mut rows = query.query([])?;
@@ -98,11 +93,9 @@ fn chosen_turns(
     }
     let mut found = match select {
         Select::All => return Ok(None),
-        Select::Flagged => ids(db, "flag IS NOT NULL", [])?,
         Select::Ids(wanted) => ids(db, "message_id IN (SELECT value FROM json_each(?))", [stored::to_json(&wanted)?])?,
         // No hex digit sorts after `g`.
         Select::IdPrefix(digits) => ids(db, "message_id >= ?1 AND message_id < ?1 || 'g'", [digits.to_lowercase()])?,
-        Select::Since(time) => ids(db, "time > ?", [time.as_microsecond()])?,
         Select::Newest(most) if most >= conversations.message_count => return Ok(None),
         Select::Newest(most) => {
             let is_listed = is_listed_in(conversations);

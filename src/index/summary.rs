@@ -3,31 +3,32 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 use rusqlite::{Connection, Result, params};
 use serde::{Deserialize, Serialize};
 
 use super::conversation;
 use super::layout::{Layout, Said, Stretch, TypedIn};
 use super::stored::{self, from_json, to_json};
-use crate::agents::transcript::About;
-use crate::model::correction::CorrectionId;
+use crate::model::id::MessageId;
 use crate::model::job;
 use crate::model::session::Waiting;
 use crate::model::turn::{Turn, TurnKind};
 use crate::text;
-use crate::work::Work;
+use crate::work::{Numbered, Work};
 
 const LAST_TYPED_WIDTH: usize = 120;
 /// A summary is made again at each append, so it reads only the end of a long conversation.
 const END_TURNS: usize = 600;
 const EARLIER_MESSAGES: usize = 20;
+const BATCH_BYTES: usize = 1024 * 1024;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// What its latest job is.
     pub task: Option<String>,
     /// The message that the task quotes, if it quotes one.
-    pub task_quotes: Option<CorrectionId>,
+    pub task_quotes: Option<MessageId>,
     pub waiting: Option<Waiting>,
     /// The start of the latest message.
     pub last_typed: Option<String>,
@@ -44,22 +45,39 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(db: &Connection, layout: &Layout, about: &About) -> Result<Self> {
+    /// One for each layout. Their turns are read a batch at a time, and then weighed on all cores.
+    pub(super) fn of_each(db: &Connection, layouts: &[Layout]) -> Result<Vec<Self>> {
+        let (mut summaries, mut batch, mut bytes) = (Vec::with_capacity(layouts.len()), Vec::new(), 0);
+        for (at, layout) in layouts.iter().enumerate() {
+            let (summary, end) = Self::read(db, layout)?;
+            bytes += end.iter().map(|(_, turn)| turn.text.len()).sum::<usize>();
+            batch.push((summary, end, layout));
+            if bytes > BATCH_BYTES || at + 1 == layouts.len() {
+                summaries.par_extend(batch.par_drain(..).map(|(summary, end, layout)| summary.with_work(end, layout)));
+                bytes = 0;
+            }
+        }
+        Ok(summaries)
+    }
+
+    fn with_work(self, end: Vec<Numbered>, layout: &Layout) -> Self {
+        let work = Work::of(end);
+        let (task, task_quotes) = job::latest_task(&work.jobs, conversation::names(&conversation::about(layout)));
+        Self { task, task_quotes, waiting: work.waiting(), ..self }
+    }
+
+    /// All but what the work tells, and the turns that tell that.
+    fn read(db: &Connection, layout: &Layout) -> Result<(Self, Vec<Numbered>)> {
         let subagent_starts = layout.subagent_starts(db)?;
         let stretches = layout.spliced(&subagent_starts);
         let said = layout.said(db, &stretches)?;
-        let work = Work::of(end_of(db, &stretches, &said)?);
-        let (task, task_quotes) = job::latest_task(&work.jobs, conversation::names(about));
         let own = || said.iter().filter(|said| said.typed_in == TypedIn::Here).map(|said| &said.message);
         let copied_turns = match said.iter().position(|said| said.typed_in != TypedIn::Original) {
             Some(first_own @ 1..) => said[first_own].turn,
             None if !said.is_empty() => stretches.iter().map(|stretch| stretch.turns.len()).sum(),
             _ => 0,
         };
-        Ok(Self {
-            task,
-            task_quotes,
-            waiting: work.waiting(),
+        let summary = Self {
             last_typed: said.last().map(|last| text::shorten(&last.message.text, LAST_TYPED_WIDTH)),
             is_interrupted: stored::tally(db, layout.last().id)?.is_interrupted,
             messages: own().count(),
@@ -67,7 +85,9 @@ impl Summary {
             forked_at: own().next().filter(|first| first.position > 0).and_then(|first| first.sighting.time),
             copied_turns,
             subagent_starts,
-        })
+            ..Self::default()
+        };
+        Ok((summary, end_of(db, &stretches, &said)?))
     }
 
     pub(super) fn store(&self, db: &Connection, layout: &Layout) -> Result<()> {
@@ -98,7 +118,7 @@ pub fn take_stored(
 }
 
 /// The last turns, after the last messages that came before them. A long job's request is often among those.
-fn end_of(db: &Connection, stretches: &[Stretch], said: &[Said]) -> Result<Vec<(usize, Turn)>> {
+fn end_of(db: &Connection, stretches: &[Stretch], said: &[Said]) -> Result<Vec<Numbered>> {
     let first = stretches.iter().map(|stretch| stretch.turns.len()).sum::<usize>().saturating_sub(END_TURNS);
     let earlier = &said[..said.partition_point(|said| said.turn < first)];
     let as_turn = |Said { turn, message, .. }: &Said| {

@@ -201,6 +201,9 @@ impl Tally {
     }
 }
 
+/// `words` are masked already, but joining their lines can bring a secret's name and its value together.
 fn opening(words: &str) -> String {
-    text::safe_start(words, CONTEXT_WIDTH).replace("**", "")
+    let line = text::collapse(words);
+    let line = if line == words { line.as_str().into() } else { text::mask::mask(&line) };
+    text::shorten(&line, CONTEXT_WIDTH).replace("**", "")
 }

@@ -163,11 +163,12 @@ pub fn parts(word: &str) -> impl Iterator<Item = usize> {
 /// `text` as SQLite's `ascii` tokenizer has to get it, which knows only ASCII's capitals and separators. Each name
 /// in camelCase follows again from each of its parts, so that a prefix query finds those.
 pub fn tokens(text: &str) -> Cow<'_, str> {
-    let mut out = Cow::from(if text.is_ascii() { text } else { "" });
+    let is_ascii = text.is_ascii();
+    let mut out = Cow::from(if is_ascii { text } else { "" });
     let mut names = Vec::new();
     for line in text.split('\n') {
-        if line.is_ascii() {
-            if !text.is_ascii() {
+        if is_ascii || line.is_ascii() {
+            if !is_ascii {
                 out.to_mut().extend([line, " "]);
             }
             if line.as_bytes().windows(2).any(|pair| pair[1].is_ascii_uppercase() && pair[0].is_ascii_alphanumeric()) {

@@ -1,6 +1,6 @@
 //! Every change to the stored transcripts. The caller holds the write lock.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use rusqlite::{Connection, Result, params};
@@ -15,6 +15,10 @@ use crate::model::turn::{Turn, TurnKind};
 const MANY_TURNS: usize = 1000;
 /// This many turns are held in memory while they are erased.
 const ERASED_AT_ONCE: usize = 500;
+
+/// SQLite starts a new segment of the table of words after most other statements, and whenever a row's id is lower
+/// than the last. So this much text is held back, and then inserted in one sorted run.
+const PENDING_BYTES: usize = 1024 * 1024;
 
 /// What is known of a transcript once it has been read to its end.
 #[derive(Debug)]
@@ -32,11 +36,14 @@ pub struct Writer<'a> {
     erased_turns: usize,
     /// The transcripts that were rewritten or forgotten.
     replaced: BTreeSet<i64>,
+    /// Rows for the table of words, by id.
+    pending: BTreeMap<i64, String>,
+    pending_bytes: usize,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(db: &'a Connection) -> Self {
-        Self { db, erased_turns: 0, replaced: BTreeSet::new() }
+        Self { db, erased_turns: 0, replaced: BTreeSet::new(), pending: BTreeMap::new(), pending_bytes: 0 }
     }
 
     fn execute(&self, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
@@ -94,11 +101,21 @@ impl<'a> Writer<'a> {
                 Some(old) => self.erase_words(id, old)?,
                 None => {}
             }
-            self.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", params![row, words::tokens(&text)])?;
+            self.pending.insert(row, words::tokens(&text).into_owned());
+            self.pending_bytes += text.len();
+            if self.pending_bytes > PENDING_BYTES {
+                self.insert_pending()?;
+            }
         }
         let (line, time, kind) = (turn.line as i64, microseconds(turn.time), to_json(&turn.kind)?);
         let values = params![id, line, time, turn.abandoned, turn.by_subagent, kind, turn.text];
         self.execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+    }
+
+    fn insert_pending(&mut self) -> Result<()> {
+        self.pending_bytes = 0;
+        let mut insert = self.db.prepare_cached("INSERT INTO words (rowid, text) VALUES (?, ?)")?;
+        std::mem::take(&mut self.pending).into_iter().try_for_each(|row| insert.execute(row).map(drop))
     }
 
     pub fn end(&mut self, id: i64, ending: &Ending) -> Result<()> {
@@ -184,14 +201,18 @@ impl<'a> Writer<'a> {
         self.remove_words(id, turn)
     }
 
-    fn remove_words(&self, id: i64, turn: &Turn) -> Result<()> {
+    fn remove_words(&mut self, id: i64, turn: &Turn) -> Result<()> {
+        if self.pending.remove(&words::row_id(id, turn)).is_some() {
+            return Ok(());
+        }
         let text = words::searchable(turn);
         let values = params![words::row_id(id, turn), words::tokens(&text)];
         self.execute("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", values).map(drop)
     }
 
-    /// Removes the last traces of erased text from the tables, and says whether there may have been any.
-    pub fn finish(self) -> Result<bool> {
+    /// Must come before the commit. Removes the last traces of erased text, and says whether there was any.
+    pub fn finish(mut self) -> Result<bool> {
+        self.insert_pending()?;
         if self.erased_turns >= MANY_TURNS {
             self.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
             self.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 1)", [])?;

@@ -1,5 +1,6 @@
 //! Every read and write, once. Both front ends call these, and neither decides what is allowed.
 
+pub mod blame;
 pub mod change;
 pub mod config;
 pub mod context;

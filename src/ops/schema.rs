@@ -5,14 +5,14 @@ use serde_json::{Map, json};
 
 use super::change::Done;
 use super::output::Definitions;
-use super::{conversations, delivery, plans, recover, rules};
+use super::{blame, conversations, delivery, plans, recover, rules};
 use crate::generated::assert_is_current;
 
 #[test]
 fn the_schema_matches_the_types() {
     let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     let mut definitions = Definitions { generator, of_commands: Vec::new() };
-    for add in [recover::define, rules::define, conversations::define, plans::define, delivery::define] {
+    for add in [recover::define, rules::define, conversations::define, blame::define, plans::define, delivery::define] {
         add(&mut definitions);
     }
     definitions.add::<Done>("change", "Every command that changes something, and resume --dry-run");

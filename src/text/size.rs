@@ -8,6 +8,11 @@ pub fn shorten(text: &str, width: usize) -> String {
     if text.len() <= width && !text.contains('\n') {
         return text.to_owned();
     }
+    // Finding graphemes is slow, and in plain ASCII each is one byte and one cell.
+    let is_plain = |start: &[u8]| start.iter().all(|byte| matches!(byte, b' '..=b'~'));
+    if width > 0 && text.as_bytes().get(..=width).is_some_and(is_plain) {
+        return format!("{}…", text[..width - 1].trim_end());
+    }
     let mut out = String::new();
     let (mut used, mut before_mark) = (0, 0);
     for grapheme in text.graphemes(true) {

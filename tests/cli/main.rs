@@ -2,6 +2,7 @@
 
 mod agents;
 mod audit;
+mod blame;
 mod contract;
 mod corrections;
 mod doctor;

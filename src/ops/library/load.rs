@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::part::{Part, Trace};
+use super::watch::Trace;
 use crate::agents;
 use crate::audit::{self, Audit};
 use crate::files::cache::Files;
@@ -59,6 +59,22 @@ impl Reload {
             (Self::Decisions | Self::Plans, Self::Decisions | Self::Plans) => Self::Plans,
             _ => Self::Everything,
         }
+    }
+}
+
+/// Each part has a [`Files`] of its own, so that reading one again leaves the others' caches and warnings alone.
+struct Part<T> {
+    content: T,
+    trace: Arc<Trace>,
+    files: Arc<Files>,
+}
+
+impl<T> Part<T> {
+    /// `read` also gives the source's [trees](Trace::trees).
+    fn read(files: Arc<Files>, read: impl FnOnce(&Files) -> (T, Vec<PathBuf>)) -> Arc<Self> {
+        let (content, trees) = read(&files);
+        files.forget_unused();
+        Arc::new(Self { content, trace: Arc::new(Trace::take(&files, trees)), files })
     }
 }
 

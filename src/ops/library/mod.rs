@@ -1,7 +1,6 @@
 //! All of a workspace's sources, read together and kept up to date.
 
 mod load;
-mod part;
 mod records;
 #[cfg(test)]
 mod tests;

@@ -2,20 +2,58 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode};
 use notify_debouncer_mini::{Config, DebounceEventResult, DebouncedEventBatch, Debouncer, new_debouncer_opt};
 
 use super::load::{Library, Reload};
-use super::part::Trace;
+use crate::files::cache::Files;
 use crate::files::lock::held;
-use crate::files::place::resolved;
+use crate::files::place::{Warning, resolved};
 use crate::text::problem::Problem;
 
 /// Lets a burst of writes end before it is read.
 const SETTLE: Duration = Duration::from_millis(250);
+
+/// What reading a source met and looked at.
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub warnings: Vec<Warning>,
+    pub remarks: Vec<Warning>,
+    /// Folders that are the source's with all that is in them.
+    pub trees: Vec<PathBuf>,
+    consulted: Vec<PathBuf>,
+    others: OnceLock<HashSet<PathBuf>>,
+}
+
+impl Trace {
+    /// Takes what `files` has noted since the last time.
+    pub fn take(files: &Files, trees: Vec<PathBuf>) -> Self {
+        let (consulted, log) = (files.consulted().into_keys().collect(), files.take_log());
+        Self { warnings: log.warnings, remarks: log.remarks, trees, consulted, others: OnceLock::new() }
+    }
+
+    /// The files and folders outside the trees that were looked at, or looked for.
+    pub fn others(&self) -> &HashSet<PathBuf> {
+        let is_outside = |path: &&PathBuf| !self.trees.iter().any(|tree| path.starts_with(tree));
+        self.others.get_or_init(|| self.consulted.iter().filter(is_outside).cloned().collect())
+    }
+
+    pub fn has_paths_of(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.trees == other.trees && self.others() == other.others()
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.has_paths_of(other) && self.warnings == other.warnings
+    }
+
+    pub fn is_changed_by(&self, path: &Path) -> bool {
+        self.trees.iter().any(|tree| path.starts_with(tree))
+            || path.ancestors().take(2).any(|path| self.others().contains(path))
+    }
+}
 
 /// A path that was read or looked for.
 #[derive(Debug)]

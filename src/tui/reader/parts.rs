@@ -13,7 +13,7 @@ use super::window::Window;
 use crate::agents;
 use crate::index::Query;
 use crate::model::clock::Clock;
-use crate::model::correction::CorrectionId;
+use crate::model::id::MessageId;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, ToolAction, ToolCall, Turn, TurnKind};
 use crate::text::doc::{Para, Shape, Tone};
@@ -61,7 +61,7 @@ pub struct Setting<'a> {
     pub window: &'a Window,
     pub folds: &'a Folds,
     /// The messages that stand as corrections.
-    pub kept: &'a HashSet<CorrectionId>,
+    pub kept: &'a HashSet<MessageId>,
     pub clock: &'a Clock,
     pub width: usize,
 }

@@ -10,7 +10,7 @@ use super::parts::{Part, Setting};
 use super::window::Window;
 use crate::index::Query;
 use crate::model::clock::Clock;
-use crate::model::correction::CorrectionId;
+use crate::model::id::MessageId;
 use crate::model::turn::TurnKind;
 
 /// A row. It is named by its turn, so it stays the same whatever happens above or below it.
@@ -41,7 +41,7 @@ pub enum Way {
 pub struct Sheet {
     window: Arc<Window>,
     folds: Folds,
-    kept: HashSet<CorrectionId>,
+    kept: HashSet<MessageId>,
     clock: Clock,
     width: usize,
     /// By turn.
@@ -87,7 +87,7 @@ impl Sheet {
         }
     }
 
-    pub fn set_kept(&mut self, kept: HashSet<CorrectionId>) {
+    pub fn set_kept(&mut self, kept: HashSet<MessageId>) {
         if self.kept != kept {
             self.kept = kept;
             self.made.clear();

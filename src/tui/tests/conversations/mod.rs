@@ -66,6 +66,41 @@ fn ids_branches_commands_and_cjk_match() {
 }
 
 #[test]
+fn hits_fill_the_rows_and_are_cut_to_three_each_where_they_do_not_fit() {
+    let buoys = |context: &Context, id: &str, count: usize| {
+        let mut talk = Talk::new(context, id, "main", 1);
+        (0..count).for_each(|number| _ = talk.you(&format!("Paint buoy {number} of {id}")));
+        talk.save();
+    };
+    let (mut script, ()) = script(160, 24, |context| buoys(context, "north", 12));
+    let rows_with = |script: &mut Script, words: &str| {
+        script
+            .screen()
+            .lines()
+            .filter(|row| row.contains("you ") && row.split('│').nth(1).unwrap().contains(words))
+            .count()
+    };
+    assert_eq!(rows_with(script.keys("/").write("buoy"), "of north"), 12);
+    (0..6).for_each(|number| buoys(&script.context, &format!("south{number}"), 4));
+    assert_eq!(rows_with(script.reload(), "of north"), 3);
+}
+
+#[test]
+fn a_typo_shows_the_nearest_hits_and_says_so() {
+    let (mut script, _) = script(100, 26, tides);
+    script.keys("/").write("migrtae").shows("nothing matches “migrtae”; these match “migrate”").selects("make migrate");
+    script.keys("enter").shows("/migrate").shows("hit 1 of 1");
+}
+
+#[test]
+fn filters_are_typed_among_the_words_or_alone() {
+    let (mut script, _) = script(100, 26, tides);
+    script.keys("/").write("datum from:y").shows("from: takes you, agent or tool").shows("3 hits");
+    script.write("ou").lacks("from: takes").shows("1 hit in").selects("Never round");
+    script.keys("esc esc /").write("branch:fix/tide-heights").shows("1 of 1").selects("Show the tide height");
+}
+
+#[test]
 fn enter_reads_at_the_hit_makes_no_rule_and_esc_comes_back() {
     let (mut script, _) = script(80, 24, tides);
     let corrections = script.app.ui.snapshot.rules.clone();

@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::store::ProposalStatus;
 use super::validate;
 use crate::files::place::Place;
-use crate::model::session::{Note, Session, Weight};
+use crate::model::session::{Note, Weight};
 use crate::model::source::Source;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
@@ -155,7 +155,7 @@ impl<'a> Learning<'a> {
         let lead = match self.urgency() {
             Urgency::CameBackAfterDone => "Proposal whose friction came back after it was done",
             Urgency::CameBack => "Proposal whose friction came back",
-            _ => "Open proposal for the next plan",
+            _ => "Proposal for the next plan",
         };
         let again = self.entry.came_back.listed.last().map(|again| format!("again in {}", again.label()));
         let origin = text::join([text::safe_line(&self.entry.id), again.unwrap_or_default()], ", ");
@@ -210,7 +210,7 @@ pub fn closeness_to(row: &Row) -> impl Fn(&Learning) -> usize + use<> {
 
 /// The proposals for whoever writes the next plan: those that came back, unless rejected, and then the open ones.
 /// A plan is frozen once it is approved, so they are given whether or not one is under way.
-pub fn notes(plans: &[Arc<Plan>], _current: &Session) -> Vec<Note> {
+pub fn notes(plans: &[Arc<Plan>]) -> Vec<Note> {
     let is_wanted = |learning: &&Learning| learning.urgency() <= Urgency::Open && !learning.proposal().is_empty();
     proposals(plans).iter().filter(is_wanted).map(Learning::note).collect()
 }

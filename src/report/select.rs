@@ -31,8 +31,10 @@ use crate::work::answer::start_and_end;
 const SESSIONS: usize = 5;
 /// Corrections below L2, and records below L3.
 const TOP: usize = 3;
-/// Earlier plans' proposals, below L4.
+/// The most proposals below L4, their width, and about how many tokens go with each one's own text.
 const PROPOSALS: usize = 6;
+const PROPOSAL_WIDTH: usize = 400;
+const PROPOSAL_OVERHEAD: usize = 9;
 /// About how many tokens go with a candidate's own text.
 const CANDIDATE_OVERHEAD: usize = 36;
 
@@ -52,7 +54,7 @@ pub struct Material {
     pub related: Vec<Arc<Session>>,
     /// The workspace's worktrees.
     pub checkouts: Vec<PathBuf>,
-    /// What earlier plans propose, where the current session is a plan.
+    /// What the plans propose for the next one, the most urgent first.
     pub proposals: Vec<Note>,
     pub days: Days,
     pub warnings: Vec<Warning>,
@@ -130,11 +132,6 @@ pub fn build(
     if request.audience == Audience::SameWork {
         add_candidates(&mut corrections, &sure, level);
     }
-    let (most, width) = match level {
-        Level::L0 | Level::L1 => (0, 0),
-        Level::L2 | Level::L3 => (PROPOSALS, 400),
-        Level::L4 => (usize::MAX, usize::MAX),
-    };
     let lacks_decisions = "The user's decisions could not be read, so some of these may be retired.";
     let mut report = Report {
         level,
@@ -148,7 +145,7 @@ pub fn build(
         work: status,
         sessions,
         related: material.related.iter().map(|session| Arc::new(withheld.listed(session))).collect(),
-        conclusions: material.proposals.into_iter().take(most).map(|note| Item::from(note).shortened(width)).collect(),
+        conclusions: Vec::new(),
         open_issues: Vec::new(),
         activity,
         days: material.days.into_iter().collect(),
@@ -166,10 +163,34 @@ pub fn build(
     } else {
         usize::MAX / 4
     };
-    let [conclusions, open_issues] = notes::choose(&conclusions, &open_issues, current, level, room);
-    report.conclusions.extend(conclusions);
-    report.open_issues = open_issues;
+    let (proposals, used) = proposals(material.proposals, level, room / 2);
+    let [mut conclusions, open_issues] =
+        notes::choose(&conclusions, &open_issues, current, level, room.saturating_sub(used));
+    // Proposals lead a plan's report. Other work's own conclusions matter more to whoever resumes it.
+    let other_work = current.filter(|current| current.source != Source::Plan);
+    let own = conclusions.iter().take_while(|item| other_work.is_some_and(|work| item.note.is_of(work))).count();
+    conclusions.splice(own..own, proposals);
+    (report.conclusions, report.open_issues) = (conclusions, open_issues);
     report
+}
+
+/// The proposals that a level holds, and their size in tokens. Beyond the first few, they have to fit in `room`.
+fn proposals(all: Vec<Note>, level: Level, room: usize) -> (Vec<Item>, usize) {
+    let (most, width) = match level {
+        Level::L0 | Level::L1 => (0, 0),
+        Level::L2 | Level::L3 => (PROPOSALS, PROPOSAL_WIDTH),
+        Level::L4 => (usize::MAX, usize::MAX),
+    };
+    let (mut chosen, mut used) = (Vec::new(), 0);
+    for item in all.into_iter().take(most).map(|note| Item::from(note).shortened(width)) {
+        let size = text::tokens(&item.note.text) + PROPOSAL_OVERHEAD;
+        if chosen.len() >= TOP && used + size > room {
+            break;
+        }
+        used += size;
+        chosen.push(item);
+    }
+    (chosen, used)
 }
 
 fn task_cautions(snapshot: &Snapshot, current: &Session, request: &Request, withheld: &Withheld) -> Vec<String> {

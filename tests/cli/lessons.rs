@@ -230,11 +230,18 @@ fn a_promoted_proposal_is_a_rule_and_keeps_its_status() {
 fn proposals_reach_the_hook_between_plans() {
     let sandbox = Sandbox::new();
     plan(&sandbox, 1, "berths", [no_database("a.py", 5432), passed("make test")]);
-    learn(&sandbox, 1, 2, SERVICES);
-    sandbox.conversation("later", &sandbox.root, [user("Write the next plan"), agent("Which outcome?")]);
+    let proposals =
+        ["berths", "tides", "pilots", "tolls", "tugs", "buoys"].map(|what| format!("{SERVICES} for {what}"));
+    for proposal in &proposals {
+        learn(&sandbox, 1, 2, proposal);
+    }
+    sandbox.conversation("later", &sandbox.root, [user("Tidy the notes"), agent("The notes are in order.")]);
+    let conclusions = column(&sandbox.json("recover 2")["conclusions"], "text");
+    assert!(conclusions[0].contains("in order") && conclusions[1].contains(SERVICES), "{conclusions:?}");
     assert_eq!(sandbox.json("recover 2")["current"]["source"], "claude");
     let start = json!({ "hook_event_name": "SessionStart", "source": "startup", "cwd": sandbox.root });
-    assert!(sandbox.run_with("hook run", &start.to_string()).out.contains(SERVICES));
+    let handed_over = sandbox.run_with("hook run", &start.to_string()).out;
+    assert!(proposals.iter().all(|proposal| handed_over.contains(proposal)), "{handed_over}");
 }
 
 #[test]

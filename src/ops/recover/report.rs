@@ -77,7 +77,7 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_t
         material.works = own.into_iter().chain(others).map(with_work).collect();
         let said = |one: &Arc<Conversation>| context.index.said(one).into_iter().map(|said| said.message).collect();
         material.said = current::own_conversations(snapshot, current).take(MOST_OWN).map(said).collect();
-        material.proposals = plans::learning::notes(&snapshot.plans, current);
+        material.proposals = plans::learning::notes(&snapshot.plans);
         material.git = own.map(|own| since::since(&own.session, &material.checkouts, git_timeout)).unwrap_or_default();
         material.activity = match own {
             _ if level == Level::L0 => Vec::new(),

@@ -388,7 +388,7 @@ const ENTRY: &str = "entry:";
 #[derive(Clone, Debug)]
 pub enum Origin {
     Event(u64),
-    Entry(Entry),
+    Entry(Box<Entry>),
     /// The id of an entry that was removed while it had a draft. Saving makes a new entry.
     Removed(String),
     Correction(Correction),
@@ -407,7 +407,8 @@ impl Origin {
     pub fn key(&self) -> String {
         match self {
             Self::Event(seq) => format!("event:{seq}"),
-            Self::Entry(Entry { id, .. }) | Self::Removed(id) => format!("{ENTRY}{id}"),
+            Self::Entry(entry) => format!("{ENTRY}{}", entry.id),
+            Self::Removed(id) => format!("{ENTRY}{id}"),
             Self::Correction(correction) => format!("correction:{}", correction.id()),
             Self::Nothing => "none".to_owned(),
         }

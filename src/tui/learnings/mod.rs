@@ -99,7 +99,7 @@ fn act_on_entry(action: Action, listed: &Listed, ui: &mut Ui) {
             None => ui.tell(Tone::Caution, "This entry is not anchored to an event of the journal."),
         },
         (_, Err(problem)) => ui.refuse(&problem),
-        (Action::Edit, _) => learning_form::open(plan, Origin::Entry(entry.clone()), ui),
+        (Action::Edit, _) => learning_form::open(plan, Origin::Entry(entry.clone().into()), ui),
         (Action::Mark, _) => ui.open(ProposalForm::new(listed.clone(), ui)),
         (Action::Promote, _) => ui.open(WordingForm::for_proposal(&listed.learning(), ui)),
         (Action::Delete, _) => {
@@ -252,7 +252,7 @@ impl Listed {
         let (entry, urgency) = (self.entry(), self.learning().urgency());
         let mark = match urgency {
             _ if self.is_duplicated => ("✗", Tone::Bad),
-            _ if Origin::Entry(entry.clone()).has_draft(&self.plan, ui) => ("✎", Tone::Caution),
+            _ if Origin::Entry(entry.clone().into()).has_draft(&self.plan, ui) => ("✎", Tone::Caution),
             Urgency::CameBackAfterDone | Urgency::CameBack => ("↻", Tone::Bad),
             Urgency::Open => ("", Tone::Plain),
             Urgency::Done => ("✓", Tone::Good),

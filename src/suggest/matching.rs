@@ -1,15 +1,19 @@
 //! Telling which messages say a rule.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::history::History;
 use super::likeness::{MOST_MESSAGES, Space};
 use super::tokens::{self, Term};
 use super::wish;
 use crate::model::id::MessageId;
+use crate::rules::{Origin, Rule};
 
 /// How like a rule a message, or one of its sentences, must be to say it.
 const SAYS_FROM: f32 = 0.5;
+/// A file may hold a hundred rules, and among so many some message is near one by chance.
+const SAYS_HAND_WRITTEN_FROM: f32 = 0.6;
 /// How like a rule a worded suggestion must be to add nothing to it.
 const SAME_FROM: f32 = 0.7;
 
@@ -33,7 +37,9 @@ impl Matcher {
             if parts.len() > 1 {
                 parts.push(said.text());
             }
-            for part in parts.into_iter().filter(|part| !wish::reports_a_failure(part) && !tokens::is_pasted(part)) {
+            // A quotation is usually of the agent's own words.
+            let is_own = |part: &&str| !part.starts_with(['"', '“', '>']) && !tokens::is_pasted(part);
+            for part in parts.into_iter().filter(is_own).filter(|part| !wish::reports_a_failure(part)) {
                 owners.push(said.id());
                 terms.push(tokens::terms(part));
             }
@@ -41,14 +47,19 @@ impl Matcher {
         Self { owners, space: Space::new(&terms), terms, left_out: prose.map(|said| said.id()).collect() }
     }
 
-    /// For each rule, given in one wording or several, the messages that say it. A message says one rule at most.
-    pub fn saying(&self, rules: &[Vec<&str>]) -> Vec<Vec<MessageId>> {
+    /// For each rule, the messages that say it in its present words or its first. A message says one rule at most.
+    pub fn saying(&self, rules: &[Arc<Rule>]) -> Vec<Vec<MessageId>> {
         let mut nearest: HashMap<MessageId, (usize, f32)> = HashMap::new();
-        for (rule, words) in rules.iter().enumerate().flat_map(|(at, all)| all.iter().map(move |words| (at, words))) {
+        let wordings = rules
+            .iter()
+            .enumerate()
+            .flat_map(|(at, rule)| [&rule.text].into_iter().chain(&rule.original).map(move |words| (at, words)));
+        for (rule, words) in wordings {
+            let least = if rules[rule].origin == Origin::File { SAYS_HAND_WRITTEN_FROM } else { SAYS_FROM };
             let terms = tokens::terms(words);
             for (at, likeness) in self.space.likeness(&self.space.vector(&terms)).into_iter().enumerate() {
                 let is_nearest = || nearest.get(&self.owners[at]).is_none_or(|(_, so_far)| likeness > *so_far);
-                if likeness > SAYS_FROM && is_nearest() && share_enough(&terms, &self.terms[at]) {
+                if likeness > least && is_nearest() && share_enough(&terms, &self.terms[at]) {
                     nearest.insert(self.owners[at], (rule, likeness));
                 }
             }

@@ -7,6 +7,7 @@ use super::suggestion::Groups;
 use super::{MOST_MESSAGES, Suggestion, tokens, wish};
 use crate::model::id::MessageId;
 use crate::model::message::{Arrival, Message};
+use crate::rules::Rule;
 
 const OTHER_WORK: [&str; 4] = ["Build the tide table", "Sort berths by length", "Draw a harbour map", "yes please"];
 
@@ -32,8 +33,12 @@ fn grouped(texts: &[&str]) -> Vec<Vec<String>> {
     groups.map(|group| group.messages.into_iter().map(|quote| quote.text).collect()).collect()
 }
 
+fn written(words: &str) -> Arc<Rule> {
+    Arc::new(Rule::written(words, jiff::Timestamp::UNIX_EPOCH))
+}
+
 fn says(rule: &str, message: &str) -> bool {
-    Matcher::new(&history(&[message])).saying(&[vec![rule]])[0] == [MessageId::of(message)]
+    Matcher::new(&history(&[message])).saying(&[written(rule)])[0] == [MessageId::of(message)]
 }
 
 #[test]
@@ -105,7 +110,7 @@ fn a_complaint_says_the_rule_and_its_opposite_does_not() {
 #[test]
 fn a_message_goes_to_its_nearest_rule() {
     let message = "open the pull request as a draft";
-    let saying = Matcher::new(&history(&[message])).saying(&[vec!["Open a PR"], vec!["Open PRs as drafts"]]);
+    let saying = Matcher::new(&history(&[message])).saying(&["Open a PR", "Open PRs as drafts"].map(written));
     assert_eq!(saying, [vec![], vec![MessageId::of(message)]]);
 }
 
@@ -158,6 +163,8 @@ fn a_rule_scores_high_and_a_request_of_the_moment_does_not() {
         "Fix the rounding in src/tides.rs:42",
         "that test is still failing",
         "Don't merge it yet",
+        "add the new port to PORTS.md",
+        "that seems a fine path, and we might improve it in future",
         "",
     ] {
         assert!(wish::score(passing) < 0.4, "{passing}: {}", wish::score(passing));
@@ -198,6 +205,8 @@ fn a_sentence_of_a_longer_message_can_say_a_rule() {
 fn a_failure_or_one_shared_word_says_no_rule() {
     assert!(!says("Run the spell checker", "the spell checker crashed"));
     assert!(!says("Wait for the charts to load", "it's loaded"));
+    assert!(!says("Run the spell checker", "the spell checker has warnings"));
+    assert!(!says("Run the spell checker", "\"I will run the spell checker.\" Which one is that?"));
     assert!(says("Use pnpm", "pnpm please"));
 }
 
@@ -227,6 +236,7 @@ fn an_instruction_is_told_from_a_fact_and_from_a_command() {
         "**Backend:** Rust and SQLite",
         "`/berths/[name]` - One berth's page",
         "**Update guide:** https://harbour.example/update",
+        "Test runner: the one in `tools`, with a pattern",
         "Fares are loaded at start",
         "地図は起動時に読み込まれる",
     ] {
@@ -250,4 +260,13 @@ fn a_later_prompt_holds_only_new_messages() {
     let [(prompt, sent)] = &prompts.parts[..] else { panic!("{prompts:?}") };
     assert_eq!(*sent, [MessageId::of("lint it first")]);
     assert!(prompt.contains("Maps face north") && !prompt.contains(OTHER_WORK[0]), "{prompt}");
+}
+
+#[test]
+fn a_long_message_is_suggested_by_the_sentences_that_hold_its_wish() {
+    let chat = "The ferry page came out well, and the harbour master was pleased with the colours on the chart of berth 4. ";
+    let wish = "Never round tide heights.";
+    assert_eq!(suggested(&[&format!("{chat}{wish}")])[0].text, wish);
+    let asked = "Heights are in metres. Add that to AGENTS.md";
+    assert_eq!(wish::excerpt(&format!("{chat}{asked}")), asked);
 }

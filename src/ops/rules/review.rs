@@ -101,13 +101,11 @@ impl Said {
         if rules.is_empty() {
             return Vec::new();
         }
-        let wordings: Vec<Vec<&str>> =
-            rules.iter().map(|rule| [&*rule.text].into_iter().chain(rule.original.as_deref()).collect()).collect();
         let with_own = |(rule, alike): (&Arc<Rule>, Vec<MessageId>)| {
             let evidence = rule.evidence.iter().map(|quote| quote.id);
             evidence.chain([MessageId::of(&rule.text), rule.message_id()]).chain(alike).collect()
         };
-        rules.iter().zip(self.matcher().saying(&wordings)).map(with_own).collect()
+        rules.iter().zip(self.matcher().saying(rules)).map(with_own).collect()
     }
 
     /// Whether a message that was once seen to say a rule can no longer be compared with it.

@@ -8,8 +8,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use super::{read_weights, tokens};
+use crate::agents;
 use crate::model::task::is_go_ahead;
-use crate::text::is_cjk;
+use crate::text::{self, is_cjk};
 
 /// A longer message is a task, or something pasted.
 const MOST_CHARACTERS: usize = 600;
@@ -18,6 +19,9 @@ const MOST_LINES: usize = 9;
 const RULE_BYTES: usize = 240;
 /// The score from which a brief message reads like a rule.
 const RULE_FROM: f32 = 0.6;
+/// A longer message is suggested by its sentences that have this score.
+const EXCERPT_BYTES: usize = 120;
+const EXCERPT_FROM: f32 = 0.4;
 /// Added to the log-odds of a message that states a rule or asks for one outright, and taken from those of one that
 /// limits itself to the moment. The labelled messages have too few of either to fit a weight.
 const OUTRIGHT: f32 = 3.0;
@@ -54,8 +58,10 @@ const PHRASES: [(&str, &str); 10] = [
     ("instead", "instead|not as|rather than|ではなく|じゃなく|にしてください"),
     ("degree", "too|not enough|shorter|only|less|すぎ|過ぎ"),
 ];
+const MUSES: &str = "maybe|perhaps|might|not sure|do you think|your thoughts|your opinion|should we|でしょうか";
 /// Other signs, for or against.
-const SIGNS: [(&str, &str); 4] = [
+const SIGNS: [(&str, &str); 5] = [
+    ("muses", MUSES),
     (
         "reproaches",
         "why are we|why are you|why did you|why do we|why do you|why arent|why is|why not|why didnt|you didnt|you forgot|\
@@ -66,11 +72,11 @@ const SIGNS: [(&str, &str); 4] = [
     ("reports", "was|were|did|got|seems|failing|failed|still|error|エラー"),
 ];
 const STATES_A_RULE: &str = ". always|. never|. prefer|please always|please never|we always|we never|should always|\
-    should never|must always|must never|from now on|going forward|in future|as a rule|every time you|whenever you|dont ever|\
+    should never|must always|must never|from now on|going forward|. in future|. in the future|as a rule|every time you|whenever you|dont ever|\
     ab jetzt|ab sofort|désormais|dorénavant|a partir de ahora|de agora em diante|以后|永远|总是|每次|今後|常に|必ず|항상|앞으로|절대|一律";
 const IS_FOR_NOW: &str = "yet|for now|this time|right now|never mind|今回は|とりあえず|暂时";
-/// Asking for a rule takes a word of each of these two lists.
-const RULE_BOOKS: &str = "md|a rule|this rule|the rules|your rules|to memory|your memory|\
+/// Asking for a rule takes a word of each of these two lists. An agent's own instruction file counts as one of the first.
+const RULE_BOOKS: &str = "agents md|a rule|this rule|the rules|your rules|to memory|your memory|\
     regel|regeln|règle|règles|regla|reglas|regra|regras|ルールに|ルールと|ルール化|规则|規則に|규칙";
 const WRITES_DOWN: &str = "add|put|write|save|record|note|mention|document|make it|make this|make that|hinzu|schreib|\
     ajoute|ajouter|añade|agrega|adicione|追加|追記|書いて|記載|加えて|化して|添加|写进|写入|加入|추가|적어";
@@ -85,7 +91,7 @@ const ASKING: &str = "what why how where is are does did which";
 const ROUTINE: &str = "commit push pull merge rebase amend squash branch main master origin upstream remote pr open draft \
     review comment publish deploy release ship tag stage git gh checkout switch fetch conflict issue ci コミット プッシュ \
     マージ ブランチ プルリク レビュー コードレビュー 公開 指摘 提交 推送 合并 커밋 푸시";
-const FAILS: &str = "failed|failing|fails|crashed|crashes|broken|broke|is red|errored|失敗|エラーが|失败|报错";
+const FAILS: &str = "failed|failing|fails|crashed|crashes|broken|broke|is red|errored|has warning|has warnings|has a warning|has errors|has an error|失敗|エラーが|失败|报错";
 const ASKS_FOR_SOMETHING: &str = "you|please|should|fix|must|never|always|dont|before|can we|lets|ください";
 
 /// What only an instruction says, wherever in an item of an instruction file it stands.
@@ -129,6 +135,13 @@ impl<'a> Clauses<'a> {
             spaced.contains(phrase)
                 && (phrase.starts_with(is_cjk) || spaced.match_indices(phrase).any(|(at, _)| is_whole(at)))
         })
+    }
+
+    fn asks_for_a_rule(&self) -> bool {
+        static OWN_FILES: LazyLock<String> =
+            LazyLock::new(|| text::join(agents::ALL.iter().map(|agent| format!("{} md", agent.name())), "|"));
+        let names_rules = self.has(RULE_BOOKS) || self.has(&OWN_FILES);
+        (names_rules && self.has(WRITES_DOWN) || self.has(MEMORISES)) && !self.has(MUSES)
     }
 
     fn reports_a_failure(&self) -> bool {
@@ -204,7 +217,7 @@ impl Form {
         ];
         let shape = shape.into_iter().filter_map(|(has, name)| has.then_some(name));
         let states_a_rule = clauses.has(STATES_A_RULE) && !text.contains(['?', '？']) && text.len() <= RULE_BYTES;
-        let asks_for_a_rule = clauses.has(RULE_BOOKS) && clauses.has(WRITES_DOWN) || clauses.has(MEMORISES);
+        let asks_for_a_rule = clauses.asks_for_a_rule();
         let offset = match (asks_for_a_rule, clauses.has(IS_FOR_NOW), states_a_rule) {
             (true, ..) => 1.25 * OUTRIGHT,
             (_, true, _) => -OUTRIGHT,
@@ -232,6 +245,19 @@ pub fn score(message: &str) -> f32 {
 /// Brief, and about all cases: "Never …", or "Don't …" with nothing that ties it to the moment.
 pub fn reads_like_a_rule(message: &str) -> bool {
     message.len() <= RULE_BYTES && !message.ends_with(['?', '？']) && score(message) >= RULE_FROM
+}
+
+/// The sentences of a long message that hold its wish, or all of it where none stands out.
+pub fn excerpt(message: &str) -> &str {
+    let sentences: Vec<&str> = tokens::sentences(message).collect();
+    let is_wish = |sentence: &&str| score(sentence) >= EXCERPT_FROM;
+    let span = sentences.iter().position(is_wish).zip(sentences.iter().rposition(is_wish));
+    let Some((first, last)) = span.filter(|_| message.len() > EXCERPT_BYTES) else { return message };
+    // "Add that to the rules" means the sentence before it.
+    let opening = Clauses::of(sentences[first]);
+    let first = first.saturating_sub(usize::from(opening.asks_for_a_rule() || opening.has("this|that|it|them")));
+    let offset = |part: &str| part.as_ptr().addr() - message.as_ptr().addr();
+    &message[offset(sentences[first])..offset(sentences[last]) + sentences[last].len()]
 }
 
 /// Not a go-ahead, a long request, a question about the past, or a line from a log or a shell.
@@ -271,6 +297,8 @@ pub fn instructs(item: &str, is_paragraph: bool) -> bool {
     let names_code = |words: &str| words.starts_with(['`', '[']) || words.starts_with("http");
     let is_entry =
         names_code(label.trim_start_matches('*')) || rest.starts_with('`') && rest.trim_end_matches('.').ends_with('`');
+    // A short label names a subject, whatever its first word: "Test runner: …".
+    let label = if rest.is_empty() || label.split(' ').count() > 2 { label } else { "" };
     !is_paragraph
         && !is_entry
         && !rest.starts_with("http")

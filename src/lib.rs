@@ -8,6 +8,7 @@ mod cli;
 mod files;
 #[cfg(test)]
 mod generated;
+mod guard;
 mod index;
 #[cfg(fuzzing)]
 pub mod invariants;

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each module, with the modules that it may use besides the last four.
-const LAYERS: [(&str, &[&str]); 15] = [
-    ("cli", &["ops", "report", "suggest", "rules", "index", "agents", "plans"]),
-    ("tui", &["ops", "report", "suggest", "rules", "index", "agents", "plans"]),
-    ("ops", &["work", "report", "suggest", "rules", "index", "agents", "plans", "audit"]),
+const LAYERS: [(&str, &[&str]); 16] = [
+    ("cli", &["ops", "report", "suggest", "guard", "rules", "index", "agents", "plans"]),
+    ("tui", &["ops", "report", "suggest", "guard", "rules", "index", "agents", "plans"]),
+    ("ops", &["work", "report", "suggest", "guard", "rules", "index", "agents", "plans", "audit"]),
     ("report", &["work", "suggest", "rules", "index", "agents", "plans", "audit"]),
-    ("suggest", &["rules"]),
+    ("suggest", &["guard", "rules", "agents"]),
+    ("guard", &["rules", "index", "agents"]),
     ("rules", &["agents"]),
     ("index", &["work", "agents"]),
     ("work", &[]),
@@ -121,7 +122,8 @@ fn a_projects_files_are_reached_only_through_trust() {
         ["File::open(", "fs::read(", "read_to_string(", "read_text", "read_bytes(", "read_if_present(", "Opened::"];
     let writes = ["File::create(", "File::options(", "OpenOptions", "fs::write(", "fs::copy(", "fs::rename("];
     // These touch only the user's own folders: transcripts, the index, the config, the state and temporary files.
-    let own = ["files", "agents", "index", "ops::config", "ops::demo", "ops::delivery::receipt", "tui::runtime"];
+    let own =
+        ["files", "agents", "index", "guard", "ops::config", "ops::demo", "ops::delivery::receipt", "tui::runtime"];
     // These look again at a file that `Files` has let through.
     let cleared = ["ops::delivery::hooks"];
     let all = modules();

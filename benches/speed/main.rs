@@ -10,6 +10,8 @@ mod commands;
 #[cfg(unix)]
 mod data;
 #[cfg(unix)]
+mod guards;
+#[cfg(unix)]
 mod measure;
 #[cfg(unix)]
 #[path = "../../tests/cli/pty.rs"]
@@ -18,11 +20,12 @@ mod pty;
 
 #[cfg(unix)]
 fn main() {
-    let groups: [(&str, fn()); 6] = [
+    let groups: [(&str, fn()); 7] = [
         ("transcripts", commands::transcripts),
         ("growth", commands::growth),
         ("trails", commands::trails),
         ("plans", commands::plans),
+        ("guards", guards::guards),
         ("app", app::long_history),
         ("large", app::large_items),
     ];

@@ -26,6 +26,8 @@ pub enum EventKind {
 pub struct Event {
     /// The conversation. A subagent's events name its parent's, where the agent says which that is.
     pub session: Option<String>,
+    /// Which subagent it comes from, if from one.
+    pub subagent: Option<String>,
     /// Where the agent is working.
     pub folder: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
@@ -152,6 +154,7 @@ impl Event {
         let first_root = || words(*input.get("workspace_roots").items().first()?);
         Self {
             session: text(&["conversation_id", "session_id", "sessionId"]),
+            subagent: text(&["agent_id"]),
             folder: text(&["cwd"]).or_else(first_root).map(PathBuf::from),
             transcript: text(&["transcript_path", "transcriptPath"]).map(PathBuf::from),
             moment,

@@ -5,7 +5,6 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
-#[allow(dead_code, reason = "guards are the first to answer calls and stops")]
 pub mod event;
 mod gemini;
 mod opencode;

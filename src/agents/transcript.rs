@@ -8,6 +8,7 @@ use aho_corasick::AhoCorasick;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::event::Action;
 use crate::files::stamp::Stamp;
 use crate::model::turn::{Outcome, Turn};
 
@@ -135,4 +136,15 @@ pub struct ReadSoFar {
     pub cursor: Cursor,
     /// Where a last record begins that its writer has yet to finish.
     pub unfinished_line: Option<u64>,
+    /// Empty unless the reading wants them.
+    pub deeds: Vec<Deed>,
+}
+
+/// A command or an edit, whole and unmasked, as a hook would have been told of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Deed {
+    pub turn: usize,
+    pub action: Action,
+    pub folder: Option<PathBuf>,
+    pub branch: Option<String>,
 }

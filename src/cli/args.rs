@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use super::options::{Global, example};
-use super::{conversations, delivery, plans, recover, rules};
+use super::{conversations, delivery, guards, plans, recover, rules};
 use crate::report::Level;
 
 /// Turn what you keep telling coding agents into rules, and pick up any conversation where it stopped.
@@ -28,6 +28,12 @@ pub enum Command {
     Recover(recover::Command),
     #[command(flatten)]
     Rules(rules::Command),
+    /// List the guards, which bring a rule up when an agent is about to break it; or add, try or end one
+    #[command(after_help = example!("guard", "guard try --run 'git tag'"))]
+    Guard {
+        #[command(subcommand)]
+        command: Option<Box<guards::Command>>,
+    },
     #[command(flatten)]
     Conversations(conversations::Command),
     #[command(flatten)]

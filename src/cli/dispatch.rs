@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command};
 use super::manual::{self, KeyGroup};
 use super::output::{self, Printer};
-use super::{conversations, delivery, plans, recover, rules};
+use super::{conversations, delivery, guards, plans, recover, rules};
 use crate::ops::context::{Context, Lifetime};
 use crate::report::Request;
 use crate::text::problem::Result;
@@ -44,6 +44,7 @@ fn dispatch(Cli { level, global, command }: Cli, app: &App) -> Result<ExitCode> 
         }
         Some(Command::Recover(command)) => recover::run(&global, command),
         Some(Command::Rules(command)) => rules::run(&global, command),
+        Some(Command::Guard { command }) => guards::run(&global, command.map(|command| *command)),
         Some(Command::Conversations(command)) => conversations::run(&global, command),
         Some(Command::Plans(command)) => plans::run(&global, command),
         Some(Command::Delivery(command)) => delivery::run(&global, command),

@@ -5,6 +5,7 @@ mod conversations;
 mod delivery;
 mod dispatch;
 
+mod guards;
 mod manual;
 mod options;
 mod output;

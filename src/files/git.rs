@@ -110,6 +110,11 @@ fn main_checkout(checkout: &Path, git: &Path) -> Option<PathBuf> {
     Some(resolved(&git.join(named.trim_end())))
 }
 
+/// The branch that is checked out, if one is.
+pub fn branch(checkout: &Path) -> Option<String> {
+    Some(output(checkout, &["symbolic-ref", "HEAD"])?.trim_end().strip_prefix("refs/heads/")?.to_owned())
+}
+
 /// The names that the default branch may have.
 pub fn default_branches(checkout: &Path) -> Vec<String> {
     let head = output(checkout, &["symbolic-ref", "refs/remotes/origin/HEAD"]);

@@ -1,7 +1,6 @@
 //! Paths, and where in a file an item came from.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::text;
@@ -56,6 +55,19 @@ pub fn resolved(path: &Path) -> PathBuf {
 pub fn real_path(path: &Path) -> PathBuf {
     let existing = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(path);
     resolved(existing).components().chain(path.strip_prefix(existing).unwrap_or(Path::new("")).components()).collect()
+}
+
+/// `path` with no `.` or `..` left. Links are not looked at.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    plain
 }
 
 /// The one of `roots` that holds `path` most closely, since a worktree may lie inside another.

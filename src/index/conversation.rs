@@ -12,6 +12,7 @@ use super::owner::Owner;
 use super::stored;
 use super::summary::Summary;
 use crate::agents::transcript::{About, Transcript};
+use crate::agents::{self, Agent};
 use crate::files::place::Place;
 use crate::model::correction::CorrectionId;
 use crate::model::job::{self, Job, Names};
@@ -28,6 +29,19 @@ pub struct Conversation {
     pub(super) layout: Layout,
     /// The layout's stretches with the subagents' among them. Empty where it has no subagents.
     spliced: Vec<Stretch>,
+}
+
+/// Some of a conversation's turns, for reading them again from their transcript.
+pub struct Part {
+    pub agent: &'static dyn Agent,
+    pub transcript: Transcript,
+    /// Differs for each transcript.
+    pub id: i64,
+    /// As the transcript numbers them.
+    pub turns: Range<usize>,
+    /// The conversation's number for the first of them.
+    pub first_turn: usize,
+    pub is_subagent: bool,
 }
 
 /// What the transcripts say of the conversation, where the later ones know best.
@@ -105,6 +119,22 @@ impl Conversation {
     pub fn file_of(&self, turn: usize) -> &Arc<Path> {
         let holder = self.numbered_stretches().find(|(before, stretch)| turn < before + stretch.turns.len());
         holder.map_or(&self.session.place.file, |(_, stretch)| &stretch.transcript.file)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part> {
+        self.numbered_stretches().filter_map(|(first_turn, Stretch { transcript: stored, turns, .. })| {
+            Some(Part {
+                agent: agents::of(stored.source)?,
+                transcript: Transcript {
+                    part: stored.part.to_string(),
+                    ..Transcript::in_file(stored.file.to_path_buf())?
+                },
+                id: stored.id,
+                turns: turns.clone(),
+                first_turn,
+                is_subagent: stored.parent.is_some(),
+            })
+        })
     }
 
     /// Each stretch, after the number of turns that come before it.

@@ -34,7 +34,7 @@ use serde::de::DeserializeOwned;
 
 use self::build::Settings;
 pub use self::build::{Detector, OnProgress};
-pub use self::conversation::Conversation;
+pub use self::conversation::{Conversation, Part};
 pub use self::conversations::Conversations;
 use self::database::Attempt;
 pub use self::layout::Said;

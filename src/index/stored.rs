@@ -61,6 +61,8 @@ pub struct Stored {
     pub id: i64,
     pub source: Source,
     pub file: Arc<Path>,
+    /// Which conversation, in a file that holds several.
+    pub part: Box<str>,
     pub revision: i64,
     pub about: Arc<About>,
     /// For a subagent's transcript, the id of the conversation that started it.
@@ -158,6 +160,7 @@ impl TranscriptRow<'_> {
             id: self.id()?,
             source,
             file: file.into(),
+            part: self.part()?.into(),
             revision,
             parent: row.get(9)?,
             turns: count(row, 11)?,

@@ -1,12 +1,14 @@
 //! What must hold for any input to the parsers that we wrote. The property tests and the fuzz
 //! targets both assert these.
 
+mod guards;
 mod instructions;
 mod learnings;
 mod lines;
 mod text;
 mod transcripts;
 
+pub use self::guards::hook_verdict;
 pub use self::instructions::instruction_block;
 pub use self::learnings::splice;
 #[cfg(test)]

@@ -13,6 +13,7 @@ use crate::files::homes::Homes;
 use crate::files::json::quote;
 use crate::files::place::resolved;
 use crate::files::private;
+use crate::files::state::State;
 use crate::files::workspace::Workspace;
 use crate::model::clock::Clock;
 use crate::text::problem::{Problem, Result};
@@ -49,11 +50,11 @@ impl Demo {
             home: base.join("home"),
             ..Homes::default()
         };
-        Ok(Self {
-            _folder: folder,
-            workspace: Workspace { folders: vec![root.clone()], root, git: None, homes, trust: Default::default() },
-            clock: Clock { now: NOW, zone: TimeZone::UTC },
-        })
+        let workspace = Workspace { folders: vec![root.clone()], root, git: None, homes, trust: Default::default() };
+        // A workspace's state is filed under its path, which is known only now.
+        let state = State::of(&workspace).reports_folder().with_file_name("");
+        private::create_folder(&state).and_then(|()| fs::rename(base.join("own-state"), state)).map_err(failed)?;
+        Ok(Self { _folder: folder, workspace, clock: Clock { now: NOW, zone: TimeZone::UTC } })
     }
 }
 

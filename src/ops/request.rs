@@ -2,6 +2,7 @@
 
 use super::change::{self, Done, Undo};
 use super::context::Context;
+use super::rules::guards;
 use super::{delivery, drafts, plans, rules};
 use crate::report::snapshot::Snapshot;
 use crate::text::problem::Result;
@@ -9,6 +10,7 @@ use crate::text::problem::Result;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     Rules(rules::Request),
+    Guards(guards::Request),
     Delivery(delivery::Request),
     Plans(plans::Request),
     Draft(drafts::Request),
@@ -19,6 +21,7 @@ pub enum Request {
 pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Result<Done> {
     match request {
         Request::Rules(request) => rules::write(context, snapshot, request),
+        Request::Guards(request) => guards::write(context, snapshot, request),
         Request::Delivery(request) => delivery::write(context, request),
         Request::Plans(request) => plans::write(context, &snapshot.plans, request),
         Request::Draft(request) => drafts::write(context, request),

@@ -1,5 +1,6 @@
 //! Rules: what is stored of them, what other files add, and the instruction files that they go into.
 
+pub mod guard;
 pub mod instructions;
 pub mod rule;
 pub mod rulebook;

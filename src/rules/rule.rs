@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::guard::Guard;
 use super::instructions::WrittenRule;
 use crate::model::correction::{self, Scope, Sighting};
 use crate::model::id::{MessageId, RuleId};
@@ -136,6 +137,10 @@ pub enum Verb {
     Promote,
     /// This message does not say the rule.
     Reject(MessageId),
+    /// Adds this guard, in place of any with its id.
+    Guard(Box<Guard>),
+    /// Ends the guard with this id.
+    Unguard(String),
 }
 
 impl Verb {
@@ -151,6 +156,8 @@ impl Verb {
             Self::Scope(Scope::User) => "Extended to all projects:",
             Self::Promote => "Promoted",
             Self::Reject(_) => "Rejected a match of",
+            Self::Guard(_) => "Guarded",
+            Self::Unguard(_) => "Removed a guard of",
         }
     }
 }
@@ -195,6 +202,9 @@ pub struct Rule {
     /// Messages that look like it and do not say it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub rejected: BTreeSet<MessageId>,
+    /// They hold while it stands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub guards: Vec<Guard>,
     #[serde(skip)]
     pub found: Found,
 }
@@ -302,6 +312,17 @@ impl Rule {
                 return;
             }
             Verb::Reject(message) => return self.rejected.extend([*message]),
+            Verb::Unguard(id) => return self.guards.retain(|guard| guard.id != *id),
+            Verb::Guard(guard) => {
+                match self.guards.iter_mut().find(|old| old.id == guard.id) {
+                    Some(old) => old.clone_from(guard),
+                    None => self.guards.push(Guard::clone(guard)),
+                }
+                // A hand-written line stays its file's.
+                if self.origin == Origin::File {
+                    return;
+                }
+            }
             Verb::Dismiss => return self.set_aside(State::Dismissed, None),
             Verb::Retire if self.state == State::Retired => return,
             Verb::Retire => {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::guard::Guard;
 use super::instructions::{self, Instructions, WrittenRule};
 use super::rule::{Found, Origin, Retirement, Rule, State};
 use super::store;
@@ -110,6 +111,11 @@ impl Rules {
     /// Whether the user once retired these words.
     pub fn was_retired(&self, id: MessageId) -> bool {
         self.stored.get(&id.into()).is_some_and(|rule| rule.state == State::Retired)
+    }
+
+    /// Each guard with its rule as that is stored, which outlasts a hand-written line.
+    pub fn guarded(&self) -> impl Iterator<Item = (&Rule, &Guard)> {
+        store::guarded(&self.stored)
     }
 
     /// A hand-written line as a rule, with what the user has said of it.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::guard::Guard;
 use super::rule::{Quote, Rule};
 use crate::files::state::{State, StateFile};
 use crate::files::workspace::Workspace;
@@ -67,6 +68,17 @@ pub fn in_force(project: Vec<Rule>, user: Vec<Rule>) -> BTreeMap<RuleId, Rule> {
         }
     }
     all
+}
+
+/// The same, read from the two files.
+pub fn read_in_force(state: &State) -> Result<BTreeMap<RuleId, Rule>> {
+    Ok(in_force(rules(state, Scope::Project).read()?.rules, rules(state, Scope::User).read()?.rules))
+}
+
+/// Each guard of the rules that stand.
+pub fn guarded(rules: &BTreeMap<RuleId, Rule>) -> impl Iterator<Item = (&Rule, &Guard)> {
+    let standing = rules.values().filter(|rule| rule.stands());
+    standing.flat_map(|rule| rule.guards.iter().map(move |guard| (rule, guard)))
 }
 
 /// One save of the rules of one scope.

@@ -1,6 +1,8 @@
 //! One command of a line, and the launchers and options that stand between its first word and what it runs.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use crate::files::place::without_dots;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Command {
@@ -49,15 +51,7 @@ impl Command {
             Ok(rest) => (home?, rest),
             Err(_) => (start, folder.as_path()),
         };
-        let mut path = PathBuf::new();
-        for part in base.components().chain(rest.components()) {
-            match part {
-                Component::CurDir => {}
-                Component::ParentDir if path.file_name().is_some() => _ = path.pop(),
-                part => path.push(part),
-            }
-        }
-        Some(path)
+        Some(without_dots(&base.join(rest)))
     }
 
     /// Takes off the front all that only starts the real program, or only says where it works.

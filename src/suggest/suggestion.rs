@@ -13,6 +13,7 @@ use super::wish;
 use crate::model::id::{MessageId, RuleId, SuggestionId};
 use crate::model::message::Arrival;
 use crate::rules::Quote;
+use crate::rules::guard::Spec;
 
 /// A longer message is not grouped with others.
 const GROUPED_CHARACTERS: usize = 300;
@@ -63,6 +64,8 @@ pub struct Suggestion {
     pub conversations: usize,
     /// Newest first, and never empty.
     pub messages: Vec<Quote>,
+    /// A guard that your agent drafted with it. `corrections confirm --guard` keeps it.
+    pub guard: Option<Spec>,
 }
 
 impl Suggestion {
@@ -74,7 +77,7 @@ impl Suggestion {
     fn new(id: SuggestionId, kind: Kind, text: String, mut messages: Vec<Quote>) -> Self {
         messages.sort_by_key(|quote| Reverse(quote.sighting.time));
         let conversations = history::conversations(messages.iter().map(|quote| &quote.sighting));
-        Self { id, kind, text, routine: false, conversations, messages }
+        Self { id, kind, text, routine: false, conversations, messages, guard: None }
     }
 
     /// For showing it among the records around its latest message.
@@ -155,7 +158,7 @@ impl Group {
         let oldest = messages.iter().min_by_key(|quote| (quote.sighting.time, quote.id))?.id;
         let is_one_message = self.kind == Kind::Lasting && self.messages.len() == 1;
         let id = if is_one_message { oldest.into() } else { SuggestionId::of(&format!("repeat {oldest}")) };
-        let suggestion = Suggestion::new(id, self.kind, messages[0].text.clone(), messages);
+        let suggestion = Suggestion::new(id, self.kind, wish::excerpt(&messages[0].text).to_owned(), messages);
         Some(Suggestion { routine: self.is_routine, ..suggestion })
     }
 }

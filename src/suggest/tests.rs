@@ -264,7 +264,8 @@ fn a_later_prompt_holds_only_new_messages() {
 
 #[test]
 fn a_long_message_is_suggested_by_the_sentences_that_hold_its_wish() {
-    let chat = "The ferry page came out well, and the harbour master was pleased with the colours on the chart of berth 4. ";
+    let chat =
+        "The ferry page came out well, and the harbour master was pleased with the colours on the chart of berth 4. ";
     let wish = "Never round tide heights.";
     assert_eq!(suggested(&[&format!("{chat}{wish}")])[0].text, wish);
     let asked = "Heights are in metres. Add that to AGENTS.md";

@@ -9,6 +9,7 @@ use super::screen::Ui;
 use crate::files::lock::held;
 use crate::ops::change::Done;
 use crate::ops::delivery::hooks::{self, HookStatus};
+use crate::ops::rules::guards::GuardStatus;
 use crate::ops::rules::{Review, Reviewer};
 use crate::suggest::Candidate;
 use crate::text::doc::Tone;
@@ -32,6 +33,7 @@ pub struct Background {
     review: Fetch<ReviewRequest, Arc<Review>>,
     candidates: Fetch<u64, Arc<[Arc<Candidate>]>>,
     hooks: Fetch<u64, Vec<HookStatus>>,
+    guards: Fetch<[u64; 2], Vec<GuardStatus>>,
     drafting: Fetch<Arc<DraftingRun>, Result<Done>>,
 }
 
@@ -45,6 +47,7 @@ impl Default for Background {
             }),
             candidates: Fetch::slow(|_, library, _| library.candidates().into()),
             hooks: Fetch::slow(|context, _, _| hooks::statuses(context)),
+            guards: Fetch::slow(|_, library, _| library.guards()),
             drafting: Fetch::at(Pace::Long, |_, library, run: &Arc<DraftingRun>| run.run(library)),
         }
     }
@@ -67,6 +70,9 @@ impl Background {
             ui.changes.review += 1;
         }
         ui.is_reviewing = self.review.current().is_none() || self.candidates.current().is_none();
+        if self.guards.ask(ui, self.request.changes) {
+            ui.guards = self.guards.latest().cloned().unwrap_or_default();
+        }
         if self.hooks.ask(ui, ui.changes.by_user) {
             ui.hooks = self.hooks.latest().cloned().unwrap_or_default();
         }

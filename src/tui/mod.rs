@@ -10,6 +10,7 @@ mod drafting_run;
 mod drafts;
 mod effect;
 mod fetch;
+mod guard_form;
 mod help;
 mod keys;
 mod learning_form;

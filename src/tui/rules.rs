@@ -5,23 +5,31 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::corrections::{self, Agents, Decide, DecisionList, Subject};
+use super::effect::Write;
+use super::guard_form::{GuardForm, Trial};
 use super::keys::{Actions, Command, Everywhere, Group, Moving, actions};
 use super::screen::{Event, Loading, Offer, Parts, Screen, Tab, Ui};
 use super::widgets::list::{Item, Section};
 use super::widgets::paint::{self, Focus};
 use super::widgets::pane::Pane;
 use super::widgets::{layout, theme, wrap};
+use crate::guard::replay::Replay;
+use crate::ops::request::Request;
+use crate::ops::rules::guards::{self, GuardStatus};
 use crate::ops::rules::{BEST, Watched};
 use crate::rules::Origin;
+use crate::rules::guard::Spec;
 use crate::suggest::{Correction, Kind, Suggestion};
 use crate::text;
-use crate::text::doc::Tone;
+use crate::text::doc::{Doc, Shape, Tone};
 use crate::text::filter::Filter;
 
 actions! {
     enum Action "Rules" {
         KeepAll  "keep-all-drafted" "C"     "keep all" 1 "keep and promote every rule that your agent drafted, after showing the change";
         Evidence "evidence"         "enter" "evidence" 3 "list the messages that say it, to read one or reject it";
+        Guard    "guard"            "!"     "guard"    4 "add or change a guard, which brings the rule up when an agent is about to break it";
+        Loosen   "loosen-guard"     "-"     ""         0 "make its guard one step weaker: from block to hold, or from hold to watch";
         ShowAll  "all-suggestions"  "v"     ""         0 "show every suggestion and hand-written rule, or fold them again";
     }
 }
@@ -45,6 +53,8 @@ pub struct Rules {
     has_all: bool,
     /// The cursor goes to the first drafted rule when the agent's answer is listed.
     awaits_draft: bool,
+    /// Of the selected suggestion's drafted guard.
+    trial: Trial,
 }
 
 fn drafted(ui: &Ui) -> Vec<Subject> {
@@ -117,6 +127,43 @@ impl Rules {
         ]
     }
 
+    /// The selected rule's guard that most needs loosening, and what it would become.
+    fn loosest<'a>(&self, ui: &'a Ui) -> Option<(&'a GuardStatus, Spec)> {
+        let rule = self.decisions.list.selected()?.id();
+        let own = ui.guards.iter().filter(|guard| guard.rule == rule);
+        own.filter_map(|guard| Some((guard, guard.spec.loosened()?))).max_by_key(|(guard, _)| guard.counts.overridden)
+    }
+
+    /// What `subject`'s guards have done, or what its drafted one would have. It goes under the pane's first lines.
+    fn describe_guards(&mut self, subject: &Subject, ui: &mut Ui) -> Doc {
+        let mut doc = Doc::default();
+        for guard in ui.guards.iter().filter(|guard| guard.rule == subject.id()) {
+            doc.text(format!("◆ Its guard {}", guard.spec.sentence()))
+                .inline_markdown()
+                .meta(guard.counts.sentence())
+                .gap_above = true;
+            for caution in guard.cautions() {
+                doc.text(caution).inline_markdown().tone(Tone::Caution);
+            }
+            if guard.noisy {
+                doc.remark(format!(
+                    "{} makes it only watch, and {} changes it.",
+                    ui.key(Action::Loosen),
+                    ui.key(Action::Guard)
+                ));
+            }
+        }
+        if let Some(spec) = subject.drafted_guard() {
+            self.trial.ask(ui, spec.clone());
+            doc.text(format!("◇ A guard was drafted with it, which {}", spec.sentence())).inline_markdown().gap_above =
+                true;
+            let replayed = self.trial.replay.current().and_then(|replay| replay.as_ref().ok()).map(Replay::sentence);
+            let keep = format!("It is kept only if you press {} and save.", ui.key(Action::Guard));
+            doc.remark(text::join([replayed.unwrap_or_default(), keep], " "));
+        }
+        doc
+    }
+
     fn why_empty(&self, ui: &Ui) -> String {
         let (filter, new) = (&self.decisions.list.cursor.filter, ui.key(Decide::New));
         if ui.loading != Loading::Done || ui.is_reviewing {
@@ -143,7 +190,14 @@ impl Screen for Rules {
 
     fn offer(&self, command: Command, ui: &Ui) -> Offer {
         match (self.decisions.list.selected(), self.decisions.offer(command, ui)) {
-            (None, _) if command.is(Action::Evidence) => Offer::No("Nothing is selected."),
+            (None, _) if command.is(Action::Evidence) || command.is(Action::Guard) => Offer::No("Nothing is selected."),
+            (Some(subject), _) if command.is(Action::Guard) && subject.is_leftover() => {
+                Offer::No("This rule is retired.")
+            }
+            _ if command.is(Action::Loosen) => match self.loosest(ui) {
+                Some((guard, _)) if guard.noisy => Offer::Urged("loosen"),
+                found => Offer::unless(found.is_none(), "It has no guard that stops an agent."),
+            },
             _ if command.is(Action::KeepAll) && drafted(ui).is_empty() => Offer::No("No drafted rule is waiting."),
             (_, Offer::Yes) if command.is(Agents::Draft) && drafting_offer(ui).is_some() => {
                 Offer::Urged("ask my agent")
@@ -156,6 +210,19 @@ impl Screen for Rules {
         match command.of() {
             Some(Action::Evidence) => self.decisions.open_selected(ui),
             Some(Action::KeepAll) => corrections::promote(&drafted(ui), ui),
+            Some(Action::Guard) => {
+                if let Some(subject) = self.decisions.list.selected() {
+                    ui.open(GuardForm::new(subject.id(), subject.text(), subject.drafted_guard(), ui));
+                }
+            }
+            Some(Action::Loosen) => {
+                if let Some((guard, spec)) = self.loosest(ui) {
+                    let says = format!("The guard now {}", spec.sentence().replace('`', ""));
+                    let request =
+                        guards::Request::Add { rule: guard.rule.to_string(), spec: spec.into(), replaces: None };
+                    ui.write(Write::saying(Request::Guards(request), says));
+                }
+            }
             Some(Action::ShowAll) => {
                 self.shows_all ^= true;
                 ui.tell(
@@ -187,8 +254,10 @@ impl Screen for Rules {
             }
         }
         self.has_all |= ui.loading == Loading::Done && !ui.is_reviewing;
-        if let Some(subject) = self.decisions.list.selected() {
+        if let Some(subject) = self.decisions.list.selected().cloned() {
             let (title, mut doc) = subject.describe(ui);
+            let quotes = doc.paras.iter().position(|para| para.shape == Shape::Subheading).unwrap_or(doc.paras.len());
+            doc.paras.splice(quotes..quotes, self.describe_guards(&subject, ui).paras);
             if let Some(note) = &ui.review.note {
                 doc.remark(note).gap_above = true;
             }

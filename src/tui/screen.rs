@@ -23,6 +23,7 @@ use crate::ops::drafts;
 use crate::ops::library::Loaded;
 use crate::ops::request::Request;
 use crate::ops::rules::Review;
+use crate::ops::rules::guards::GuardStatus;
 use crate::plans::plan::Plan;
 use crate::report::snapshot::Snapshot;
 use crate::suggest::Candidate;
@@ -191,6 +192,7 @@ pub struct Ui {
     pub review: Arc<Review>,
     pub is_reviewing: bool,
     pub hooks: Vec<HookStatus>,
+    pub guards: Vec<GuardStatus>,
     pub drafting: Option<Arc<DraftingRun>>,
     pub drafting_failure: Option<Problem>,
     pub drafts: Drafts,
@@ -217,6 +219,7 @@ impl Ui {
             review: Arc::default(),
             is_reviewing: true,
             hooks: Vec::new(),
+            guards: Vec::new(),
             drafting: None,
             drafting_failure: None,
             drafts: Drafts::default(),

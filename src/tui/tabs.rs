@@ -3,7 +3,8 @@
 use super::keys::Group;
 use super::screen::{Setup, Tab};
 use super::{
-    conversations, corrections, dialogs, learning_form, learnings, reader, recover, rules, triage, wording_form,
+    conversations, corrections, dialogs, guard_form, learning_form, learnings, reader, recover, rules, triage,
+    wording_form,
 };
 
 /// In the order of `Tab`.
@@ -27,6 +28,7 @@ pub const KEYS: &[&[Group]] = &[
     triage::KEYS,
     learnings::KEYS,
     wording_form::KEYS,
+    guard_form::KEYS,
     learning_form::KEYS,
     dialogs::KEYS,
 ];

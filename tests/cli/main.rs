@@ -7,6 +7,8 @@ mod contract;
 mod corrections;
 mod doctor;
 #[cfg(unix)]
+mod guards;
+#[cfg(unix)]
 mod guide;
 mod hook_install;
 mod hook_run;

@@ -97,6 +97,11 @@ fn state_of_version_3_opens() {
         (column(&lint["said"], "text"), &lint["again"]),
         (vec!["you didn't lint".into(), "run the linter".into()], &json!(1))
     );
+    let guard = &sandbox.json("guard")[0];
+    assert_eq!(
+        [&guard["id"], &guard["run"][0], &guard["after_editing"][0], &guard["unless_ran"][0], &guard["strength"]],
+        ["5d2c7e10", "git commit", "src/**", "make lint", "block"]
+    );
     assert_eq!(column(&sandbox.json("suggest"), "text"), ["Check the build before you push."]);
     let prompt = sandbox.ok("suggest --agent claude --dry-run");
     assert!(!prompt.contains("No, stop that"), "it was sent before: {prompt}");

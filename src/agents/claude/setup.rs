@@ -66,6 +66,10 @@ pub fn project_settings(site: &Site) -> Vec<PathBuf> {
 }
 
 impl Hook for Claude {
+    fn project_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_PROJECT_DIR")
+    }
+
     fn file(&self, workspace: &Workspace, scope: HookScope) -> PathBuf {
         match scope {
             HookScope::User => self.home(&workspace.homes).join("settings.json"),

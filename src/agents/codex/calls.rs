@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::filed;
 use super::records::Payload;
 use crate::agents::reading::{Call, Key, Recent, Recorder, TodoItem, TodoStep, command};
-use crate::files::json::Json;
+use crate::files::json::{Json, quote};
 use crate::model::turn::{CallStatus, ToolAction};
 use crate::text;
 
@@ -126,7 +126,11 @@ impl Calls {
                     let tool = text::join([item.server.text(), item.tool.text()], ".").into();
                     out.call(Call { tool, ..Call::with_arguments(id, item.tool, ToolAction::Other, item.arguments) });
                 }
-                _ => out.call(Call::new(id, "apply_patch", ToolAction::Edit, changed_files(item.changes))),
+                _ => {
+                    let patch = if out.keeps_deeds { quote(&as_patch(item.changes)) } else { String::new() };
+                    let call = Call::new(id, "apply_patch", ToolAction::Edit, changed_files(item.changes));
+                    out.call(Call { arguments: Json(&patch), ..call });
+                }
             }
         }
         let status = match item.status.name() {
@@ -154,6 +158,16 @@ fn changed_files(changes: Json) -> String {
         moved => moved.into_owned(),
     };
     text::join(changes.members().into_iter().map(file), "\n")
+}
+
+/// The patch that made these changes, as far as its files and its added and removed lines go.
+fn as_patch(changes: Json) -> String {
+    let file = |(path, change): (Cow<str>, Json)| {
+        let mark = if change.get("type").name() == "delete" { "-" } else { "+" };
+        let content: String = change.get("content").text().lines().flat_map(|line| [mark, line, "\n"]).collect();
+        format!("*** Update File: {path}\n{content}{}\n", change.get("unified_diff").text())
+    };
+    changes.members().into_iter().map(file).collect()
 }
 
 /// Early versions wrap an output in JSON, with its exit code.

@@ -146,6 +146,10 @@ impl Setup for OpenCode {
 }
 
 impl Hook for OpenCode {
+    fn limit_on_stops(&self) -> Option<&'static str> {
+        Some("It can hold a stop only in its terminal app; `opencode run` exits first.")
+    }
+
     fn file(&self, workspace: &Workspace, scope: HookScope) -> PathBuf {
         script_file(&config_folder(&workspace.homes).join("plugins"), workspace, scope)
     }

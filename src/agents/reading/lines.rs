@@ -100,8 +100,9 @@ pub fn read_whole(
         restart(reading, found);
     }
     let mut out = Recorder::new(Memory::named(name), found);
+    out.keeps_deeds = reading.wants_deeds;
     tell(&mut out, reading)?;
-    Ok(ReadSoFar { about: out.memory.about(), cursor: Cursor(String::new()), unfinished_line: None })
+    Ok(ReadSoFar { about: out.memory.about(), cursor: Cursor(String::new()), unfinished_line: None, deeds: out.deeds })
 }
 
 /// Takes back all that was found, and all that was warned of.
@@ -140,12 +141,18 @@ impl<'a, F: Format> Pass<'a, F> {
             source.bookmark(position)?.filter(|_| self.is_usable).map(|bookmark| Saved { bookmark, memory, format });
         // An empty cursor is read from the start again.
         let cursor = Cursor(saved.and_then(|saved| serde_json::to_string(&saved).ok()).unwrap_or_default());
-        Ok(ReadSoFar { about, cursor, unfinished_line: position.pending.then_some(position.line) })
+        Ok(ReadSoFar {
+            about,
+            cursor,
+            unfinished_line: position.pending.then_some(position.line),
+            deeds: self.out.deeds,
+        })
     }
 }
 
 impl<F: Format> Fold for Pass<'_, F> {
     fn span(&mut self, span: &mut Span, reading: &mut Reading) {
+        self.out.keeps_deeds = reading.wants_deeds;
         each_record(span, reading, |source, line, reading| {
             let record: F::Record<'_> = serde_json::from_str(source)?;
             (self.out.line, self.out.time) = (line, reading.time(F::time(&record), line));

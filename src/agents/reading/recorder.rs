@@ -13,7 +13,7 @@ use super::recent::{Key, Recent};
 use super::todos::Todos;
 use super::tool::{Call, heading};
 use crate::agents::prompt;
-use crate::agents::transcript::{About, Found};
+use crate::agents::transcript::{About, Deed, Found};
 use crate::model::correction::CorrectionId;
 use crate::model::message::Arrival;
 use crate::model::turn::{CallStatus, Outcome, ToolAction, ToolCall, Turn, TurnKind};
@@ -102,12 +102,15 @@ pub struct Recorder<'a> {
     pub time: Option<Timestamp>,
     /// The record being read is a subagent's, in its parent's transcript.
     pub by_subagent: bool,
+    /// Whole commands and edits are kept in `deeds`, which only a guard's replay needs.
+    pub keeps_deeds: bool,
+    pub deeds: Vec<Deed>,
     found: &'a mut dyn FnMut(Found),
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(memory: Memory, found: &'a mut dyn FnMut(Found)) -> Self {
-        Self { memory, line: 0, time: None, by_subagent: false, found }
+        Self { memory, line: 0, time: None, keeps_deeds: false, deeds: Vec::new(), by_subagent: false, found }
     }
 
     /// The number that the next turn will have.
@@ -234,6 +237,10 @@ impl<'a> Recorder<'a> {
 
     pub fn call(&mut self, call: Call) {
         let folder = self.memory.about.last_folder.as_deref();
+        if let Some(action) = self.keeps_deeds.then(|| call.whole()).flatten() {
+            let (folder, branch) = (folder.map(Path::to_owned), self.memory.about.branch.clone());
+            self.deeds.push(Deed { turn: self.memory.turns, action, folder, branch });
+        }
         let (text, git) = match call.action {
             ToolAction::Run => {
                 let checkout =

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::agents::event::{Action, FileEdit};
 use crate::files::json::Json;
 use crate::model::turn::ToolAction;
 use crate::text;
@@ -39,6 +40,8 @@ pub struct Call<'a> {
     pub subject: Cow<'a, str>,
     /// Where a command runs, if the call says.
     pub folder: Option<Cow<'a, str>>,
+    /// They hold the text of an edit.
+    pub arguments: Json<'a>,
 }
 
 impl<'a> Call<'a> {
@@ -50,7 +53,14 @@ impl<'a> Call<'a> {
     pub const USERS_OWN: &'static str = "user_shell";
 
     pub fn new(id: Json<'a>, tool: &'a str, action: ToolAction, subject: impl Into<Cow<'a, str>>) -> Self {
-        Self { id: id.text(), tool: tool.into(), action, subject: subject.into(), folder: None }
+        Self {
+            id: id.text(),
+            tool: tool.into(),
+            action,
+            subject: subject.into(),
+            folder: None,
+            arguments: Json::default(),
+        }
     }
 
     /// A command that the user ran with `!`. Its result goes by [`Self::USERS_OWN`].
@@ -84,7 +94,26 @@ impl<'a> Call<'a> {
                 first(&SUBJECT_KEYS).filter(|value| !value.is_object()).or_else(first_text).unwrap_or_default().text()
             }
         };
-        Self { id: id.text(), tool: tool.text(), action, subject, folder: first(&Self::FOLDER_KEYS).map(Json::text) }
+        Self {
+            id: id.text(),
+            tool: tool.text(),
+            action,
+            subject,
+            folder: first(&Self::FOLDER_KEYS).map(Json::text),
+            arguments,
+        }
+    }
+
+    /// What a hook would have been told of it. No hook hears of the user's own commands.
+    pub fn whole(&self) -> Option<Action> {
+        let named = |path: &str| FileEdit { path: path.into(), ..FileEdit::default() };
+        match self.action {
+            _ if self.tool == Self::USERS_OWN => None,
+            ToolAction::Run => Some(Action::Run { line: self.subject.to_string(), folder: None }),
+            ToolAction::Edit => Action::of(self.action, self.arguments)
+                .or_else(|| Some(Action::Edit(self.subject.lines().map(named).collect()))),
+            ToolAction::Ask | ToolAction::Plan | ToolAction::Other => None,
+        }
     }
 }
 

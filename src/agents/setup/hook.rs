@@ -69,6 +69,16 @@ pub trait Hook {
         None
     }
 
+    /// The variable in which it names the project, where its events name a folder that follows a `cd`.
+    fn project_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// A sentence, if it cannot always be kept from stopping.
+    fn limit_on_stops(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether only this agent sends such an event.
     fn recognises(&self, _input: &Object, _homes: &Homes) -> bool {
         false

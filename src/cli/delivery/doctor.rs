@@ -11,6 +11,7 @@ use crate::ops::delivery::doctor::{AgentSetup, Diagnosis, PromotedRule, diagnose
 use crate::ops::delivery::hooks::HookState;
 use crate::ops::delivery::retention::Expiry;
 use crate::ops::output::WarningOutput;
+use crate::ops::rules::guards::reach::GuardDiagnosis;
 use crate::text::problem::Result;
 use crate::text::{self, count};
 
@@ -42,11 +43,12 @@ fn describe(found: &Diagnosis, root: &Path) -> String {
         format!("{:<9}{:>13}  {}", place.source.name(), count(place.sessions, "session"), label(&place.path))
     });
     let listed = |all: &[WarningOutput]| all.iter().map(|each| output::warning_line(&each.warning, root)).collect();
-    let sections: [(&str, Vec<String>); 6] = [
+    let sections: [(&str, Vec<String>); 7] = [
         ("Workspace", about.into_iter().chain(former).collect()),
         ("Where it looked", searched.collect()),
         ("Agents", agents(&found.agents, &found.expiring, root)),
         ("Promoted rules", found.promoted.iter().flat_map(promoted).chain(found.cautions.iter().cloned()).collect()),
+        ("Guards", guards(&found.guards)),
         ("Skipped or salvaged", listed(&found.warnings)),
         ("Remarks", listed(&found.remarks)),
     ];
@@ -75,6 +77,16 @@ fn agents(all: &[AgentSetup], expiring: &[Expiry], root: &Path) -> Vec<String> {
         lines.push(format!("Not on this machine: {}.", text::join(absent.iter().map(|agent| agent.title), ", ")));
     }
     lines
+}
+
+fn guards(found: &GuardDiagnosis) -> Vec<String> {
+    let agents = found.agents.iter().flat_map(|agent| {
+        [agent.summary.clone()].into_iter().chain(agent.remedy.iter().map(|remedy| format!("  → {remedy}")))
+    });
+    let let_through = found.let_through.iter().map(|call| {
+        format!("{:.0}: a call went through unjudged, since {}", call.time.0.unwrap_or_default(), call.why)
+    });
+    agents.chain(let_through).collect()
 }
 
 fn promoted(rule: &PromotedRule) -> Vec<String> {

@@ -15,6 +15,7 @@ use crate::files::homes::Homes;
 use crate::ops::context::Lifetime;
 use crate::ops::delivery::Caller;
 use crate::ops::recover::hook::{self, Deadlines};
+use crate::ops::rules::guards;
 use crate::text::problem::Result;
 
 /// Whatever goes wrong, the agent's work does not: trouble goes to stderr, and the exit code is 0.
@@ -29,17 +30,23 @@ fn answer(mut global: Global, agent: Option<&'static dyn Agent>, kind: Option<Ev
     let deadlines = Deadlines::new(began, &homes);
     // An entry that names its event is sure to be sent one.
     let input = read_input(kind.is_none().then(|| deadlines.for_input()));
+    if input.is_empty() && matches!(kind, Some(EventKind::Call | EventKind::Stop)) {
+        guards::hook::note_bad_input(&homes);
+        return Ok(());
+    }
     let mut caller = Caller::read(input, agent, kind, &homes);
-    global.directory = global.directory.or(caller.event.folder.clone());
+    let named = global.directory.take();
+    global.directory = named.clone().or(caller.event.folder.clone());
     if caller.runs_another_agents_entry && caller.is_answered_elsewhere(&global.open(Lifetime::Command)?) {
         return Ok(());
     }
+    let guarded = guards::hook::verdict(&caller, named.as_deref(), &homes);
     let verdict = match caller.due(&homes)? {
         Some(start) => {
             caller.event.moment = start;
             handover(global, &caller, deadlines)?
         }
-        None => Verdict::Pass,
+        None => guarded,
     };
     match verdict {
         // On a terminal it is a person who wants to see what an agent would get.

@@ -10,6 +10,7 @@ use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
 use crate::model::correction::Scope;
 use crate::ops::library::{self, Coverage};
+use crate::ops::rules::guards;
 use crate::ops::rules::listing::{CorrectionOutput, Listing};
 use crate::ops::rules::{self, Promotion, Request};
 use crate::rules::Verb;
@@ -70,6 +71,9 @@ pub enum Command {
         /// Also write them into the instruction files
         #[arg(long)]
         promote: bool,
+        /// Also keep the guards that your agent drafted with them
+        #[arg(long)]
+        guard: bool,
     },
     /// Make a rule hold in this project alone, or in all of yours; promoted lines move with it
     #[command(after_help = example!("corrections scope 3f9a user"))]
@@ -159,8 +163,12 @@ pub fn run(printer: &Printer, command: Command) -> Result<ExitCode> {
         Command::Add { text, scope, promote } => Request::Create { text, scope, promotion: promotion(promote) },
         Command::Scope { id, scope } => Request::Decide { ids: vec![id], verb: Verb::Scope(scope) },
         Command::Reword { id, text } => Request::Decide { ids: vec![id], verb: Verb::Reword(text) },
-        Command::Confirm { ids: Ids { ids }, words, scope, promote } => {
-            Request::Accept { ids, words, scope, promotion: promotion(promote) }
+        Command::Confirm { ids: Ids { ids }, words, scope, promote, guard } => {
+            let accept = Request::Accept { ids: ids.clone(), words, scope, promotion: promotion(promote) };
+            if guard {
+                return printer.done(&guards::accept_with_guards(context, snapshot, &ids, &accept)?);
+            }
+            accept
         }
         Command::Dismiss(ids) => decide(ids, Verb::Dismiss),
         Command::Retire(ids) => decide(ids, Verb::Retire),

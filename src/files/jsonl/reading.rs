@@ -31,6 +31,8 @@ pub struct Reading {
     pub unknown: usize,
     /// A file that has grown is compared only at the ends of what was read before, and not all through.
     pub trusts_growth: bool,
+    /// A transcript's reader is to give each command and edit whole, besides its turn.
+    pub wants_deeds: bool,
 }
 
 impl Reading {
@@ -42,6 +44,7 @@ impl Reading {
             warnings: Vec::new(),
             unknown: 0,
             trusts_growth: false,
+            wants_deeds: false,
         }
     }
 

@@ -17,6 +17,7 @@ use crate::model::source::Source;
 use crate::ops::context::Context;
 use crate::ops::library;
 use crate::ops::output::{Reply, WarningOutput, path};
+use crate::ops::rules::guards::reach::{self, GuardDiagnosis};
 use crate::report::snapshot::Snapshot;
 use crate::rules::Rule;
 use crate::text::count;
@@ -43,6 +44,7 @@ pub struct Diagnosis {
     pub promoted: Vec<PromotedRule>,
     /// What agents miss of their instruction files, and promoted lines that will not last.
     pub cautions: Vec<String>,
+    pub guards: GuardDiagnosis,
     pub warnings: Vec<WarningOutput>,
     /// Not damage: unknown kinds of record, and records still being written.
     pub remarks: Vec<WarningOutput>,
@@ -152,6 +154,7 @@ pub fn diagnose(context: &Context, adopt: Option<&Path>) -> Result<Reply<Diagnos
         expiring: retention::expiring(context),
         promoted: promoted.map(|rule| promoted_rule(snapshot, rule)).collect(),
         cautions: snapshot.rule_files.cautions(),
+        guards: reach::diagnose(&site),
         warnings: log.warnings.iter().map(Into::into).collect(),
         remarks: log.remarks.iter().map(Into::into).collect(),
     };

@@ -71,7 +71,7 @@ pub(super) fn files(site: &Site, agent: &dyn Agent) -> Vec<(PathBuf, HookScope)>
 }
 
 /// For every kind of event.
-pub(super) fn entries(site: &Site, agent: &dyn Agent) -> Vec<HookEntry> {
+pub fn entries(site: &Site, agent: &dyn Agent) -> Vec<HookEntry> {
     let format = agent.hook().format();
     let of_file = |(path, scope): (PathBuf, _)| {
         let file = HookFile { path: &path, scope, format };

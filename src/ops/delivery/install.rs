@@ -11,6 +11,7 @@ use crate::agents::{self, Agent};
 use crate::files::{encoding, save, whole};
 use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
+use crate::ops::rules::guards::reach;
 use crate::rules::instructions::change::Change as FileChange;
 use crate::text::problem::{Problem, Result};
 
@@ -45,6 +46,7 @@ pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: Hook
     work.notes.extend(refusals.iter().map(|(agent, problem)| format!("{}: {problem}", agent.title())));
     let mut done = Done { is_partial: !refusals.is_empty(), ..work.save()? };
     let site = Site::here(&context.workspace, &context.files);
+    done.notes.extend(chosen.iter().filter_map(|agent| reach::shortfall(&site, *agent)));
     for status in chosen.into_iter().map(|agent| hooks::status(&site, agent)) {
         if status.state != HookState::Missing && !status.remedies.is_empty() {
             done.notes.push(format!("{}: {} {}", status.title, status.summary, status.remedies.join(" ")));
@@ -152,7 +154,11 @@ impl<'a> Work<'a> {
                 .push(format!("{}: the hook is already installed in {place}; a second would run too.", agent.title()));
             return Ok(());
         }
-        let new = file.with_hook(old.as_deref(), &hooks::rule_events(agent), &workspace.root)?;
+        let mut events = hooks::rule_events(agent);
+        events.extend(
+            reach::needed_events(workspace).into_iter().filter(|kind| !events.contains(kind)).collect::<Vec<_>>(),
+        );
+        let new = file.with_hook(old.as_deref(), &events, &workspace.root)?;
         let is_in_project = self.scope == HookScope::Project && format.script.is_none();
         let adds_path = is_in_project && old.as_ref() != Some(&new);
         let exclusion = match exclude::excluding(self.context, &path) {

@@ -14,6 +14,7 @@ use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
 use crate::ops::library::{self, Coverage};
 use crate::report::snapshot::Snapshot;
+use crate::rules::guard::{Guard, Spec};
 use crate::rules::instructions::change::Change::Lines;
 use crate::rules::instructions::{FileEdits, PromotedRule};
 use crate::rules::rule::MOST_BYTES;
@@ -61,6 +62,12 @@ pub enum Request {
     Reject {
         rule: String,
         message: String,
+    },
+    /// Ends one guard of a rule, adds one, or both. A message or a suggestion becomes a rule by it.
+    Guard {
+        rule: String,
+        remove: Option<String>,
+        add: Option<Box<Spec>>,
     },
 }
 
@@ -164,12 +171,23 @@ impl Plan {
                 let message = message.parse().map_err(|_| unknown_message(message))?;
                 (vec![Target::Rule(lookup::standing(snapshot, rule)?)], vec![Verb::Reject(message)])
             }
+            Request::Guard { rule, remove, add } => {
+                let target = lookup::guardable(snapshot, rule, offered)?;
+                let guard = add.as_ref().map(|spec| Verb::Guard(Guard::new(target.id(), Spec::clone(spec)).into()));
+                (vec![target], remove.clone().map(Verb::Unguard).into_iter().chain(guard).collect())
+            }
         };
         targets.retain(|target| verbs != [Verb::Unpin] || matches!(target, Target::Rule(_)));
         let mut decisions: Vec<Decision> =
             targets.iter().map(|target| Decision::of(target, &verbs, now)).collect::<Result<_>>()?;
         if matches!(request, Request::Create { .. }) {
             decisions[0].before.take_if(|before| snapshot.rules.get(before.id).is_none());
+        }
+        // Words that become a rule may be those of a hand-written line, whose guards are stored under the same id.
+        for Decision { after, .. } in decisions.iter_mut().filter(|decision| decision.before.is_none()) {
+            let earlier =
+                snapshot.rules.guarded().filter(|(rule, guard)| rule.id == after.id && !after.guards.contains(guard));
+            after.guards.extend(earlier.map(|(_, guard)| guard.clone()).collect::<Vec<_>>());
         }
         Ok(Self { decisions, verbs })
     }
@@ -331,6 +349,12 @@ pub fn write(context: &Context, seen: &Snapshot, request: &Request) -> Result<Do
             done.id = Some(plan.decisions[0].after.id.to_string());
             let is_promoted = plan.writes_line(&plan.decisions[0]);
             done.message = if is_promoted { "Added and promoted the rule" } else { "Added the rule" }.to_owned();
+        }
+        Request::Guard { add: Some(_), .. } => {
+            done.id = plan
+                .verbs
+                .iter()
+                .find_map(|verb| if let Verb::Guard(guard) = verb { Some(guard.id.clone()) } else { None });
         }
         Request::Promote { .. } => {
             done.message = diff(&edits, snapshot);

@@ -12,6 +12,8 @@ use crate::model::message::Message;
 use crate::ops::context::Context;
 use crate::report::snapshot::Snapshot;
 use crate::rules::Rule;
+use crate::rules::guard::Spec;
+use crate::suggest::drafting::{Drafted, DraftedRule};
 use crate::suggest::{Candidate, Suggestion};
 use crate::text::problem::{Problem, ProblemKind, Result};
 
@@ -90,6 +92,29 @@ pub fn standing(snapshot: &Snapshot, wanted: &str) -> Result<Arc<Rule>> {
         Some(rule) => Ok(rule.clone()),
         None => hand_written(snapshot, wanted)?.ok_or_else(|| unknown_rule(wanted)),
     }
+}
+
+/// A rule that stands, a hand-written one that has gone and left a guard, a message or a suggestion.
+pub fn guardable(snapshot: &Snapshot, wanted: &str, offered: &Offered) -> Result<Target> {
+    let left = || only(wanted, snapshot.rules.guarded(), |(rule, _)| rule.id).ok().flatten();
+    if let Some(rule) = standing(snapshot, wanted).ok().or_else(|| Some(Arc::new(left()?.0.clone()))) {
+        return Ok(Target::Rule(rule));
+    }
+    match target(snapshot, wanted, offered)? {
+        Target::Rule(rule) if !rule.stands() => {
+            Err(Problem::new(format!("{} is {}", rule.id, rule.status().name()), "Confirm it first."))
+        }
+        target => Ok(target),
+    }
+}
+
+/// The guard that the user's agent drafted with a rule, and that rule's id.
+pub fn drafted_guard(context: &Context, wanted: &str) -> Result<(RuleId, Spec)> {
+    let drafts = Drafted::file(&context.state()).read()?.drafted;
+    let found = only(wanted, drafts.iter().map(DraftedRule::suggestion), |suggestion| suggestion.id.into())?;
+    found.and_then(|suggestion| Some((suggestion.id.into(), suggestion.guard?))).ok_or_else(|| {
+        Problem::new(format!("no guard was drafted for {wanted}"), "Nothing was saved. `dwp-tui guard add` makes one.")
+    })
 }
 
 fn hand_written(snapshot: &Snapshot, wanted: &str) -> Result<Option<Arc<Rule>>> {

@@ -4,6 +4,7 @@ mod adopt;
 mod ask;
 mod decide;
 pub mod drafting;
+pub mod guards;
 mod line_dates;
 pub mod listing;
 mod lookup;
@@ -13,6 +14,7 @@ mod watched;
 pub use self::adopt::adopt;
 pub use self::decide::{Promotion, Request, preview, promote_words, rehearse_promotion, write};
 pub use self::listing::{BEST, CorrectionOutput};
+pub use self::lookup::drafted_guard;
 pub use self::review::{Review, Reviewer};
 pub use self::watched::Watched;
 
@@ -22,5 +24,6 @@ pub(super) fn define(definitions: &mut super::output::Definitions) {
     definitions.add::<listing::InContext>("context", "corrections show");
     definitions.add::<Vec<listing::RuleOutput>>("rules", "rules");
     definitions.add::<Vec<crate::suggest::Suggestion>>("suggestions", "suggest");
+    guards::define(definitions);
     definitions.add::<drafting::Drafting>("drafting", "suggest --agent A --dry-run");
 }

@@ -10,6 +10,7 @@ use crate::model::flag::Confidence;
 use crate::model::id::RuleId;
 use crate::ops::delivery::hooks::HookState;
 use crate::ops::rules::Watched;
+use crate::rules::guard::Spec;
 use crate::rules::rule::THE_REPOSITORYS;
 use crate::rules::{Origin, Quote, Rule, Status};
 use crate::suggest::{Correction, Kind, Suggestion};
@@ -85,6 +86,10 @@ impl Subject {
 
     pub fn scope(&self) -> Scope {
         self.rule().map(|rule| rule.scope).unwrap_or_default()
+    }
+
+    pub fn drafted_guard(&self) -> Option<&Spec> {
+        if let Self::Suggestion(suggestion) = self { suggestion.guard.as_ref() } else { None }
     }
 
     pub fn has_claim(&self) -> bool {
@@ -236,7 +241,15 @@ fn rule_row(watched: &Watched, ui: &Ui) -> Facts {
         () => ("✓", tone),
     };
     let [scope, file] = scope_and_file(rule.scope, watched.place(), tone);
-    (mark, vec![count_of(watched), scope, if is_lost { ("no agent loads it".to_owned(), Tone::Dim) } else { file }])
+    let guard = match ui.guards.iter().filter(|guard| guard.rule == rule.id).map(|guard| guard.noisy).max() {
+        Some(true) => ("noisy guard".to_owned(), Tone::Caution),
+        Some(false) => ("guarded".to_owned(), Tone::Accent),
+        None => Default::default(),
+    };
+    (
+        mark,
+        vec![count_of(watched), guard, scope, if is_lost { ("no agent loads it".to_owned(), Tone::Dim) } else { file }],
+    )
 }
 
 fn quote_all(doc: &mut Doc, quotes: &[Quote], ui: &Ui) {

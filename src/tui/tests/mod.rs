@@ -2,6 +2,7 @@
 
 mod conversations;
 mod curating;
+mod guarding;
 mod harness;
 mod keys;
 mod pictures;

@@ -109,6 +109,7 @@ fn the_pictures_match_the_app() {
     let pictures = [
         ("recover", Script::demo(110, 36).buffer()),
         ("rules", Script::demo(110, 32).keys("tab tab tab").buffer()),
+        ("guard", Script::demo(110, 24).keys("tab tab tab /").write("passenger").keys("enter !").buffer()),
         ("curate", form.buffer()),
         ("digest", Script::demo(110, 28).keys("tab tab d").buffer()),
     ];

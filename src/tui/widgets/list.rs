@@ -100,6 +100,8 @@ impl Cursor {
 #[derive(Debug)]
 pub struct List<T> {
     pub cursor: Cursor,
+    /// Something else takes the keys, so the selection has no bar.
+    pub is_unfocused: bool,
     items: Vec<T>,
     /// The first row in view. Subheadings count as rows.
     offset: usize,
@@ -111,7 +113,14 @@ pub struct List<T> {
 
 impl<T> Default for List<T> {
     fn default() -> Self {
-        Self { cursor: Cursor::default(), items: Vec::new(), offset: 0, anchor: None, filled_from: None }
+        Self {
+            cursor: Cursor::default(),
+            is_unfocused: false,
+            items: Vec::new(),
+            offset: 0,
+            anchor: None,
+            filled_from: None,
+        }
     }
 }
 
@@ -268,7 +277,7 @@ impl<T: Item> List<T> {
     }
 
     fn line(&self, index: usize, row: Row, width: usize) -> Line<'static> {
-        let is_selected = index == self.cursor.selected;
+        let is_selected = index == self.cursor.selected && !self.is_unfocused;
         let (mark, tone) = if self.is_marked(&self.items[index]) { ("●", Tone::Accent) } else { row.mark };
         let mut line = Line::from(vec![(if is_selected { "▸" } else { " " }).into(), span(format!("{mark:1} "), tone)]);
         line.extend(row.lead);

@@ -215,7 +215,11 @@ fn add_turn(doc: &mut Doc, turn: &TurnOutput, last_speaker: &mut Option<(&str, b
     match &turn.tool {
         Some(tool) => {
             let call = doc.bullet(text::join([tool, &text::shorten(&text::collapse(&turn.text), CALL_WIDTH)], ": "));
-            call.meta(if turn.failed { "failed" } else { "" });
+            call.meta(match (turn.refused, turn.failed) {
+                (true, _) => "refused",
+                (_, true) => "failed",
+                _ => "",
+            });
             if let Some(error) = &turn.error {
                 doc.bullet(text::collapse(error)).depth(1);
             }

@@ -169,8 +169,10 @@ pub struct TurnOutput {
     pub label: &'static str,
     /// The name of the tool that was called; null for other turns.
     pub tool: Option<String>,
-    /// The call failed, or the user refused it.
+    /// The call failed, or was refused.
     pub failed: bool,
+    /// The user or a hook refused the call, so it never ran.
+    pub refused: bool,
     /// The first lines of a failed call's error.
     pub error: Option<String>,
     /// The conversation was rewound to before it.
@@ -191,6 +193,7 @@ impl TurnOutput {
             label: turn.label("You"),
             tool: call.map(|call| call.tool.clone()),
             failed: call.is_some_and(|call| matches!(call.outcome.status, CallStatus::Failed | CallStatus::Refused)),
+            refused: call.is_some_and(|call| call.outcome.status == CallStatus::Refused),
             error: call.and_then(|call| call.outcome.error.clone()),
             abandoned: turn.abandoned,
             subagent: turn.by_subagent,

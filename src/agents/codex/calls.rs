@@ -1,8 +1,9 @@
 //! Codex's tool calls. Up to three records tell of one: the model's call, an event when it ends, and its output.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::filed;
 use super::records::Payload;
@@ -13,6 +14,7 @@ use crate::text;
 
 /// An output says how its call ended within this many bytes, unless it repeats a long command first.
 const HEADER_BYTES: usize = 512;
+const COMMAND_BYTES: usize = 1000;
 const DENIED: &str = "blocked by PreToolUse hook";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -30,6 +32,13 @@ pub struct Calls {
     known: Recent<Expected, 32>,
     /// The calls that left a command running, by the number that Codex gave it.
     running: Recent<Key, 16>,
+    /// The commands that the latest script names and has not run yet. A denial may not say which one it stopped.
+    #[serde(serialize_with = "masked")]
+    scripted: VecDeque<String>,
+}
+
+fn masked<S: Serializer>(commands: &VecDeque<String>, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(commands.iter().map(|command| text::safe_start(command, COMMAND_BYTES)))
 }
 
 impl Calls {
@@ -55,7 +64,10 @@ impl Calls {
     fn call(&mut self, item: &Payload, arguments: Json, out: &mut Recorder) {
         let (id, line) = (Key::of(&*item.call_id.text()), out.line);
         let action = match item.name.name() {
-            "exec" => return self.known.insert(id, Expected::ScriptOutput),
+            "exec" => {
+                self.scripted = commands_in(&arguments.text());
+                return self.known.insert(id, Expected::ScriptOutput);
+            }
             "write_stdin" => {
                 let running = self.running.get(Key::of(&*arguments.get("session_id").text()));
                 return self.known.insert(id, running.map_or(Expected::Output, |call| Expected::MoreOf(*call)));
@@ -91,9 +103,10 @@ impl Calls {
                 }
                 // Nor has a call that a hook denied, which ends the script.
                 if item.output.0.contains("Script failed") && item.output.0.contains(DENIED) {
-                    out.call(denied_call(item.call_id, &item.output.content()));
+                    out.call(denied_call(item.call_id, &item.output.content(), self.scripted.pop_front()));
                     out.result_of(own, CallStatus::Refused, Cow::default);
                 }
+                self.scripted.clear();
                 return Vec::new();
             }
             Some(Expected::MoreOf(call)) => call,
@@ -118,6 +131,7 @@ impl Calls {
         if self.known.get(Key::of(&*id.text())).is_none() {
             match item.kind.name() {
                 "CommandExecution" | "exec_command_end" => {
+                    self.scripted.pop_front();
                     let tool = if item.source.name() == "user_shell" { "user_shell" } else { "exec_command" };
                     let folder = Some(item.cwd.string().trim_start_matches("file://").replace("%20", " ").into());
                     out.call(Call { folder, ..Call::new(id, tool, ToolAction::Run, command(item.command)) });
@@ -143,12 +157,21 @@ impl Calls {
     }
 }
 
-/// The call that a denial quotes after its reason.
-fn denied_call<'a>(id: Json<'a>, output: &str) -> Call<'a> {
+/// The commands that a script spells out, in order.
+fn commands_in(script: &str) -> VecDeque<String> {
+    let command = |call: &str| {
+        let value = call.split_once("cmd")?.1.trim_start_matches('"').trim_start().strip_prefix(':')?;
+        serde_json::Deserializer::from_str(value).into_iter::<String>().next()?.ok()
+    };
+    script.split("tools.exec_command(").skip(1).map(|call| command(call).unwrap_or_default()).collect()
+}
+
+/// The call that a denial quotes after its reason, or else the script's `next` command.
+fn denied_call<'a>(id: Json<'a>, output: &str, next: Option<String>) -> Call<'a> {
     let quoted = output.split_once(DENIED).and_then(|(_, rest)| rest.split_once("Command: "));
-    match quoted.map_or("", |(_, command)| command.trim()) {
+    match quoted.map(|(_, command)| command.trim().to_owned()).or(next).unwrap_or_default() {
         patch if patch.starts_with("*** Begin Patch") => Call::new(id, "apply_patch", ToolAction::Edit, ""),
-        command => Call::new(id, "exec_command", ToolAction::Run, command.to_owned()),
+        command => Call::new(id, "exec_command", ToolAction::Run, command),
     }
 }
 

@@ -146,6 +146,18 @@ fn a_patch_that_fails_inside_a_script_is_a_failed_edit() {
     assert_eq!(story.told(), ["Edit Failed"]);
 }
 
+#[test]
+fn a_denied_call_in_a_script_is_the_first_that_did_not_run() {
+    let item = |payload| json!({ "type": "response_item", "payload": with(payload, json!({ "call_id": "c" })) });
+    let script = r#"await tools.exec_command({cmd: "make"}); await tools.exec_command({"cmd": "git tag v2"})"#;
+    let story = read([
+        item(json!({ "type": "custom_tool_call", "name": "exec", "input": script })),
+        event("exec_command_end", json!({ "call_id": "a", "command": ["make"], "exit_code": 0 })),
+        item(json!({ "type": "custom_tool_call_output", "output": "Script failed\nblocked by PreToolUse hook: No" })),
+    ]);
+    assert_eq!(story.told(), ["Run: make", "Run Refused: git tag v2"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_wsl_folder_recorded_with_a_drive_letter_is_found() {

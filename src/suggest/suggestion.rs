@@ -31,6 +31,8 @@ const LEAST_CONVERSATIONS: usize = 3;
 const ENOUGH_CONVERSATIONS: usize = 6;
 /// What a group's worth gains if the detector took one of its messages for a correction.
 const CORRECTION_BONUS: f32 = 1.2;
+/// What is left of the score of words that only ever opened a conversation, since those are mostly its task.
+const OPENING_SHARE: f32 = 0.5;
 /// The worth from which a group that is no repeat is suggested.
 const SUGGESTED_FROM: f32 = 0.45;
 const MOST_WISHES: usize = 100;
@@ -136,7 +138,10 @@ struct Group {
 impl Group {
     fn of(said: &[&SameWords], score: &impl Fn(&str) -> f32) -> Self {
         let conversations = history::conversations(said.iter().flat_map(|said| said.not_resent()));
-        let scores: Vec<f32> = said.iter().map(|said| score(said.text())).collect();
+        let is_task =
+            |said: &SameWords| said.times.iter().all(|one| one.position == 0) && !wish::is_outright(said.text());
+        let scores: Vec<f32> =
+            said.iter().map(|said| score(said.text()) * if is_task(said) { OPENING_SHARE } else { 1.0 }).collect();
         let (mean, best) = (scores.iter().sum::<f32>() / scores.len() as f32, scores.iter().fold(0.0, |a, b| b.max(a)));
         let is_flagged = said.iter().flat_map(|said| &said.times).any(|message| message.flag.is_some());
         let times = |is_routine: bool| -> usize {

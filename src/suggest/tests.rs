@@ -264,10 +264,20 @@ fn a_later_prompt_holds_only_new_messages() {
 
 #[test]
 fn a_long_message_is_suggested_by_the_sentences_that_hold_its_wish() {
-    let chat =
-        "The ferry page came out well, and the harbour master was pleased with the colours on the chart of berth 4. ";
+    let chat = "The ferry page came out well, and the harbour master was pleased with the colours on the chart of berth 4, which we printed for the office wall. ";
     let wish = "Never round tide heights.";
     assert_eq!(suggested(&[&format!("{chat}{wish}")])[0].text, wish);
     let asked = "Heights are in metres. Add that to AGENTS.md";
     assert_eq!(wish::excerpt(&format!("{chat}{asked}")), asked);
+}
+
+#[test]
+fn words_that_only_opened_a_conversation_are_its_task_unless_they_state_a_rule() {
+    let suggests = |words: &str, position: usize| {
+        let history = History::new(&[Arc::new(Message { position, ..Message::saying(words) })]);
+        Groups::among(&history, wish::score).all(&history).count() == 1
+    };
+    let task = "Reply with the depth. Do not edit any chart.";
+    assert!(suggests(task, 3) && !suggests(task, 0));
+    assert!(suggests("Always give depths in metres.", 0));
 }

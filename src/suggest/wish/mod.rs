@@ -7,6 +7,8 @@ mod refit;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::{read_weights, tokens};
 use crate::agents;
 use crate::model::task::is_go_ahead;
@@ -19,8 +21,8 @@ const MOST_LINES: usize = 9;
 const RULE_BYTES: usize = 240;
 /// The score from which a brief message reads like a rule.
 const RULE_FROM: f32 = 0.6;
-/// A longer message is suggested by its sentences that have this score.
-const EXCERPT_BYTES: usize = 120;
+/// A message of more cells is suggested by its sentences that have this score.
+const EXCERPT_WIDTH: usize = 160;
 const EXCERPT_FROM: f32 = 0.4;
 /// Added to the log-odds of a message that states a rule or asks for one outright, and taken from those of one that
 /// limits itself to the moment. The labelled messages have too few of either to fit a weight.
@@ -84,6 +86,8 @@ const WRITES_DOWN: &str = "add|put|write|save|record|note|mention|document|make 
 const MEMORISES: &str = ". remember this|. remember that|memorize|memorise|覚えておいて|记住|기억해";
 const ASKS_OF_THE_PAST: &str = "do you remember|do you recall|can you remember|can you recall|remember when|remember what|\
     remember which|remember how|remind me|what did we|which did we|覚えていますか|覚えてる|还记得";
+/// A question in the form of a request.
+const ASKS_TO_BE_TOLD: &str = "教えて|告诉我|알려";
 const ORDERS: &str = "use keep make do write run add create put prefer avoid reply respond commit open check follow \
     remember ask update remove log";
 const ASKING: &str = "what why how where is are does did which";
@@ -157,7 +161,7 @@ impl<'a> Clauses<'a> {
     }
 
     fn is_question(&self) -> bool {
-        self.text.ends_with(['?', '？'])
+        self.text.ends_with(['?', '？']) || self.has(ASKS_TO_BE_TOLD)
     }
 }
 
@@ -242,6 +246,11 @@ pub fn score(message: &str) -> f32 {
     if could_be_one(message) { Form::of(message).score(&WEIGHTS) } else { 0.0 }
 }
 
+/// It says "always" or the like, or asks for a rule.
+pub fn is_outright(message: &str) -> bool {
+    Form::of(message).offset >= OUTRIGHT
+}
+
 /// Brief, and about all cases: "Never …", or "Don't …" with nothing that ties it to the moment.
 pub fn reads_like_a_rule(message: &str) -> bool {
     message.len() <= RULE_BYTES && !message.ends_with(['?', '？']) && score(message) >= RULE_FROM
@@ -252,7 +261,7 @@ pub fn excerpt(message: &str) -> &str {
     let sentences: Vec<&str> = tokens::sentences(message).collect();
     let is_wish = |sentence: &&str| score(sentence) >= EXCERPT_FROM;
     let span = sentences.iter().position(is_wish).zip(sentences.iter().rposition(is_wish));
-    let Some((first, last)) = span.filter(|_| message.len() > EXCERPT_BYTES) else { return message };
+    let Some((first, last)) = span.filter(|_| message.width() > EXCERPT_WIDTH) else { return message };
     // "Add that to the rules" means the sentence before it.
     let opening = Clauses::of(sentences[first]);
     let first = first.saturating_sub(usize::from(opening.asks_for_a_rule() || opening.has("this|that|it|them")));

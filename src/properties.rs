@@ -173,6 +173,12 @@ proptest! {
     }
 
     #[test]
+    fn any_words_can_be_judged_and_matched(lines in vec(words(), 1..8)) {
+        invariants::detection(&lines.concat());
+        invariants::matching(&lines.join("\n"));
+    }
+
+    #[test]
     fn a_secret_is_found_in_any_surroundings(surroundings in "(token|key=|\"|'|:|//|@|é|界| |\\\\|-p|mysql |\x1b]){0,12}") {
         invariants::masking(&surroundings);
     }
@@ -191,4 +197,10 @@ fn a_conclusion_is_found_in_any_case() {
 #[test]
 fn an_empty_table_row_does_not_turn_the_item_before_it_into_a_heading() {
     invariants::markdown_sections("# a\n## b\n| # | c |\n|---|---|\n| 1\n");
+}
+
+#[test]
+fn a_heading_in_any_kind_of_turn_makes_no_title_of_the_report() {
+    let turns = (0..10).map(|padding| format!("# Mend the pier{}\n# again", "s".repeat(padding)));
+    invariants::reports(&turns.collect::<Vec<_>>().join("\n\n"));
 }

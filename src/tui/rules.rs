@@ -26,7 +26,7 @@ use crate::text::filter::Filter;
 
 actions! {
     enum Action "Rules" {
-        KeepAll  "keep-all-drafted" "C"     "keep all" 1 "keep and promote every rule that your agent drafted, after showing the change";
+        KeepAll  "keep-all-drafted" "Y"     "keep all" 1 "keep and promote every rule that your agent drafted, after showing the change";
         Evidence "evidence"         "enter" "evidence" 3 "list the messages that say it, to read one or reject it";
         Guard    "guard"            "!"     "guard"    4 "add or change a guard, which brings the rule up when an agent is about to break it";
         Loosen   "loosen-guard"     "-"     ""         0 "make its guard one step weaker: from block to hold, or from hold to watch";
@@ -72,7 +72,7 @@ fn drafting_offer(ui: &Ui) -> Option<(String, String)> {
     let agent = review.drafters.first()?.title();
     let (least, noun) = if review.has_drafted { (WORTH_DRAFTING, "new message") } else { (1, "message") };
     let words = format!(
-        "Press {key} to have it read your {} and word the rules that it finds. You see what would be sent first, and agree.",
+        "Press {key} to have it read your {} and word the rules that it finds. You see the prompt first.",
         text::count(review.unsent, noun)
     );
     (review.unsent >= least).then(|| (format!("Let {agent} draft your rules"), words))

@@ -256,9 +256,9 @@ fn a_drafting_agent_is_stopped_by_its_key_and_by_quitting() {
             CONFIG,
             format!("[claude]\nask = ['sh', '-c', 'echo $$ > \"$0\"; exec sleep 60', '{}']", pid_file.display()),
         );
-        sandbox.conversation("one", &sandbox.root, [user("Add a fare table"), user("Keep prices in whole pence")]);
+        sandbox.conversation("one", &sandbox.root, [user("Wdd a fare table"), user("Keep prices in whole pence")]);
         let mut pty = open(&sandbox, &[]);
-        pty.press("A").shows("Send this to").press("y").until("the agent", |_| sandbox.read("pid").ends_with('\n'));
+        pty.press("W").shows("Send this to").press("y").until("the agent", |_| sandbox.read("pid").ends_with('\n'));
         let agent = Pid::from_raw(sandbox.read("pid").trim().parse().unwrap()).unwrap();
         pty.press("3").shows("L3 report").shows("stop drafting").press(keys);
         pty.until("its end", |_| rustix::process::test_kill_process(agent).is_err());

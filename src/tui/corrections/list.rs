@@ -16,7 +16,7 @@ use crate::tui::widgets::list::{Identity, List};
 
 actions! {
     pub enum Agents "Your agents, on Recover and Rules" {
-        Draft "draft-rules"  "A" "ask my agent" 5 "have your own agent word rules from what you typed, after asking; or stop it";
+        Draft "draft-rules"  "W" "ask my agent" 5 "have your own agent word rules from what you typed, after asking; or stop it";
         Hook  "install-hook" "H" ""             4 "see whether the hook runs here, and install it";
     }
 }

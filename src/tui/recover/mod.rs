@@ -32,7 +32,7 @@ actions! {
         Level      "level"       "0 1 2 3 4" ""        0 "go to that level";
         Context    "context"     "enter"     "context" 3 "show a correction in its context, or a suggestion's messages";
         ShowAside  "show-aside"  "v"         ""        0 "show the weaker candidates too, with the dismissed and retired";
-        Search     "messages"    "m"         "search"  7 "search all that was said, to keep any message as a correction";
+        Search     "messages"    "T"         "search"  7 "search all that was said, to keep any message as a correction";
         Sessions   "sessions"    "s"         "session" 6 "choose the session to report on";
         CopyReport "copy-report" "y"         "copy"    3 "copy the report as shown";
         Resume     "resume"      "R"         "resume"  2 "leave, and start the agent on the report or resume its conversation";

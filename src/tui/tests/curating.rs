@@ -313,10 +313,10 @@ fn a_gates_row_leads_with_its_error_at_any_width() {
 #[test]
 fn one_key_unlinks_a_match_and_links_a_row_to_a_learning() {
     let mut script = Script::demo(120, 36);
-    script.keys("tab j").selects("↻").shows("l unlink").keys("l").shows("Unlinked #9").lacks("Found then").lacks("↻");
-    script.keys("l").selects("compares JSON as text").keys("G").selects("by its words again").keys("enter");
+    script.keys("tab j").selects("↻").shows("= unlink").keys("=").shows("Unlinked #9").lacks("Found then").lacks("↻");
+    script.keys("=").selects("compares JSON as text").keys("G").selects("by its words again").keys("enter");
     script.selects("↻").shows("Found then").lacks("by you");
-    script.keys("j j").selects("#16").keys("l /").write("filter matched").keys("enter enter");
+    script.keys("j j").selects("#16").keys("= /").write("filter matched").keys("enter enter");
     script.shows("Linked #16 of PLAN_012_offline_timetable to LRN-001 of PLAN_011_fare_tables").shows("linked by you");
     script.keys("u").lacks("Found then");
 }

@@ -153,18 +153,18 @@ fn drafting_ten() -> Script {
 fn rules_opens_with_the_offer_to_draft_and_nothing_is_sent_without_consent() {
     let mut script = drafting_ten();
     assert_snapshot!(script.keys("tab").selects(LINT).screen());
-    script.keys("A").shows("Send this to Claude Code?").shows("This sends").keys("esc");
+    script.keys("W").shows("Send this to Claude Code?").shows("This sends").keys("esc");
     assert!(!script.path("sent").exists());
-    script.keys("A y").shows("Drafted by your agent").lacks("Let Claude Code draft");
+    script.keys("W y").shows("Drafted by your agent").lacks("Let Claude Code draft");
     assert!(script.file("sent").contains(LINT) && script.app.ui.review.rules.is_empty());
-    script.keys("A").shows("nothing new since the last draft");
+    script.keys("W").shows("nothing new since the last draft");
 }
 
 #[cfg(unix)]
 #[test]
 fn ten_drafted_rules_reach_the_instruction_file_with_none_retyped() {
     let mut script = drafting_ten();
-    script.keys("tab A y C").shows("Promote these 10 rules?").keys("y").lacks("Drafted by your agent");
+    script.keys("tab W y Y").shows("Promote these 10 rules?").keys("y").lacks("Drafted by your agent");
     assert_eq!(script.promoted(), 10);
 }
 
@@ -172,7 +172,7 @@ fn ten_drafted_rules_reach_the_instruction_file_with_none_retyped() {
 #[test]
 fn one_key_keeps_a_drafted_rule_and_the_others_stay() {
     let mut script = drafting_ten();
-    script.keys("tab A y").selects(LINT).keys("c").selects(TESTS).shows("Your rules");
+    script.keys("tab W y").selects(LINT).keys("c").selects(TESTS).shows("Your rules");
     assert_eq!((script.app.ui.review.rules.len(), script.app.ui.review.suggestions.len()), (1, 9));
 }
 
@@ -180,7 +180,7 @@ fn one_key_keeps_a_drafted_rule_and_the_others_stay() {
 #[test]
 fn the_agents_own_error_is_shown_and_can_be_read_later() {
     let mut script = with_stand_in("echo Please log in >&2; exit 1");
-    script.keys("A y").shows("Please log in").keys("j").lacks("Please log in").keys("w").shows("Please log in");
+    script.keys("W y").shows("Please log in").keys("j").lacks("Please log in").keys("w").shows("Please log in");
 }
 
 #[test]

@@ -37,7 +37,7 @@ actions! {
     pub enum Action "Triage" {
         Curate      "curate"       "a enter" "curate"    1 "write a learning about the event";
         FromEarlier "from-earlier" "C"       "reuse"     1 "start from the learning that an earlier plan has on the same friction";
-        Link        "link"         "l"       "link"      2 "link the row to an earlier plan's learning, or unlink a wrong match";
+        Link        "link"         "="       "link"      2 "link the row to an earlier plan's learning, or unlink a wrong match";
         Dismiss     "dismiss"      "x"       "dismiss"   1 "dismiss or restore the row, or all marked rows";
         Mark        "mark"         "space"   "mark"      4 "mark the row, to dismiss several at once";
         MarkAll     "mark-all"     "M"       "mark all"  6 "mark every new row that is listed";

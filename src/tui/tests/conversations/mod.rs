@@ -136,7 +136,7 @@ fn resuming_offers_the_selected_conversation_first_and_then_new_ones() {
 fn recover_goes_to_its_report_and_leads_back_to_a_search() {
     let (mut script, _) = script(100, 60, tides);
     script.keys("j r").shows("Current Task").shows("Show the tide height");
-    script.keys("m").write("migrate").selects("make migrate");
+    script.keys("T").write("migrate").selects("make migrate");
 }
 
 #[test]

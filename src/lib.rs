@@ -5,6 +5,7 @@
 mod agents;
 mod audit;
 mod cli;
+mod delivery;
 mod files;
 #[cfg(test)]
 mod generated;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each module, with the modules that it may use besides the last four.
-const LAYERS: [(&str, &[&str]); 16] = [
-    ("cli", &["ops", "report", "suggest", "guard", "rules", "index", "agents", "plans"]),
-    ("tui", &["ops", "report", "suggest", "guard", "rules", "index", "agents", "plans"]),
-    ("ops", &["work", "report", "suggest", "guard", "rules", "index", "agents", "plans", "audit"]),
+const LAYERS: [(&str, &[&str]); 17] = [
+    ("cli", &["ops", "report", "suggest", "guard", "delivery", "rules", "index", "agents", "plans"]),
+    ("tui", &["ops", "report", "suggest", "guard", "delivery", "rules", "index", "agents", "plans"]),
+    ("ops", &["work", "report", "suggest", "guard", "delivery", "rules", "index", "agents", "plans", "audit"]),
     ("report", &["work", "suggest", "rules", "index", "agents", "plans", "audit"]),
     ("suggest", &["guard", "rules", "agents"]),
     ("guard", &["rules", "index", "agents"]),
+    ("delivery", &["agents"]),
     ("rules", &["agents"]),
     ("index", &["work", "agents"]),
     ("work", &[]),

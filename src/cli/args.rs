@@ -6,7 +6,7 @@ use super::options::{Global, example};
 use super::{conversations, delivery, guards, plans, recover, rules};
 use crate::report::Level;
 
-/// Turn what you keep telling coding agents into rules, and pick up any conversation where it stopped.
+/// Recover your place with coding agents, curate a Deep Work Plan's lessons, and keep rules that hold
 ///
 /// With no command it opens the app; where the output is not a terminal, it prints the report.
 /// The exit code is 0 for success, 1 for a refusal or a failed check, and 2 for wrong usage.

@@ -10,7 +10,7 @@ use super::output::{self, Printer};
 use crate::model::session::session_label;
 use crate::ops::library::{self, Coverage};
 use crate::ops::output::Reply;
-use crate::ops::rules::guards::{self, GuardStatus, Request};
+use crate::ops::rules::guards::{self, GuardRequest, GuardStatus};
 use crate::rules::guard::{Spec, Strength};
 use crate::text;
 use crate::text::problem::Result;
@@ -129,8 +129,8 @@ pub fn run(global: &Global, command: Option<Command>) -> Result<ExitCode> {
                 output::table(rows, "No guard has fired here.")
             });
         }
-        Some(Command::Add { rule, flags }) => Request::Add { rule, spec: Box::new(flags.into()), replaces: None },
-        Some(Command::Remove { id }) => Request::Remove { id },
+        Some(Command::Add { rule, flags }) => GuardRequest::Add { rule, spec: Box::new(flags.into()), replaces: None },
+        Some(Command::Remove { id }) => GuardRequest::Remove { id },
     };
     printer.done(&guards::write(context, &library.snapshot, &request)?)
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::agents;
 use crate::agents::event::{Moment, Verdict};
+use crate::delivery::Caller;
 use crate::files::homes::Homes;
 use crate::guard::judge::{Armed, Memory, Setting, Step, judge};
-use crate::ops::delivery::Caller;
 use crate::rules::guard::Spec;
 
 /// Whatever any agent sends, a call that is held goes through when it is tried again, and the reply is JSON.

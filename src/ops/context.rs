@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::config::{self, Config};
 use super::demo::Demo;
+use crate::agents::setup::Site;
 use crate::files::cache::Files;
 use crate::files::homes::Homes;
 use crate::files::place::resolved;
@@ -101,6 +102,11 @@ impl Context {
 
     pub fn root(&self) -> &Path {
         &self.workspace.root
+    }
+
+    /// Where an agent that starts here would look for its settings and instructions.
+    pub fn site(&self) -> Site<'_> {
+        Site::here(&self.workspace, &self.files)
     }
 
     pub fn state(&self) -> State {

@@ -14,7 +14,7 @@ const FILE: &str = "drafts.json";
 
 /// Sets or clears the draft of the form that was opened on `origin`.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Request {
+pub enum DraftRequest {
     Learning { plan_key: String, origin: String, draft: Option<Draft> },
     Wording { origin: String, text: Option<String> },
 }
@@ -53,15 +53,15 @@ pub fn read(context: &Context, snapshot: &Snapshot) -> StoredDrafts {
     stored
 }
 
-pub fn write(context: &Context, request: &Request) -> Result<Done> {
+pub fn write(context: &Context, request: &DraftRequest) -> Result<Done> {
     let state = context.state();
     match request {
-        Request::Learning { plan_key, origin, draft } => {
+        DraftRequest::Learning { plan_key, origin, draft } => {
             let mut masked = draft.clone();
             masked.iter_mut().flat_map(Draft::fields).for_each(|field| *field = mask(field).into_owned());
             learnings(&state, plan_key).set(origin, masked)?;
         }
-        Request::Wording { origin, text } => {
+        DraftRequest::Wording { origin, text } => {
             wordings(&state).set(origin, text.as_deref().map(|text| mask(text).into_owned()))?;
         }
     }

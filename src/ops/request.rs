@@ -4,16 +4,21 @@ use super::change::{self, Done, Undo};
 use super::context::Context;
 use super::rules::guards;
 use super::{delivery, drafts, plans, rules};
+use crate::ops::delivery::DeliveryRequest;
+use crate::ops::drafts::DraftRequest;
+use crate::ops::plans::PlanRequest;
+use crate::ops::rules::RuleRequest;
+use crate::ops::rules::guards::GuardRequest;
 use crate::report::snapshot::Snapshot;
 use crate::text::problem::Result;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    Rules(rules::Request),
-    Guards(guards::Request),
-    Delivery(delivery::Request),
-    Plans(plans::Request),
-    Draft(drafts::Request),
+    Rules(RuleRequest),
+    Guards(GuardRequest),
+    Delivery(DeliveryRequest),
+    Plans(PlanRequest),
+    Draft(DraftRequest),
     Undo(Undo),
 }
 

@@ -151,7 +151,10 @@ impl Blocks {
 
     fn end(&mut self, tag: TagEnd) {
         if tag == TagEnd::TableCell {
-            return self.table.rows.last_mut().into_iter().for_each(|row| row.extend(self.open.take()));
+            if let Some(row) = self.table.rows.last_mut() {
+                row.extend(self.open.take());
+            }
+            return;
         }
         self.close();
         match tag {

@@ -175,7 +175,11 @@ impl App {
         match (command.of(), command.of(), parts.cursor, parts.pane) {
             (Some(Everywhere::NextScreen), ..) => self.stack.turn(1, ui),
             (Some(Everywhere::PreviousScreen), ..) => self.stack.turn(-1, ui),
-            (Some(Everywhere::Open), ..) => parts.source.into_iter().for_each(|place| ui.emit(Effect::Open(place))),
+            (Some(Everywhere::Open), ..) => {
+                if let Some(place) = parts.source {
+                    ui.emit(Effect::Open(place));
+                }
+            }
             (Some(Everywhere::Undo), ..) => self.history.start_undo(ui),
             (Some(Everywhere::Warnings), ..) => ui.open(Page::new("Warnings", help::warnings(ui))),
             (Some(Everywhere::Help), ..) => ui.open(help::Help::new(keys, ui)),

@@ -6,9 +6,9 @@ use super::drafting_run::DraftingRun;
 use super::effect::Pace;
 use super::fetch::Fetch;
 use super::screen::Ui;
+use crate::delivery::hooks::{self, HookStatus};
 use crate::files::lock::held;
 use crate::ops::change::Done;
-use crate::ops::delivery::hooks::{self, HookStatus};
 use crate::ops::rules::guards::GuardStatus;
 use crate::ops::rules::{Review, Reviewer};
 use crate::suggest::Candidate;
@@ -46,7 +46,7 @@ impl Default for Background {
                 Arc::new(reviewer.review(context, &loaded.snapshot))
             }),
             candidates: Fetch::slow(|_, library, _| library.candidates().into()),
-            hooks: Fetch::slow(|context, _, _| hooks::statuses(context)),
+            hooks: Fetch::slow(|context, _, _| hooks::statuses(&context.site())),
             guards: Fetch::slow(|_, library, _| library.guards()),
             drafting: Fetch::at(Pace::Long, |_, library, run: &Arc<DraftingRun>| run.run(library)),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::ops::drafts::{Request, StoredDrafts};
+use crate::ops::drafts::{DraftRequest, StoredDrafts};
 use crate::plans::entry::Draft;
 use crate::text;
 use crate::text::problem::Problem;
@@ -10,10 +10,10 @@ use crate::text::problem::Problem;
 /// A draft's plan, which a wording lacks, and its origin.
 pub type Name = (Option<String>, String);
 
-pub fn name(change: &Request) -> Name {
+pub fn name(change: &DraftRequest) -> Name {
     match change {
-        Request::Learning { plan_key, origin, .. } => (Some(plan_key.clone()), origin.clone()),
-        Request::Wording { origin, .. } => (None, origin.clone()),
+        DraftRequest::Learning { plan_key, origin, .. } => (Some(plan_key.clone()), origin.clone()),
+        DraftRequest::Wording { origin, .. } => (None, origin.clone()),
     }
 }
 
@@ -21,7 +21,7 @@ pub fn name(change: &Request) -> Name {
 pub struct Drafts {
     stored: StoredDrafts,
     /// The latest change to each draft, until a reload has caught up with it.
-    ahead: BTreeMap<Name, Request>,
+    ahead: BTreeMap<Name, DraftRequest>,
     /// Why the latest write failed.
     failures: BTreeMap<Name, Problem>,
 }
@@ -29,14 +29,14 @@ pub struct Drafts {
 impl Drafts {
     pub fn learning(&self, plan_key: &str, origin: &str) -> Option<&Draft> {
         match self.ahead.get(&(Some(plan_key.to_owned()), origin.to_owned())) {
-            Some(Request::Learning { draft, .. }) => draft.as_ref(),
+            Some(DraftRequest::Learning { draft, .. }) => draft.as_ref(),
             _ => self.stored.learnings.get(plan_key)?.get(origin),
         }
     }
 
     pub fn wording(&self, origin: &str) -> Option<&String> {
         match self.ahead.get(&(None, origin.to_owned())) {
-            Some(Request::Wording { text, .. }) => text.as_ref(),
+            Some(DraftRequest::Wording { text, .. }) => text.as_ref(),
             _ => self.stored.wordings.get(origin),
         }
     }
@@ -50,18 +50,18 @@ impl Drafts {
     }
 
     /// Whether the form that `change` is for has a draft now.
-    pub fn has_one_for(&self, change: &Request) -> bool {
+    pub fn has_one_for(&self, change: &DraftRequest) -> bool {
         match change {
-            Request::Learning { plan_key, origin, .. } => self.learning(plan_key, origin).is_some(),
-            Request::Wording { origin, .. } => self.wording(origin).is_some(),
+            DraftRequest::Learning { plan_key, origin, .. } => self.learning(plan_key, origin).is_some(),
+            DraftRequest::Wording { origin, .. } => self.wording(origin).is_some(),
         }
     }
 
-    pub fn note(&mut self, change: &Request) {
+    pub fn note(&mut self, change: &DraftRequest) {
         self.ahead.insert(name(change), change.clone());
     }
 
-    pub fn note_outcome(&mut self, change: &Request, failure: Option<Problem>) {
+    pub fn note_outcome(&mut self, change: &DraftRequest, failure: Option<Problem>) {
         match failure {
             Some(problem) => self.failures.insert(name(change), problem),
             None => self.failures.remove(&name(change)),
@@ -70,15 +70,15 @@ impl Drafts {
 
     pub fn catch_up(&mut self, stored: StoredDrafts) {
         self.ahead.retain(|_, change| match change {
-            Request::Learning { plan_key, origin, draft } => {
+            DraftRequest::Learning { plan_key, origin, draft } => {
                 stored.learnings.get(plan_key).and_then(|drafts| drafts.get(origin)) != draft.as_ref()
             }
-            Request::Wording { origin, text } => stored.wordings.get(origin) != text.as_ref(),
+            DraftRequest::Wording { origin, text } => stored.wordings.get(origin) != text.as_ref(),
         });
         self.stored = stored;
     }
 
-    pub fn failure(&self, change: &Request) -> Option<&Problem> {
+    pub fn failure(&self, change: &DraftRequest) -> Option<&Problem> {
         self.failures.get(&name(change))
     }
 
@@ -90,10 +90,10 @@ impl Drafts {
     pub fn unsaved(&self) -> impl Iterator<Item = (String, &Problem)> {
         self.failures.iter().filter_map(|(name, problem)| {
             let words = match self.ahead.get(name)? {
-                Request::Learning { draft: Some(draft), .. } => {
+                DraftRequest::Learning { draft: Some(draft), .. } => {
                     text::join([&draft.section, &draft.finding, &draft.proposal], "\n\n")
                 }
-                Request::Wording { text: Some(text), .. } => text.clone(),
+                DraftRequest::Wording { text: Some(text), .. } => text.clone(),
                 _ => return None,
             };
             Some((words, problem))

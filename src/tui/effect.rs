@@ -11,6 +11,7 @@ use crate::files::place::Place;
 use crate::ops::change::Done;
 use crate::ops::context::Context;
 use crate::ops::drafts;
+use crate::ops::drafts::DraftRequest;
 use crate::ops::library::Loaded;
 use crate::ops::recover::resume::Launch;
 use crate::ops::request::Request;
@@ -57,7 +58,7 @@ pub struct Write {
     /// What to say once it is done, where the operation's own words would name ids.
     pub says: Option<String>,
     /// The draft that it uses up, which undoing it brings back.
-    pub draft: Option<drafts::Request>,
+    pub draft: Option<DraftRequest>,
 }
 
 impl Write {
@@ -70,7 +71,7 @@ impl Write {
     }
 
     /// The change that it makes to a draft, if that is all it does. Keys do not wait for those.
-    pub fn as_draft(&self) -> Option<&drafts::Request> {
+    pub fn as_draft(&self) -> Option<&DraftRequest> {
         if let Request::Draft(change) = &self.request { Some(change) } else { None }
     }
 }

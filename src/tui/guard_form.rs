@@ -23,8 +23,9 @@ use crate::guard::propose;
 use crate::guard::replay::{self, Hit, Past, Replay};
 use crate::index::Query;
 use crate::model::id::RuleId;
+use crate::ops::drafts::DraftRequest;
 use crate::ops::request::Request;
-use crate::ops::{drafts, rules::guards};
+use crate::ops::rules::guards::GuardRequest;
 use crate::rules::guard::{Guard, Spec, Strength};
 use crate::text;
 use crate::text::doc::Tone;
@@ -239,9 +240,9 @@ impl GuardForm {
         self.focus = fields[(at as isize + by).rem_euclid(fields.len() as isize) as usize];
     }
 
-    fn draft(&self) -> drafts::Request {
+    fn draft(&self) -> DraftRequest {
         let changed = Some(self.spec()).filter(|spec| *spec != self.before());
-        drafts::Request::Wording {
+        DraftRequest::Wording {
             origin: self.origin(),
             text: changed.and_then(|spec| serde_json::to_string(&spec).ok()),
         }
@@ -251,7 +252,7 @@ impl GuardForm {
         let (spec, replaces) = (Box::new(self.spec()), self.guards.get(self.at).map(|guard| guard.id.clone()));
         let says = format!("Saved: the guard {}", spec.sentence().replace('`', ""));
         let draft = (*spec != self.before()).then(|| self.draft());
-        let request = Request::Guards(guards::Request::Add { rule: self.rule.to_string(), spec, replaces });
+        let request = Request::Guards(GuardRequest::Add { rule: self.rule.to_string(), spec, replaces });
         ui.write(Write { draft, ..Write::saying(request, says) });
     }
 
@@ -380,7 +381,7 @@ impl Screen for GuardForm {
                 self.fill(ui);
             }
             (Some(Action::Remove), _) => {
-                let request = guards::Request::Remove { id: self.guards[self.at].id.clone() };
+                let request = GuardRequest::Remove { id: self.guards[self.at].id.clone() };
                 ui.write(Write::saying(Request::Guards(request), "Removed the guard"));
             }
             (_, Some(Form::NextField)) => self.move_focus(1),
@@ -402,7 +403,7 @@ impl Screen for GuardForm {
             Event::Paste(pasted) => self.inputs[self.focus as usize].paste(pasted),
             Event::Written(Request::Guards(_), Ok(_)) => {
                 if ui.drafts.wording(&self.origin()).is_some() {
-                    ui.keep_draft(drafts::Request::Wording { origin: self.origin(), text: None });
+                    ui.keep_draft(DraftRequest::Wording { origin: self.origin(), text: None });
                 }
                 ui.close();
             }

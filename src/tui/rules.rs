@@ -15,7 +15,8 @@ use super::widgets::pane::Pane;
 use super::widgets::{layout, theme, wrap};
 use crate::guard::replay::Replay;
 use crate::ops::request::Request;
-use crate::ops::rules::guards::{self, GuardStatus};
+use crate::ops::rules::guards::GuardRequest;
+use crate::ops::rules::guards::GuardStatus;
 use crate::ops::rules::{BEST, Watched};
 use crate::rules::Origin;
 use crate::rules::guard::Spec;
@@ -218,8 +219,7 @@ impl Screen for Rules {
             Some(Action::Loosen) => {
                 if let Some((guard, spec)) = self.loosest(ui) {
                     let says = format!("The guard now {}", spec.sentence().replace('`', ""));
-                    let request =
-                        guards::Request::Add { rule: guard.rule.to_string(), spec: spec.into(), replaces: None };
+                    let request = GuardRequest::Add { rule: guard.rule.to_string(), spec: spec.into(), replaces: None };
                     ui.write(Write::saying(Request::Guards(request), says));
                 }
             }

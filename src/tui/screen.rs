@@ -13,13 +13,13 @@ use super::keys::Everywhere;
 use super::keys::{Command, Group, Keymap};
 use super::widgets::list::Cursor;
 use super::widgets::pane::Pane;
+use crate::delivery::hooks::HookStatus;
 use crate::files::place::relative_paths;
 use crate::files::place::{Place, Warning};
 use crate::model::clock::Clock;
 use crate::ops::change::Done;
 use crate::ops::config::Config;
-use crate::ops::delivery::hooks::HookStatus;
-use crate::ops::drafts;
+use crate::ops::drafts::DraftRequest;
 use crate::ops::library::Loaded;
 use crate::ops::request::Request;
 use crate::ops::rules::Review;
@@ -277,13 +277,13 @@ impl Ui {
         self.emit(Effect::Write(Box::new(write)));
     }
 
-    pub fn keep_draft(&mut self, change: drafts::Request) {
+    pub fn keep_draft(&mut self, change: DraftRequest) {
         self.drafts.note(&change);
         self.write(Write::new(Request::Draft(change)));
     }
 
     /// For a form that has closed on the draft that `change` keeps.
-    pub fn tell_draft_kept(&mut self, change: &drafts::Request) {
+    pub fn tell_draft_kept(&mut self, change: &DraftRequest) {
         match self.drafts.failure(change).map(|problem| self.explain(problem)) {
             Some(why) => self.tell(Tone::Bad, format!("The draft is not on disk, and is printed when you quit: {why}")),
             None => self.tell(Tone::Good, "Draft kept. It comes back when you open the form here again."),

@@ -16,9 +16,11 @@ use super::widgets::paint::{self, Focus};
 use super::widgets::pane::Pane;
 use super::widgets::theme::span;
 use crate::model::correction::Scope;
+use crate::ops::drafts::DraftRequest;
+use crate::ops::plans::PlanRequest;
 use crate::ops::request::Request;
-use crate::ops::rules::{self, Promotion};
-use crate::ops::{drafts, plans};
+use crate::ops::rules::Promotion;
+use crate::ops::rules::RuleRequest;
 use crate::plans::learning::Learning;
 use crate::rules::Verb;
 use crate::suggest::tokens;
@@ -96,8 +98,8 @@ impl WordingForm {
         Self::new(Target::Proposal { plan, id }, origin, learning.proposal(), ui)
     }
 
-    fn keeping(&self, text: Option<String>) -> drafts::Request {
-        drafts::Request::Wording { origin: self.origin.clone(), text }
+    fn keeping(&self, text: Option<String>) -> DraftRequest {
+        DraftRequest::Wording { origin: self.origin.clone(), text }
     }
 
     fn changed_words(&self) -> Option<String> {
@@ -112,26 +114,24 @@ impl WordingForm {
         }
     }
 
-    fn rule_request(&self) -> rules::Request {
+    fn rule_request(&self) -> RuleRequest {
         let (text, promotion) = (self.input.text(), self.promotion);
         match &self.target {
-            Target::New | Target::Proposal { .. } => {
-                rules::Request::Create { text, scope: Some(self.scope), promotion }
-            }
+            Target::New | Target::Proposal { .. } => RuleRequest::Create { text, scope: Some(self.scope), promotion },
             Target::Reworded(own) if promotion == Promotion::Later && self.scope == own.scope() => {
-                rules::Request::Decide { ids: vec![own.id().to_string()], verb: Verb::Reword(text) }
+                RuleRequest::Decide { ids: vec![own.id().to_string()], verb: Verb::Reword(text) }
             }
             Target::Accepted(own) | Target::Reworded(own) => {
                 let scope = (self.scope != own.scope()).then_some(self.scope);
                 let words = Some(text).filter(|words| words != own.text());
-                rules::Request::Accept { ids: vec![own.id().to_string()], words, scope, promotion }
+                RuleRequest::Accept { ids: vec![own.id().to_string()], words, scope, promotion }
             }
         }
     }
 
     fn save(&self, ui: &mut Ui) {
         let request = match &self.target {
-            Target::Proposal { plan, id } => Request::Plans(plans::Request::Promote {
+            Target::Proposal { plan, id } => Request::Plans(PlanRequest::Promote {
                 plan: Some(plan.clone()),
                 id: id.clone(),
                 text: self.changed_words(),

@@ -65,7 +65,11 @@ impl Queue {
                     self.waiting.pop_front();
                 }
             }
-            "dequeue" => self.waiting.pop_front().into_iter().for_each(|entry| self.dequeued.insert(entry.key, ())),
+            "dequeue" => {
+                if let Some(entry) = self.waiting.pop_front() {
+                    self.dequeued.insert(entry.key, ());
+                }
+            }
             "remove" => {
                 let entry = if content.is_empty() { self.waiting.pop_front() } else { self.take(key) };
                 self.removed

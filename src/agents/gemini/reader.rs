@@ -131,7 +131,9 @@ impl Format for Reader {
         }
         if record.rewind_to.exists() {
             let Some(starts) = &self.starts else { return RecordKind::NeedsHistory };
-            starts.get(&Key::of(record.rewind_to.0)).into_iter().for_each(|first| out.abandon_from(*first));
+            if let Some(first) = starts.get(&Key::of(record.rewind_to.0)) {
+                out.abandon_from(*first);
+            }
         } else if record.patch.exists() {
             // What it removes was interrupted or compacted, and was said all the same.
             self.restating_since = None;

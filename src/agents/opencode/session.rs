@@ -132,7 +132,9 @@ impl Session {
     }
 
     pub fn end(self, out: &mut Recorder) {
-        self.reverted_turn.into_iter().for_each(|first| out.abandon_from(first));
+        if let Some(first) = self.reverted_turn {
+            out.abandon_from(first);
+        }
     }
 
     pub fn message(&mut self, stored: &StoredMessage, out: &mut Recorder, reading: &mut Reading) {
@@ -201,7 +203,9 @@ impl Session {
         for run in parts.split_inclusive(|part| part.kind.name() == "tool") {
             let call = run.last().filter(|part| part.kind.name() == "tool");
             out.answer(&text_of(run), call.is_none() && message.finish.name() == "stop");
-            call.into_iter().for_each(|call| self.call(call, out));
+            if let Some(call) = call {
+                self.call(call, out);
+            }
         }
         if message.error.get("name").name() == "MessageAbortedError" {
             out.interruption();

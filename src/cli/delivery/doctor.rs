@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use crate::cli::options::Global;
 use crate::cli::output::{self, Printer};
+use crate::delivery::hooks::HookState;
 use crate::files::place::path_label;
 use crate::ops::context::Lifetime;
 use crate::ops::delivery::doctor::{AgentSetup, Diagnosis, PromotedRule, diagnose};
-use crate::ops::delivery::hooks::HookState;
 use crate::ops::delivery::retention::Expiry;
 use crate::ops::output::WarningOutput;
 use crate::ops::rules::guards::reach::GuardDiagnosis;

@@ -11,9 +11,9 @@ use crate::agents::Agent;
 use crate::agents::event::{EventKind, Verdict};
 use crate::cli::options::Global;
 use crate::cli::output;
+use crate::delivery::Caller;
 use crate::files::homes::Homes;
 use crate::ops::context::Lifetime;
-use crate::ops::delivery::Caller;
 use crate::ops::recover::hook::{self, Deadlines};
 use crate::ops::rules::guards;
 use crate::text::problem::Result;
@@ -37,7 +37,7 @@ fn answer(mut global: Global, agent: Option<&'static dyn Agent>, kind: Option<Ev
     let mut caller = Caller::read(input, agent, kind, &homes);
     let named = global.directory.take();
     global.directory = named.clone().or(caller.event.folder.clone());
-    if caller.runs_another_agents_entry && caller.is_answered_elsewhere(&global.open(Lifetime::Command)?) {
+    if caller.runs_another_agents_entry && caller.is_answered_elsewhere(&global.open(Lifetime::Command)?.site()) {
         return Ok(());
     }
     let guarded = guards::hook::verdict(&caller, named.as_deref(), &homes);

@@ -16,6 +16,7 @@ use crate::agents::Agent;
 use crate::agents::event::EventKind;
 use crate::agents::setup::HookScope;
 use crate::ops::delivery;
+use crate::ops::delivery::DeliveryRequest;
 use crate::text::problem::Result;
 
 #[derive(Debug, Subcommand)]
@@ -74,7 +75,7 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     let (agent, command) = match command {
         Command::Doctor { keep_conversations: true, .. } => {
             let printer = Printer::new(global)?;
-            return printer.done(&delivery::write(&printer.context, &delivery::Request::KeepConversations)?);
+            return printer.done(&delivery::write(&printer.context, &DeliveryRequest::KeepConversations)?);
         }
         Command::Doctor { adopt, .. } => return doctor::run(global, adopt.as_deref()),
         Command::Hook { agent, command } => (agent, command),

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
 use crate::ops::plans::friction::{self, EventOutput, LogLength};
-use crate::ops::plans::{self, Linking, Request, plans_under};
+use crate::ops::plans::{self, Linking, PlanRequest, plans_under};
 use crate::plans::friction::Triage;
 use crate::plans::plan::{choose, narrow};
 use crate::plans::triage::Listing;
@@ -83,7 +83,7 @@ pub fn run(printer: &Printer, Options { plan, all, filter, command }: Options) -
     let all_plans = plans_under(context, &[])?;
     let plans = narrow(all_plans.clone(), plan.as_deref())?;
     let link = |seq, linking| {
-        printer.done(&plans::write(context, &all_plans, &Request::Link { plan: plan.clone(), seq, linking })?)
+        printer.done(&plans::write(context, &all_plans, &PlanRequest::Link { plan: plan.clone(), seq, linking })?)
     };
     let (rows, triage) = match command {
         None => {
@@ -107,9 +107,9 @@ pub fn run(printer: &Printer, Options { plan, all, filter, command }: Options) -
     };
     let request = if rows.all {
         let filter = rows.filter.or(filter);
-        Request::TriageRows { rows: friction::all_to(triage, context, &plans, filter.as_deref()), triage }
+        PlanRequest::TriageRows { rows: friction::all_to(triage, context, &plans, filter.as_deref()), triage }
     } else {
-        Request::Triage { plan, seqs: rows.seqs, triage }
+        PlanRequest::Triage { plan, seqs: rows.seqs, triage }
     };
     printer.done(&plans::write(context, &plans, &request)?)
 }

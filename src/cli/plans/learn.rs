@@ -11,7 +11,7 @@ use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
 use crate::ops::plans::digest::digest;
 use crate::ops::plans::learnings::{self, Fields, LearningOutput};
-use crate::ops::plans::{self, Request, plans_under};
+use crate::ops::plans::{self, PlanRequest, plans_under};
 use crate::plans::entry::CATEGORIES;
 use crate::plans::plan::{choose, narrow};
 use crate::plans::store::ProposalStatus;
@@ -165,15 +165,16 @@ pub fn run(printer: &Printer, Options { plan, command }: Options) -> Result<Exit
         Command::Add { entry, .. } if entry.section.as_ref().is_some_and(|section| section.trim().is_empty()) => {
             return Err(Problem::new("section: blank", "Name a section, or leave out --section."));
         }
-        Command::Add { entry, from_earlier: false } => Request::Add { plan, fields: entry.into() },
-        Command::Add { entry, from_earlier: true } => {
-            Request::Add { fields: Fields::from(entry).filled_from_earlier(choose(&plans, plan.as_deref())?)?, plan }
-        }
-        Command::Edit { id, entry } => Request::Edit { plan, id, seen: None, fields: entry.into() },
-        Command::Remove { id } => Request::Remove { plan, id, seen: None },
-        Command::Mark { id, status, note } => Request::Mark { plan, id, status, note },
-        Command::Promote { id, text } => Request::Promote { plan, id, text },
-        Command::Sync => Request::Sync { plan },
+        Command::Add { entry, from_earlier: false } => PlanRequest::Add { plan, fields: entry.into() },
+        Command::Add { entry, from_earlier: true } => PlanRequest::Add {
+            fields: Fields::from(entry).filled_from_earlier(choose(&plans, plan.as_deref())?)?,
+            plan,
+        },
+        Command::Edit { id, entry } => PlanRequest::Edit { plan, id, seen: None, fields: entry.into() },
+        Command::Remove { id } => PlanRequest::Remove { plan, id, seen: None },
+        Command::Mark { id, status, note } => PlanRequest::Mark { plan, id, status, note },
+        Command::Promote { id, text } => PlanRequest::Promote { plan, id, text },
+        Command::Sync => PlanRequest::Sync { plan },
     };
     printer.done(&plans::write(context, &plans, &request)?)
 }

@@ -12,7 +12,7 @@ use crate::model::correction::Scope;
 use crate::ops::library::{self, Coverage};
 use crate::ops::rules::guards;
 use crate::ops::rules::listing::{CorrectionOutput, Listing};
-use crate::ops::rules::{self, Promotion, Request};
+use crate::ops::rules::{self, Promotion, RuleRequest};
 use crate::rules::Verb;
 use crate::text::problem::Result;
 use crate::text::{self, markdown};
@@ -150,7 +150,7 @@ pub fn run(printer: &Printer, command: Command) -> Result<ExitCode> {
         _ => library::load_all(context),
     };
     let snapshot = &library.snapshot;
-    let decide = |Ids { ids }: Ids, verb: Verb| Request::Decide { ids, verb };
+    let decide = |Ids { ids }: Ids, verb: Verb| RuleRequest::Decide { ids, verb };
     let promotion = |is_asked: bool| if is_asked { Promotion::Now } else { Promotion::Later };
     let request = match command {
         Command::Show { id } => {
@@ -159,12 +159,12 @@ pub fn run(printer: &Printer, command: Command) -> Result<ExitCode> {
         Command::Promote { ids: Ids { ids }, dry_run: true } => {
             return printer.done(&rules::rehearse_promotion(context, snapshot, &ids)?);
         }
-        Command::Promote { ids: Ids { ids }, .. } => Request::Promote { ids },
-        Command::Add { text, scope, promote } => Request::Create { text, scope, promotion: promotion(promote) },
-        Command::Scope { id, scope } => Request::Decide { ids: vec![id], verb: Verb::Scope(scope) },
-        Command::Reword { id, text } => Request::Decide { ids: vec![id], verb: Verb::Reword(text) },
+        Command::Promote { ids: Ids { ids }, .. } => RuleRequest::Promote { ids },
+        Command::Add { text, scope, promote } => RuleRequest::Create { text, scope, promotion: promotion(promote) },
+        Command::Scope { id, scope } => RuleRequest::Decide { ids: vec![id], verb: Verb::Scope(scope) },
+        Command::Reword { id, text } => RuleRequest::Decide { ids: vec![id], verb: Verb::Reword(text) },
         Command::Confirm { ids: Ids { ids }, words, scope, promote, guard } => {
-            let accept = Request::Accept { ids: ids.clone(), words, scope, promotion: promotion(promote) };
+            let accept = RuleRequest::Accept { ids: ids.clone(), words, scope, promotion: promotion(promote) };
             if guard {
                 return printer.done(&guards::accept_with_guards(context, snapshot, &ids, &accept)?);
             }

@@ -8,7 +8,7 @@ use crate::cli::options::example;
 use crate::cli::output::{self, Printer};
 use crate::ops::context::Context;
 use crate::ops::library;
-use crate::ops::rules::{self, Request, Watched};
+use crate::ops::rules::{self, RuleRequest, Watched};
 use crate::text::doc::Doc;
 use crate::text::problem::Result;
 use crate::text::{self, markdown};
@@ -48,7 +48,7 @@ pub fn run(printer: &Printer, command: Option<Command>) -> Result<ExitCode> {
             printer.print(&library.rule(&id)?, |shown| markdown::render(&describe(context, &shown.watched)))
         }
         Some(Command::Reject { rule, message }) => {
-            printer.done(&rules::write(context, &library.snapshot, &Request::Reject { rule, message })?)
+            printer.done(&rules::write(context, &library.snapshot, &RuleRequest::Reject { rule, message })?)
         }
     }
 }

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::hooks::{self, HookState};
 use super::retention::{self, Expiry};
 use crate::agents::event::EventKind;
 use crate::agents::setup::Site;
 use crate::agents::{self, Agent};
+use crate::delivery::hooks::{self, HookState};
 use crate::files::place::{Place, Warning};
 use crate::model::source::Source;
 use crate::ops::context::Context;

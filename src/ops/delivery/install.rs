@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hook_settings::HookFile;
-use super::hooks::{self, HookState};
+use super::exclude;
 use super::receipt::Receipt;
-use super::{exclude, hook_command, skills};
 use crate::agents::setup::{HookScope, Repeats, Site, settings};
 use crate::agents::{self, Agent};
+use crate::delivery::hook_settings::HookFile;
+use crate::delivery::hooks::{self, HookState};
+use crate::delivery::{hook_command, skills};
 use crate::files::{encoding, save, whole};
 use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
@@ -45,7 +46,7 @@ pub fn install(context: &Context, agent: Option<&'static dyn Agent>, scope: Hook
     work.lines.extend(refusals.iter().map(|(agent, _)| format!("{}: the hook is not installed.", agent.title())));
     work.notes.extend(refusals.iter().map(|(agent, problem)| format!("{}: {problem}", agent.title())));
     let mut done = Done { is_partial: !refusals.is_empty(), ..work.save()? };
-    let site = Site::here(&context.workspace, &context.files);
+    let site = context.site();
     done.notes.extend(chosen.iter().filter_map(|agent| reach::shortfall(&site, *agent)));
     for status in chosen.into_iter().map(|agent| hooks::status(&site, agent)) {
         if status.state != HookState::Missing && !status.remedies.is_empty() {
@@ -83,7 +84,7 @@ pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: Ho
         work.lines.push("The hook is not in any agent's settings.".to_owned());
     }
     let mut done = work.save()?;
-    let site = Site::here(&context.workspace, &context.files);
+    let site = context.site();
     for agent in chosen {
         let mut left = hooks::entries(&site, agent);
         left.dedup_by(|one, other| one.file == other.file);
@@ -126,7 +127,7 @@ fn missing_folders(file: &Path, another: Option<PathBuf>) -> Vec<PathBuf> {
 
 impl<'a> Work<'a> {
     fn new(context: &'a Context, scope: HookScope) -> Self {
-        let site = Site::here(&context.workspace, &context.files);
+        let site = context.site();
         Self { context, site, scope, changes: Vec::new(), lines: Vec::new(), notes: Vec::new() }
     }
 

@@ -1,20 +1,32 @@
-//! Getting rules to the agents: instruction files, the hook, and the doctor who checks both.
+//! Changing the agents' settings, and the doctor who checks that rules arrive.
 
-mod caller;
 pub mod doctor;
 mod exclude;
-mod hook_command;
-mod hook_settings;
-pub mod hooks;
 mod install;
 mod receipt;
-mod request;
 pub mod retention;
-mod skills;
 
-pub use self::caller::Caller;
 pub use self::install::{install, uninstall};
-pub use self::request::{Request, write};
+use super::change::Done;
+use super::context::Context;
+use crate::agents::Agent;
+use crate::agents::setup::HookScope;
+use crate::text::problem::Result;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DeliveryRequest {
+    /// Without an agent, for each one that is installed.
+    InstallHook { agent: Option<&'static dyn Agent>, scope: HookScope },
+    /// Stop the agents from deleting old conversations.
+    KeepConversations,
+}
+
+pub fn write(context: &Context, request: &DeliveryRequest) -> Result<Done> {
+    match request {
+        DeliveryRequest::InstallHook { agent, scope } => install(context, *agent, *scope),
+        DeliveryRequest::KeepConversations => retention::keep_conversations(context),
+    }
+}
 
 #[cfg(test)]
 pub(super) fn define(definitions: &mut super::output::Definitions) {

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::hook_settings::input;
 use super::install::read;
-use crate::agents::setup::{Retention, Site, settings};
+use crate::agents::setup::{Retention, settings};
 use crate::agents::{self, Agent};
+use crate::delivery::hook_settings::input;
 use crate::files::save;
 use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
@@ -34,7 +34,7 @@ impl Expiry {
 }
 
 fn retentions(context: &Context) -> Vec<(&'static dyn Agent, Retention)> {
-    let site = Site::here(&context.workspace, &context.files);
+    let site = context.site();
     let installed = agents::ALL.iter().filter(|agent| agent.is_installed(site.homes()));
     installed.filter_map(|&agent| Some((agent, agent.retention(&site)?))).collect()
 }

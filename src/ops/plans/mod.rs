@@ -41,7 +41,7 @@ pub fn plans_under(context: &Context, roots: &[PathBuf]) -> Result<Vec<Arc<Plan>
 /// `plan` is a name, a number, a slug or a folder. Without it, the only plan that fits is meant.
 /// Where an entry has been `seen`, the write is refused if it says something else by now.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Request {
+pub enum PlanRequest {
     Triage { plan: Option<String>, seqs: Vec<u64>, triage: Triage },
     TriageRows { rows: Vec<RowId>, triage: Triage },
     Link { plan: Option<String>, seq: u64, linking: Linking },
@@ -53,25 +53,27 @@ pub enum Request {
     Sync { plan: Option<String> },
 }
 
-pub fn write(context: &Context, plans: &[Arc<Plan>], request: &Request) -> Result<Done> {
+pub fn write(context: &Context, plans: &[Arc<Plan>], request: &PlanRequest) -> Result<Done> {
     let choose = |wanted: &Option<String>| plan::choose(plans, wanted.as_deref());
     let narrow = |wanted: &Option<String>| plan::narrow(plans.to_vec(), wanted.as_deref());
     match request {
-        Request::Triage { plan, seqs, triage } => {
+        PlanRequest::Triage { plan, seqs, triage } => {
             let folder = &choose(plan)?.folder;
             let rows: Vec<RowId> = seqs.iter().map(|&seq| RowId { plan: folder.clone(), seq }).collect();
             friction::triage(context, plans, &rows, *triage)
         }
-        Request::TriageRows { rows, triage } => friction::triage(context, plans, rows, *triage),
-        Request::Link { plan, seq, linking } => proposals::link(context, plans, choose(plan)?, *seq, linking),
-        Request::Add { plan, fields } => learnings::add(context, plans, choose(plan)?, fields),
-        Request::Edit { plan, id, seen, fields } => learnings::edit(context, &narrow(plan)?, id, seen.as_ref(), fields),
-        Request::Remove { plan, id, seen } => learnings::remove(context, &narrow(plan)?, id, seen.as_ref()),
-        Request::Mark { plan, id, status, note } => {
+        PlanRequest::TriageRows { rows, triage } => friction::triage(context, plans, rows, *triage),
+        PlanRequest::Link { plan, seq, linking } => proposals::link(context, plans, choose(plan)?, *seq, linking),
+        PlanRequest::Add { plan, fields } => learnings::add(context, plans, choose(plan)?, fields),
+        PlanRequest::Edit { plan, id, seen, fields } => {
+            learnings::edit(context, &narrow(plan)?, id, seen.as_ref(), fields)
+        }
+        PlanRequest::Remove { plan, id, seen } => learnings::remove(context, &narrow(plan)?, id, seen.as_ref()),
+        PlanRequest::Mark { plan, id, status, note } => {
             proposals::mark(context, &narrow(plan)?, id, *status, note.as_deref())
         }
-        Request::Promote { plan, id, text } => proposals::promote(context, &narrow(plan)?, id, text.as_deref()),
-        Request::Sync { plan } => check::sync(context, &narrow(plan)?),
+        PlanRequest::Promote { plan, id, text } => proposals::promote(context, &narrow(plan)?, id, text.as_deref()),
+        PlanRequest::Sync { plan } => check::sync(context, &narrow(plan)?),
     }
 }
 

@@ -7,11 +7,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::report::build;
 use crate::agents::event::{Inheritance, Moment, StartCause, Verdict};
+use crate::delivery::Caller;
 use crate::files::homes::Homes;
 use crate::index::Conversation;
 use crate::model::source::Source;
 use crate::ops::context::Context;
-use crate::ops::delivery::Caller;
 use crate::ops::library::{self, Coverage, Loaded};
 use crate::ops::output::Reply;
 use crate::report::{self, Audience, Level, Request};

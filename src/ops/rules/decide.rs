@@ -36,7 +36,7 @@ pub enum Promotion {
 
 /// Each id is that of a rule, a message or a suggestion, or the start of one.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Request {
+pub enum RuleRequest {
     /// Makes a rule of words that the user wrote.
     Create {
         text: String,
@@ -71,7 +71,7 @@ pub enum Request {
     },
 }
 
-impl Request {
+impl RuleRequest {
     /// The words that the user wrote for it.
     fn words(&self) -> Option<&str> {
         match self {
@@ -131,7 +131,7 @@ struct Plan {
 }
 
 impl Plan {
-    fn of(snapshot: &Snapshot, request: &Request, now: Timestamp, offered: &Offered) -> Result<Self> {
+    fn of(snapshot: &Snapshot, request: &RuleRequest, now: Timestamp, offered: &Offered) -> Result<Self> {
         if request.words().is_some_and(|words| text::safe(words).is_empty()) {
             return Err(Problem::new("a correction needs some words", "Nothing was saved."));
         }
@@ -150,28 +150,28 @@ impl Plan {
                 .collect()
         };
         let (mut targets, verbs): (Vec<Target>, Vec<Verb>) = match request {
-            Request::Create { text, scope, promotion } => {
+            RuleRequest::Create { text, scope, promotion } => {
                 let rule = written(snapshot, text, now)?;
                 // A rule that was retired everywhere comes back for this project alone.
                 let scope = scope.or((!rule.stands()).then_some(Scope::Project));
                 (vec![Target::Rule(rule)], accepting(None, scope, *promotion))
             }
-            Request::Accept { ids, words: Some(_), .. } if ids.len() > 1 => {
+            RuleRequest::Accept { ids, words: Some(_), .. } if ids.len() > 1 => {
                 return Err(Problem::new("new words are for one correction", "Nothing was saved. Give a single id."));
             }
-            Request::Accept { ids, words, scope, promotion } => {
+            RuleRequest::Accept { ids, words, scope, promotion } => {
                 let targets = find(ids)?;
                 let is_new = |words: &String| targets.iter().any(|one| one.to_rule(now).text != text::safe(words));
                 let verbs = accepting(words.clone().filter(is_new), *scope, *promotion);
                 (targets, verbs)
             }
-            Request::Promote { ids } => (promotable(find(ids)?)?, vec![Verb::Promote]),
-            Request::Decide { ids, verb } => (find(ids)?, vec![verb.clone()]),
-            Request::Reject { rule, message } => {
+            RuleRequest::Promote { ids } => (promotable(find(ids)?)?, vec![Verb::Promote]),
+            RuleRequest::Decide { ids, verb } => (find(ids)?, vec![verb.clone()]),
+            RuleRequest::Reject { rule, message } => {
                 let message = message.parse().map_err(|_| unknown_message(message))?;
                 (vec![Target::Rule(lookup::standing(snapshot, rule)?)], vec![Verb::Reject(message)])
             }
-            Request::Guard { rule, remove, add } => {
+            RuleRequest::Guard { rule, remove, add } => {
                 let target = lookup::guardable(snapshot, rule, offered)?;
                 let guard = add.as_ref().map(|spec| Verb::Guard(Guard::new(target.id(), Spec::clone(spec)).into()));
                 (vec![target], remove.clone().map(Verb::Unguard).into_iter().chain(guard).collect())
@@ -180,7 +180,7 @@ impl Plan {
         targets.retain(|target| verbs != [Verb::Unpin] || matches!(target, Target::Rule(_)));
         let mut decisions: Vec<Decision> =
             targets.iter().map(|target| Decision::of(target, &verbs, now)).collect::<Result<_>>()?;
-        if matches!(request, Request::Create { .. }) {
+        if matches!(request, RuleRequest::Create { .. }) {
             decisions[0].before.take_if(|before| snapshot.rules.get(before.id).is_none());
         }
         // Words that become a rule may be those of a hand-written line, whose guards are stored under the same id.
@@ -248,7 +248,7 @@ impl Plan {
         }
     }
 
-    fn notes(&self, request: &Request, edits: &FileEdits) -> Vec<String> {
+    fn notes(&self, request: &RuleRequest, edits: &FileEdits) -> Vec<String> {
         let mut notes = edits.notes.clone();
         if matches!(self.verbs[..], [Verb::Retire | Verb::Dismiss]) && !edits.edits.is_empty() {
             notes.push("Promoted lines go too; to bring one back, confirm it and promote it again.".to_owned());
@@ -328,10 +328,10 @@ fn diff(edits: &FileEdits, snapshot: &Snapshot) -> String {
 }
 
 /// `seen` gives the records and the conversations. The rules and the instruction files are read again, under the lock.
-pub fn write(context: &Context, seen: &Snapshot, request: &Request) -> Result<Done> {
+pub fn write(context: &Context, seen: &Snapshot, request: &RuleRequest) -> Result<Done> {
     let request = &match request.clone() {
-        Request::Reject { rule, message } => {
-            Request::Reject { message: message_of(context, seen, &rule, &message)?.to_string(), rule }
+        RuleRequest::Reject { rule, message } => {
+            RuleRequest::Reject { message: message_of(context, seen, &rule, &message)?.to_string(), rule }
         }
         other => other,
     };
@@ -345,18 +345,18 @@ pub fn write(context: &Context, seen: &Snapshot, request: &Request) -> Result<Do
     let (edits, mut saves) = (plan.file_edits(snapshot)?, plan.rule_edits());
     let mut done = Done { message: plan.message(), notes: plan.notes(request, &edits), ..Done::default() };
     match request {
-        Request::Create { .. } => {
+        RuleRequest::Create { .. } => {
             done.id = Some(plan.decisions[0].after.id.to_string());
             let is_promoted = plan.writes_line(&plan.decisions[0]);
             done.message = if is_promoted { "Added and promoted the rule" } else { "Added the rule" }.to_owned();
         }
-        Request::Guard { add: Some(_), .. } => {
+        RuleRequest::Guard { add: Some(_), .. } => {
             done.id = plan
                 .verbs
                 .iter()
                 .find_map(|verb| if let Verb::Guard(guard) = verb { Some(guard.id.clone()) } else { None });
         }
-        Request::Promote { .. } => {
+        RuleRequest::Promote { .. } => {
             done.message = diff(&edits, snapshot);
             saves.retain(|_| !edits.edits.is_empty());
         }
@@ -372,7 +372,7 @@ pub fn preview(
     snapshot: &Snapshot,
     candidates: &[Arc<Candidate>],
     suggestions: &[Arc<Suggestion>],
-    request: &Request,
+    request: &RuleRequest,
 ) -> Result<Option<Doc>> {
     let offered = |wanted: &str| {
         let all =
@@ -384,7 +384,7 @@ pub fn preview(
 
 /// What promoting these would say. Nothing is written.
 pub fn rehearse_promotion(context: &Context, snapshot: &Snapshot, ids: &[String]) -> Result<Done> {
-    let request = Request::Promote { ids: ids.to_vec() };
+    let request = RuleRequest::Promote { ids: ids.to_vec() };
     let edits =
         Plan::of(snapshot, &request, context.now(), &lookup::offered(context, snapshot))?.file_edits(snapshot)?;
     Ok(Done { message: diff(&edits, snapshot), notes: edits.notes, ..Done::default() })
@@ -393,5 +393,5 @@ pub fn rehearse_promotion(context: &Context, snapshot: &Snapshot, ids: &[String]
 /// Makes `words` a confirmed rule, and promotes it.
 pub fn promote_words(context: &Context, words: &str) -> Result<Done> {
     let snapshot = library::load(context, &Coverage::None, &|_, _| {}).snapshot;
-    write(context, &snapshot, &Request::Create { text: words.to_owned(), scope: None, promotion: Promotion::Now })
+    write(context, &snapshot, &RuleRequest::Create { text: words.to_owned(), scope: None, promotion: Promotion::Now })
 }

@@ -12,7 +12,7 @@ mod review;
 mod watched;
 
 pub use self::adopt::adopt;
-pub use self::decide::{Promotion, Request, preview, promote_words, rehearse_promotion, write};
+pub use self::decide::{Promotion, RuleRequest, preview, promote_words, rehearse_promotion, write};
 pub use self::listing::{BEST, CorrectionOutput};
 pub use self::lookup::drafted_guard;
 pub use self::review::{Review, Reviewer};

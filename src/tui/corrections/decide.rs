@@ -3,6 +3,7 @@
 use super::subject::Subject;
 use crate::model::correction::Scope;
 use crate::ops::request::Request;
+use crate::ops::rules::RuleRequest;
 use crate::ops::rules::{self, Promotion};
 use crate::rules::{Status, Verb};
 use crate::text;
@@ -85,7 +86,7 @@ pub fn act(action: Decide, subjects: &[&Subject], ui: &mut Ui) {
 }
 
 /// What `request` would change in the instruction files.
-pub fn preview(request: &rules::Request, ui: &Ui) -> Result<Option<Doc>> {
+pub fn preview(request: &RuleRequest, ui: &Ui) -> Result<Option<Doc>> {
     rules::preview(&ui.snapshot, &ui.candidates, &ui.review.suggestions, request)
 }
 
@@ -102,12 +103,12 @@ fn named(all: &[Subject]) -> String {
 
 fn deciding(all: &[Subject], verb: Verb) -> Write {
     let says = format!("{} {}", verb.past_tense(), named(all));
-    Write::saying(Request::Rules(rules::Request::Decide { ids: ids(all), verb }), says)
+    Write::saying(Request::Rules(RuleRequest::Decide { ids: ids(all), verb }), says)
 }
 
 /// Asks first if that changes an instruction file.
 fn decide_asking(all: &[Subject], verb: Verb, question: &str, ui: &mut Ui) {
-    let request = rules::Request::Decide { ids: ids(all), verb: verb.clone() };
+    let request = RuleRequest::Decide { ids: ids(all), verb: verb.clone() };
     match preview(&request, ui) {
         Ok(None) => ui.write(deciding(all, verb)),
         Ok(Some(diff)) => ui.open(Question::new(question, diff, deciding(all, verb))),
@@ -134,7 +135,7 @@ fn change_scope(all: &[Subject], scope: Scope, ui: &mut Ui) {
 }
 
 pub fn promote(all: &[Subject], ui: &mut Ui) {
-    let request = rules::Request::Accept { ids: ids(all), words: None, scope: None, promotion: Promotion::Now };
+    let request = RuleRequest::Accept { ids: ids(all), words: None, scope: None, promotion: Promotion::Now };
     let question =
         if all.len() == 1 { "Promote this rule?".to_owned() } else { format!("Promote these {} rules?", all.len()) };
     let promoted = if all.len() == 1 { named(all) } else { text::count(all.len(), "rule") };

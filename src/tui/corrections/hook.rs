@@ -1,7 +1,8 @@
 //! Offering to install the hook.
 
 use crate::agents::setup::HookScope;
-use crate::ops::delivery::{self, hooks::HookState};
+use crate::delivery::hooks::HookState;
+use crate::ops::delivery::DeliveryRequest;
 use crate::ops::request::Request;
 use crate::text::doc::{Doc, Tone};
 use crate::tui::dialogs::{Page, Question};
@@ -39,7 +40,7 @@ pub fn open(ui: &mut Ui) {
         doc.remark("It is added for this project only, and the rest of the settings stay as they are. `dwp-tui hook uninstall` takes it out.")
             .inline_markdown()
             .gap_above = true;
-        let request = delivery::Request::InstallHook { agent: None, scope: HookScope::Project };
+        let request = DeliveryRequest::InstallHook { agent: None, scope: HookScope::Project };
         ui.open(Question::new("Install the hook?", doc, Write::new(Request::Delivery(request))));
     } else {
         ui.open(Page::new("The hook", doc));

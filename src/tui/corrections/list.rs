@@ -7,7 +7,7 @@ use super::subject::Subject;
 use super::{drafting, hook};
 use crate::model::id::RuleId;
 use crate::ops::request::Request;
-use crate::ops::rules;
+use crate::ops::rules::RuleRequest;
 use crate::rules::Verb;
 use crate::text::doc::Tone;
 use crate::tui::keys::{Command, actions};
@@ -73,7 +73,7 @@ impl DecisionList {
     }
 
     pub fn hear(&mut self, event: &Event, ui: &mut Ui) {
-        use rules::Request::{Accept, Create, Decide};
+        use RuleRequest::{Accept, Create, Decide};
         match event {
             Event::Written(Request::Rules(request), Ok(done)) => {
                 match request {

@@ -12,7 +12,7 @@ use crate::index::Select;
 use crate::model::id::MessageId;
 use crate::model::message::Message;
 use crate::ops::request::Request;
-use crate::ops::rules;
+use crate::ops::rules::RuleRequest;
 use crate::rules::Quote;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
@@ -98,7 +98,7 @@ impl Screen for Messages {
             (Some(Action::Read), Some(quote)) => read_in_conversation(quote.id, &quote.sighting, ui),
             (Some(Action::Reject), Some(quote)) => {
                 let request =
-                    rules::Request::Reject { rule: self.subject.id().to_string(), message: quote.id.to_string() };
+                    RuleRequest::Reject { rule: self.subject.id().to_string(), message: quote.id.to_string() };
                 let says = format!("“{}” no longer counts", text::shorten(&quote.text, 40));
                 ui.write(Write::saying(Request::Rules(request), says));
             }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use ratatui::text::Line;
 
+use crate::delivery::hooks::HookState;
 use crate::files::place::Place;
 use crate::model::correction::Scope;
 use crate::model::flag::Confidence;
 use crate::model::id::RuleId;
-use crate::ops::delivery::hooks::HookState;
 use crate::ops::rules::Watched;
 use crate::rules::guard::Spec;
 use crate::rules::rule::THE_REPOSITORYS;

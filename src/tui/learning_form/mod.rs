@@ -20,8 +20,9 @@ use super::widgets::input::Input;
 use super::widgets::layout;
 use super::widgets::paint::Focus;
 use super::widgets::pane::Pane;
-use crate::ops::drafts;
-use crate::ops::plans::{self, learnings};
+use crate::ops::drafts::DraftRequest;
+use crate::ops::plans::PlanRequest;
+use crate::ops::plans::learnings;
 use crate::ops::request::Request;
 use crate::plans::entry::{Draft, Entry};
 use crate::plans::plan::Plan;
@@ -128,10 +129,10 @@ impl LearningForm {
         })
     }
 
-    fn draft_request(&self, draft: Option<Draft>) -> drafts::Request {
+    fn draft_request(&self, draft: Option<Draft>) -> DraftRequest {
         let base = matches!(self.origin, Origin::Entry(_)).then(|| Box::new(self.blank.clone()));
         let draft = draft.map(|draft| Draft { base, ..draft });
-        drafts::Request::Learning { plan_key: self.plan.state_key.clone(), origin: self.origin.key(), draft }
+        DraftRequest::Learning { plan_key: self.plan.state_key.clone(), origin: self.origin.key(), draft }
     }
 
     fn changed_draft(&self) -> Option<Draft> {
@@ -180,9 +181,9 @@ impl LearningForm {
         let fields = learnings::Fields { is_unanchored: !lesson.is_anchored(), ..draft.clone().into() };
         let request = match &self.origin {
             Origin::Entry(entry) => {
-                plans::Request::Edit { plan, id: entry.id.clone(), seen: Some(entry.lesson.clone()), fields }
+                PlanRequest::Edit { plan, id: entry.id.clone(), seen: Some(entry.lesson.clone()), fields }
             }
-            _ => plans::Request::Add { plan, fields },
+            _ => PlanRequest::Add { plan, fields },
         };
         ui.write(Write { draft: Some(self.draft_request(Some(draft))), ..Write::new(Request::Plans(request)) });
     }

@@ -23,7 +23,7 @@ use super::widgets::pane::Pane;
 use super::widgets::theme::span;
 use super::wording_form::WordingForm;
 use crate::files::place::Place;
-use crate::ops::plans;
+use crate::ops::plans::PlanRequest;
 use crate::ops::request::Request;
 use crate::plans::digest::Digest;
 use crate::plans::entry::{self, Entry};
@@ -104,7 +104,7 @@ fn act_on_entry(action: Action, listed: &Listed, ui: &mut Ui) {
         (Action::Promote, _) => ui.open(WordingForm::for_proposal(&listed.learning(), ui)),
         (Action::Delete, _) => {
             let (plan, seen) = (listed.folder(), Some(entry.lesson.clone()));
-            let request = Request::Plans(plans::Request::Remove { plan, id: entry.id.clone(), seen });
+            let request = Request::Plans(PlanRequest::Remove { plan, id: entry.id.clone(), seen });
             let id = text::safe_line(&entry.id);
             let write = Write::saying(request, format!("Deleted {id}"));
             ui.open(Question::new(format!("Delete {id}?"), listed.learning().describe(), write));

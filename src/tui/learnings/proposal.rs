@@ -8,8 +8,9 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Listed;
+use crate::ops::drafts::DraftRequest;
+use crate::ops::plans::PlanRequest;
 use crate::ops::request::Request;
-use crate::ops::{drafts, plans};
 use crate::plans::store::ProposalStatus;
 use crate::text::doc::Tone;
 use crate::tui::effect::Write;
@@ -47,8 +48,8 @@ impl ProposalForm {
         Some(self.note.text()).filter(|note| !note.trim().is_empty())
     }
 
-    fn draft_request(&self, text: Option<String>) -> drafts::Request {
-        drafts::Request::Wording { origin: origin(&self.listed), text }
+    fn draft_request(&self, text: Option<String>) -> DraftRequest {
+        DraftRequest::Wording { origin: origin(&self.listed), text }
     }
 
     fn edit(&mut self, ui: &mut Ui, edit: impl FnOnce(&mut Input)) {
@@ -61,7 +62,7 @@ impl ProposalForm {
 
     fn save(&self, ui: &mut Ui) {
         let (plan, id, note) = (self.listed.folder(), self.listed.entry().id.clone(), self.typed_note());
-        let request = plans::Request::Mark { plan, id, status: ProposalStatus::ALL[self.status], note };
+        let request = PlanRequest::Mark { plan, id, status: ProposalStatus::ALL[self.status], note };
         ui.write(Write::new(Request::Plans(request)));
     }
 }

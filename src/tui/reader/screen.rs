@@ -22,7 +22,7 @@ use crate::index::{Conversation, Query, Said};
 use crate::model::correction::{CorrectionId, Sighting};
 use crate::model::turn::TurnKind;
 use crate::ops::request::Request;
-use crate::ops::rules;
+use crate::ops::rules::RuleRequest;
 use crate::rules::Verb;
 use crate::text::doc::Tone;
 use crate::text::{self, count};
@@ -197,7 +197,9 @@ impl Reader {
                 );
             }
             Action::Unfold => {
-                self.fold().into_iter().for_each(|(first, _)| self.view.refold(|folds| folds.toggle(first)))
+                if let Some((first, _)) = self.fold() {
+                    self.view.refold(|folds| folds.toggle(first));
+                }
             }
             Action::Keep => self.keep(ui),
             Action::Copy => self.copy(ui),
@@ -243,7 +245,7 @@ impl Reader {
     fn keep(&self, ui: &mut Ui) {
         let Some(turn) = self.view.selected_turn() else { return };
         if let TurnKind::Typed { id, .. } = turn.kind {
-            let request = Request::Rules(rules::Request::Decide { ids: vec![id.to_string()], verb: Verb::Confirm });
+            let request = Request::Rules(RuleRequest::Decide { ids: vec![id.to_string()], verb: Verb::Confirm });
             ui.write(Write::saying(request, format!("Kept “{}”", text::shorten(&turn.text, 44))));
         }
     }
@@ -398,7 +400,9 @@ impl Screen for Reader {
             if let Some(from) = self.seeks_from.take() {
                 let hits = &self.view.folds().hits;
                 let first = hits.iter().find(|turn| **turn >= from).or(hits.first()).copied();
-                first.into_iter().for_each(|turn| self.view.go_to(turn, Aim::NextHit));
+                if let Some(turn) = first {
+                    self.view.go_to(turn, Aim::NextHit);
+                }
             } else if let Some(action) = self.early.pop_front() {
                 match self.offer_action(action, ui) {
                     Offer::No(why) => ui.tell(Tone::Caution, why),

@@ -120,7 +120,9 @@ impl View {
             self.sheet.refold(|folds| folds.hits = hits);
         }
         if self.windows.ask(ui, (version, if self.aim.is_some() { self.selected } else { self.top.turn })) {
-            self.windows.latest().into_iter().for_each(|window| self.sheet.set_window(window.clone()));
+            if let Some(window) = self.windows.latest() {
+                self.sheet.set_window(window.clone());
+            }
         }
         if self.revision.replace(ui.revision) != Some(ui.revision) {
             self.sheet.set_kept(ui.snapshot.rules.standing().map(|rule| rule.message_id()).collect());

@@ -99,7 +99,9 @@ pub fn start(context: Arc<Context>, wakes: Sender<Wake>) -> Sender<Job> {
         let mut watch = Watch::new(move |what| drop(own_jobs.send(Job::Reload(what))));
         loop {
             if loader.loaded.has_transcripts {
-                watch.cover(&loader.loaded).map(Msg::Failed).into_iter().for_each(post);
+                if let Some(problem) = watch.cover(&loader.loaded) {
+                    post(Msg::Failed(problem));
+                }
             }
             let Ok(first) = inbox.recv() else { return };
             loader.work(std::iter::once(first).chain(inbox.try_iter()), post);

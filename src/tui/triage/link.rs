@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::ops::plans::{self, Linking};
+use crate::ops::plans::Linking;
+use crate::ops::plans::PlanRequest;
 use crate::ops::request::Request;
 use crate::plans::learning::{self, Learning};
 use crate::plans::triage::PlanRow;
@@ -108,5 +109,5 @@ impl Choices for EarlierLearnings {
 
 pub fn save(listed: &PlanRow, linking: Linking, ui: &mut Ui) {
     let plan = Some(listed.plan.folder.display().to_string());
-    ui.write(Write::new(Request::Plans(plans::Request::Link { plan, seq: listed.id().seq, linking })));
+    ui.write(Write::new(Request::Plans(PlanRequest::Link { plan, seq: listed.id().seq, linking })));
 }

@@ -23,6 +23,7 @@ use super::widgets::layout;
 use super::widgets::list::{Identity, Item, List, Row};
 use super::widgets::paint::{self, Focus};
 use super::widgets::theme::span;
+use crate::ops::plans::PlanRequest;
 use crate::ops::plans::{self, Linking};
 use crate::ops::request::Request;
 use crate::plans::evidence::LogPath;
@@ -139,7 +140,7 @@ impl Triage {
         let restores = rows.iter().all(|row| row.status() == TriageStatus::Dismissed);
         let triage = if restores { friction::Triage::Restore } else { friction::Triage::Dismiss };
         let rows = rows.iter().map(PlanRow::id).collect();
-        ui.write(Write::new(Request::Plans(plans::Request::TriageRows { rows, triage })));
+        ui.write(Write::new(Request::Plans(PlanRequest::TriageRows { rows, triage })));
     }
 
     fn why_empty(&self, ui: &Ui) -> String {
@@ -262,7 +263,7 @@ impl Screen for Triage {
 
     fn hear(&mut self, event: &Event, _: &mut Ui) {
         match event {
-            Event::Written(Request::Plans(plans::Request::TriageRows { rows, triage }), Ok(_)) => {
+            Event::Written(Request::Plans(PlanRequest::TriageRows { rows, triage }), Ok(_)) => {
                 self.list.cursor.marked.clear();
                 if *triage == friction::Triage::Dismiss {
                     let dismissed: HashSet<&RowId> = rows.iter().collect();
@@ -270,10 +271,10 @@ impl Screen for Triage {
                         .select_from(self.list.selected_index(), |row| is_new(row) && !dismissed.contains(&row.id()));
                 }
             }
-            Event::Written(Request::Plans(plans::Request::Add { .. }), Ok(_)) => {
+            Event::Written(Request::Plans(PlanRequest::Add { .. }), Ok(_)) => {
                 self.list.select_from(self.list.selected_index() + 1, is_new);
             }
-            Event::Undone(Request::Plans(plans::Request::TriageRows { rows, .. })) => {
+            Event::Undone(Request::Plans(PlanRequest::TriageRows { rows, .. })) => {
                 select_event(&mut self.list, &rows[0])
             }
             _ => {}

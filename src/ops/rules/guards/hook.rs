@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use crate::agents::event::{Action, Moment, Verdict};
+use crate::delivery::Caller;
 use crate::files::git;
 use crate::files::homes::Homes;
 use crate::files::place::{innermost, real_path, without_dots};
@@ -14,7 +15,6 @@ use crate::guard::judge::{Setting, Step};
 use crate::guard::live::{Call, Enforcer};
 use crate::guard::log::Log;
 use crate::ops::context::find_workspace;
-use crate::ops::delivery::Caller;
 use crate::rules::store;
 use crate::shell::walk::{Fault, MAX_BYTES};
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::agents::{self, setup::Site};
+use crate::agents::{self};
 use crate::guard::log::{Counts, Entry};
 use crate::guard::replay::{self, Past, Replay};
 use crate::model::correction::Scope;
@@ -18,6 +18,7 @@ use crate::ops::context::Context;
 use crate::ops::library::Library;
 use crate::ops::output::Reply;
 use crate::ops::rules;
+use crate::ops::rules::RuleRequest;
 use crate::report::snapshot::Snapshot;
 use crate::rules::guard::{Guard, Spec};
 use crate::rules::{Origin, Rule};
@@ -60,7 +61,7 @@ impl GuardStatus {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Request {
+pub enum GuardRequest {
     /// Adds a guard to the rule with this id, in place of the guard `replaces` if there is one. A suggestion becomes
     /// a rule by it.
     Add {
@@ -79,7 +80,7 @@ impl Library {
         if snapshot.rules.guarded().next().is_none() {
             return Vec::new();
         }
-        let (site, entries) = (Site::here(&context.workspace, &context.files), self.guard_log());
+        let (site, entries) = (context.site(), self.guard_log());
         let lines = std::cell::LazyCell::new(|| snapshot.rule_files.hand_written());
         let status = |(rule, guard): (&Rule, &Guard)| {
             let counts = Counts::of(&guard.id, &entries);
@@ -130,21 +131,19 @@ fn find<'a>(snapshot: &'a Snapshot, wanted: &str) -> Result<(&'a Rule, &'a Guard
     }
 }
 
-pub fn write(context: &Context, snapshot: &Snapshot, request: &Request) -> Result<Done> {
+pub fn write(context: &Context, snapshot: &Snapshot, request: &GuardRequest) -> Result<Done> {
     match request {
-        Request::Add { rule, spec, replaces } => {
+        GuardRequest::Add { rule, spec, replaces } => {
             spec.check()?;
-            let request =
-                rules::Request::Guard { rule: rule.clone(), add: Some(spec.clone()), remove: replaces.clone() };
+            let request = RuleRequest::Guard { rule: rule.clone(), add: Some(spec.clone()), remove: replaces.clone() };
             let mut done = rules::write(context, snapshot, &request)?;
             done.message = format!("The guard {}", spec.sentence());
             reach::update_hooks(context, spec, &mut done);
             Ok(done)
         }
-        Request::Remove { id } => {
+        GuardRequest::Remove { id } => {
             let (rule, guard) = find(snapshot, id)?;
-            let request =
-                rules::Request::Guard { rule: rule.id.to_string(), add: None, remove: Some(guard.id.clone()) };
+            let request = RuleRequest::Guard { rule: rule.id.to_string(), add: None, remove: Some(guard.id.clone()) };
             Ok(Done {
                 message: format!("Removed the guard {}", guard.id),
                 ..rules::write(context, snapshot, &request)?
@@ -158,13 +157,13 @@ pub fn accept_with_guards(
     context: &Context,
     snapshot: &Snapshot,
     ids: &[String],
-    accept: &rules::Request,
+    accept: &RuleRequest,
 ) -> Result<Done> {
     let drafted: Vec<(RuleId, Spec)> = ids.iter().map(|id| rules::drafted_guard(context, id)).collect::<Result<_>>()?;
     let mut done = rules::write(context, snapshot, accept)?;
     for (rule, spec) in drafted {
         let added =
-            write(context, snapshot, &Request::Add { rule: rule.to_string(), spec: spec.into(), replaces: None })?;
+            write(context, snapshot, &GuardRequest::Add { rule: rule.to_string(), spec: spec.into(), replaces: None })?;
         done.message += &format!("\n{}", added.message);
         done.notes.extend(added.notes);
     }

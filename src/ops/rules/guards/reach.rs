@@ -7,11 +7,12 @@ use super::hook;
 use crate::agents::event::EventKind;
 use crate::agents::setup::{Obstacle, Site};
 use crate::agents::{self, Agent};
+use crate::delivery::hooks;
 use crate::files::state::State;
 use crate::files::workspace::Workspace;
 use crate::ops::change::Done;
 use crate::ops::context::Context;
-use crate::ops::delivery::{self, hooks};
+use crate::ops::delivery;
 use crate::ops::output::Time;
 use crate::rules::guard::{Spec, Strength};
 use crate::rules::store;
@@ -125,7 +126,7 @@ pub fn shortfall(site: &Site, agent: &dyn Agent) -> Option<String> {
 
 /// Adds the events that `spec` needs to each hook that is installed, and notes in `done` where it will still not run.
 pub(super) fn update_hooks(context: &Context, spec: &Spec, done: &mut Done) {
-    let site = || Site::here(&context.workspace, &context.files);
+    let site = || context.site();
     let mut is_installed = false;
     for &agent in agents::ALL {
         let entries = hooks::entries(&site(), agent);

@@ -12,7 +12,6 @@ use crate::agents::setup::{HookEntry, HookFormat, HookScope, Obstacle, Repeats, 
 use crate::agents::{self, Agent};
 use crate::files::place::resolved;
 use crate::files::whole;
-use crate::ops::context::Context;
 use crate::text;
 
 /// `runs`; `runs_twice`; `blocked` (installed, and will not run); `missing` (not installed);
@@ -39,13 +38,12 @@ pub struct HookStatus {
 }
 
 /// For every agent that we know.
-pub fn statuses(context: &Context) -> Vec<HookStatus> {
-    let site = Site::here(&context.workspace, &context.files);
-    agents::ALL.iter().map(|&agent| status(&site, agent)).collect()
+pub fn statuses(site: &Site) -> Vec<HookStatus> {
+    agents::ALL.iter().map(|&agent| status(site, agent)).collect()
 }
 
 /// The events that bring an agent the rules. One that loses them at a compaction gets them again with a message.
-pub(super) fn rule_events(agent: &dyn Agent) -> Vec<EventKind> {
+pub fn rule_events(agent: &dyn Agent) -> Vec<EventKind> {
     let hook = agent.hook();
     let mut kinds = vec![EventKind::Start, EventKind::SubagentStart];
     kinds.extend(hook.forgetting().compaction_mark.map(|_| EventKind::Message));
@@ -54,7 +52,7 @@ pub(super) fn rule_events(agent: &dyn Agent) -> Vec<EventKind> {
 }
 
 /// Each settings file that the agent reads hooks from at `site`, once.
-pub(super) fn files(site: &Site, agent: &dyn Agent) -> Vec<(PathBuf, HookScope)> {
+pub fn files(site: &Site, agent: &dyn Agent) -> Vec<(PathBuf, HookScope)> {
     let hook = agent.hook();
     let [project, user] = [HookScope::Project, HookScope::User].map(|scope| hook.file(site.workspace, scope));
     let user_folders = [user.parent().map(resolved), Some(resolved(&agent.home(site.homes())))];
@@ -95,7 +93,7 @@ pub fn obstacles_to(site: &Site, agent: &dyn Agent, kind: EventKind) -> Vec<Obst
     })
 }
 
-pub(super) fn obstacles(site: &Site, agent: &dyn Agent, entry: &HookEntry) -> Vec<Obstacle> {
+pub fn obstacles(site: &Site, agent: &dyn Agent, entry: &HookEntry) -> Vec<Obstacle> {
     let hook = agent.hook();
     let place = site.label(&entry.file);
     let missing = hook_command::missing_program(&entry.command).map(|program| {
@@ -128,7 +126,7 @@ fn options(agent: &dyn Agent, scope: HookScope) -> String {
     format!("--agent {}{}", agent.name(), if scope == HookScope::User { " --user" } else { "" })
 }
 
-pub(super) fn status(site: &Site, agent: &'static dyn Agent) -> HookStatus {
+pub fn status(site: &Site, agent: &'static dyn Agent) -> HookStatus {
     let mut starts = entries(site, agent);
     starts.retain(|entry| entry.kind == EventKind::Start);
     let (state, summary, remedies) = match &starts[..] {

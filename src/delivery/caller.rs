@@ -15,7 +15,6 @@ use crate::files::homes::Homes;
 use crate::files::json::Json;
 use crate::files::save::Target;
 use crate::files::trust::Trust;
-use crate::ops::context::Context;
 use crate::text::hash::fingerprint;
 use crate::text::problem::Result;
 
@@ -69,10 +68,9 @@ impl Caller {
     }
 
     /// Whether its own entry will answer this event too. What turns that one off turns off a borrowed one as well.
-    pub fn is_answered_elsewhere(&self, context: &Context) -> bool {
-        let site = Site::here(&context.workspace, &context.files);
+    pub fn is_answered_elsewhere(&self, site: &Site) -> bool {
         self.runs_another_agents_entry
-            && hooks::entries(&site, self.agent).iter().any(|entry| {
+            && hooks::entries(site, self.agent).iter().any(|entry| {
                 // An entry of its own that names no agent may be the one that is running now.
                 Some(entry.kind) == self.kind
                     && entry.command.contains("--agent")

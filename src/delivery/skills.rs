@@ -8,8 +8,8 @@ use serde_json::json;
 pub const SIGNATURE: &str = "<!-- Written by `dwp-tui hook install`. Delete this line to keep your own changes. -->";
 pub const NAMES: [&str; 2] = ["recover", "start"];
 
-const RECOVER: &str = include_str!("../../../assets/skills/recover.md");
-const START: &str = include_str!("../../../assets/skills/start.md");
+const RECOVER: &str = include_str!("../../assets/skills/recover.md");
+const START: &str = include_str!("../../assets/skills/start.md");
 
 /// The `SKILL.md` of each of [`NAMES`]. `program` is quoted for a shell.
 pub fn texts(program: &str) -> [String; 2] {

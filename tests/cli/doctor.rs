@@ -188,7 +188,7 @@ fn it_knows_where_gemini_and_copilot_run_no_hook() {
 fn it_offers_to_keep_conversations_and_changes_only_that_setting() {
     let sandbox = Sandbox::new();
     let (claude, gemini) = ("../home/claude/settings.json", "../home/.gemini/settings.json");
-    sandbox.write(claude, "{\n  // Mine.\n  \"cleanupPeriodDays\": 7\n}\n");
+    sandbox.write(claude, "{\n  \"model\": \"x\",\n  \"cleanupPeriodDays\": 7\n}\n");
     sandbox.write(gemini, r#"{"general": {"sessionRetention": {"maxAge": "2w"}}}"#);
     let days = || {
         sandbox.json("doctor")["expiring"].as_array().unwrap().iter().map(|one| one["days"].clone()).collect::<Vec<_>>()
@@ -199,7 +199,7 @@ fn it_offers_to_keep_conversations_and_changes_only_that_setting() {
     sandbox.write(gemini, r#"{"general": 1}"#);
     let partial = sandbox.run_with("doctor --keep-conversations", "");
     assert!(partial.code == 1 && partial.err.contains("general.sessionRetention.enabled"), "{}", partial.err);
-    assert_eq!(sandbox.read(claude), "{\n  // Mine.\n  \"cleanupPeriodDays\": 3650\n}\n");
+    assert_eq!(sandbox.read(claude), "{\n  \"model\": \"x\",\n  \"cleanupPeriodDays\": 3650\n}\n");
 
     sandbox.write(gemini, "");
     sandbox.ok("doctor --keep-conversations");

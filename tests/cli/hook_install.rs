@@ -28,7 +28,7 @@ fn uninstalling_gives_back_the_very_bytes() {
         "{}",
         "{\"a\":[1,2],\"hooks\":{}}",
         "\u{feff}{\r\n\t\"zeta\": 1.50,\r\n\t\"hooks\": {\r\n\t\t\"SessionStart\": []\r\n\t}\r\n}\r\n",
-        "{\n  // Mine.\n  \"allow\": [\"a\", \"\\u00e9\"]\n}\n",
+        "{\n  \"allow\": [\"a\", \"\\u00e9\"]\n}\n",
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(CLAUDE, theirs);
@@ -43,15 +43,14 @@ fn uninstalling_gives_back_the_very_bytes() {
 #[test]
 fn layout_and_later_edits_survive() {
     let sandbox = Sandbox::new();
+    let file = ".gemini/settings.json";
     let theirs = "{\n    // Mine.\n    \"allow\": [\"a\", \"b\"],\n    \"model\": \"x\"\n}\n";
-    sandbox.write(CLAUDE, theirs);
-    sandbox.ok("hook install --agent claude");
-    assert!(
-        sandbox.read(CLAUDE).starts_with(&theirs.replace("\n}\n", ",\n    \"hooks\": {\n        \"SessionStart\""))
-    );
-    sandbox.write(CLAUDE, sandbox.read(CLAUDE).replace("\"x\"", "\"y\""));
+    sandbox.write(file, theirs);
+    sandbox.ok("hook install --agent gemini");
+    assert!(sandbox.read(file).starts_with(&theirs.replace("\n}\n", ",\n    \"hooks\": {\n        \"SessionStart\"")));
+    sandbox.write(file, sandbox.read(file).replace("\"x\"", "\"y\""));
     sandbox.ok("hook uninstall");
-    assert_eq!(sandbox.read(CLAUDE), theirs.replace("\"x\"", "\"y\""));
+    assert_eq!(sandbox.read(file), theirs.replace("\"x\"", "\"y\""));
 }
 
 #[test]
@@ -251,4 +250,13 @@ fn a_script_for_one_project_lies_in_the_users_folder() {
         sandbox.refuses(&format!("hook install --agent {agent} --user"), "is not a script of ours");
     }
     assert_eq!(fs::read_dir(&sandbox.root).unwrap().count(), 1, "only .git is there");
+}
+
+#[test]
+fn a_comment_makes_claude_code_ignore_its_settings() {
+    let (sandbox, file) = (Sandbox::new(), ".claude/settings.local.json");
+    sandbox.ok("hook install --agent claude");
+    sandbox.write(file, format!("// ours\n{}", sandbox.read(file)));
+    assert_eq!(sandbox.json("doctor")["agents"][0]["hook"], "blocked");
+    sandbox.refuses("hook install --agent claude", "settings.local.json:1: it has a comment");
 }

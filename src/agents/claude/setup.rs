@@ -66,6 +66,10 @@ pub fn project_settings(site: &Site) -> Vec<PathBuf> {
 }
 
 impl Hook for Claude {
+    fn reads_comments(&self) -> bool {
+        false
+    }
+
     fn project_variable(&self) -> Option<&'static str> {
         Some("CLAUDE_PROJECT_DIR")
     }

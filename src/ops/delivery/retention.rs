@@ -11,7 +11,7 @@ use crate::files::save;
 use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
 use crate::ops::output::path;
-use crate::rules::instructions::change::Change as FileChange;
+use crate::rules::instructions::change::FileChange;
 use crate::text::count;
 use crate::text::problem::Result;
 
@@ -53,7 +53,7 @@ pub fn expiring(context: &Context) -> Vec<Expiry> {
 pub fn keep_conversations(context: &Context) -> Result<Done> {
     let (mut changes, mut lines, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
     for (agent, retention) in retentions(context) {
-        match keeping(context, &retention) {
+        match keeping(context, agent, &retention) {
             Ok(change) => {
                 changes.push(Change::Instructions(change));
                 let Retention { file, keys, keeping, .. } = retention;
@@ -72,8 +72,15 @@ pub fn keep_conversations(context: &Context) -> Result<Done> {
     Ok(Done { is_partial: !refusals.is_empty(), notes: refusals.iter().map(ToString::to_string).collect(), ..done })
 }
 
-fn keeping(context: &Context, Retention { file, keys, keeping, .. }: &Retention) -> Result<FileChange> {
+fn keeping(
+    context: &Context,
+    agent: &dyn Agent,
+    Retention { file, keys, keeping, .. }: &Retention,
+) -> Result<FileChange> {
     let old = read(context, file)?;
+    if let Some(old) = old.as_deref().filter(|_| !agent.hook().reads_comments()) {
+        settings::check_no_comments(file, old)?;
+    }
     let tree = settings::tree(file, settings::or_empty_object(old.as_deref().unwrap_or_default()))?;
     let set = || {
         let (last, outer) = keys.split_last()?;

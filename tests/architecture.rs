@@ -126,7 +126,7 @@ fn a_projects_files_are_reached_only_through_trust() {
     let own =
         ["files", "agents", "index", "guard", "ops::config", "ops::demo", "ops::delivery::receipt", "tui::runtime"];
     // These look again at a file that `Files` has let through.
-    let cleared = ["ops::delivery::hooks"];
+    let cleared = ["delivery::hooks"];
     let all = modules();
     for module in modules_with(&[&reads[..], &writes].concat()) {
         let asks = ["trust.check(", "trust.follow("].iter().any(|call| all[&module].contains(call));

@@ -46,8 +46,8 @@ pub fn may_be_transcript(path: &Path) -> bool {
         || ALL.iter().any(|agent| agent.is_named_like_a_transcript(path))
 }
 
-/// What each reader of JSON lines finds in `bytes`, for the fuzzer and the tests.
-#[cfg(any(test, fuzzing))]
+/// What each reader of JSON lines finds in `bytes`.
+#[cfg(test)]
 pub fn read_as_every_agent(bytes: &[u8]) -> [Vec<transcript::Found>; 6] {
     use self::reading::lines::read_bytes;
     [

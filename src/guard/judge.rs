@@ -217,10 +217,9 @@ impl<'a> Armed<'a> {
         match step {
             Step::Message => stretch.holds.clear(),
             Step::Stop { answer } if self.spec.stop && self.is_on_branch(here) => {
+                let shown = if answer.is_empty() { "the end of a turn" } else { answer };
                 let otherwise = "Check your work against it before you finish.".to_owned();
-                found = self
-                    .pass(stretch)
-                    .then(|| (text::join(["the end of a turn", answer], ": "), self.missing().unwrap_or(otherwise)));
+                found = self.pass(stretch).then(|| (shown.to_owned(), self.missing().unwrap_or(otherwise)));
             }
             Step::Stop { .. } => {}
             Step::Run(line) => {

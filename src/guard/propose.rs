@@ -1,5 +1,6 @@
 //! A first guess at a guard, from the commands and paths that a rule's own words name.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -38,27 +39,36 @@ pub fn propose(words: &str) -> Spec {
     };
     let banned_from = negation.find(words.as_bytes()).map(|found| found.start());
     let named = named_in(words);
-    let all = |is_path: bool, from: usize| -> Vec<String> {
-        named.iter().filter(|one| one.is_path == is_path && one.at >= from).map(|one| one.text.to_owned()).collect()
+    let all = |is_path: bool, within: Range<usize>| -> Vec<String> {
+        let wanted = named.iter().filter(|one| one.is_path == is_path && within.contains(&one.at));
+        wanted.map(|one| one.text.to_owned()).collect()
     };
     let mut spec = Spec::default();
     if let Some(verb) = group(before, 1) {
         spec.run = vec![format!("git {verb}")];
     } else if let Some(from) = banned_from {
+        // What follows a ban's own clause gives its reason, or what to do instead.
+        let ends = [". ", "; ", ", use ", " because ", " since "].iter().filter_map(|end| words[from..].find(end));
+        let first_named = named.iter().find(|one| one.at >= from).map_or(from, |one| one.at);
+        let colon = words[first_named..].find(": ").map(|at| first_named - from + at);
+        let ban = from..ends.chain(colon).min().map_or(words.len(), |length| from + length);
         let said = quoted.captures(words.as_bytes()).and_then(|groups| groups.iter().skip(1).flatten().next());
         if let Some((verb, branch)) = group(on_branch, 1).zip(group(on_branch, 2)) {
             (spec.run, spec.on_branch) = (vec![format!("git {verb}")], vec![branch]);
-        } else if let commands @ [_, ..] = &all(false, from)[..] {
+        } else if let commands @ [_, ..] = &all(false, ban.clone())[..] {
             spec.run = commands.to_vec();
+        } else if words[ban.clone()].contains("commit") && !all(true, ban.clone()).is_empty() {
+            (spec.run, spec.after_editing) = (vec!["git commit".to_owned()], all(true, ban));
         } else {
-            spec.edit = all(true, from);
+            spec.edit = all(true, ban);
             spec.containing.extend(said.map(|text| words[text.range()].to_owned()));
             spec.edit.extend((spec.edit.is_empty() && said.is_some()).then(|| "*".to_owned()));
         }
         return spec;
     }
-    spec.unless_ran = all(false, 0).into_iter().filter(|command| !spec.run.contains(command)).take(1).collect();
-    let mut paths = all(true, 0);
+    spec.unless_ran =
+        all(false, 0..words.len()).into_iter().filter(|command| !spec.run.contains(command)).take(1).collect();
+    let mut paths = all(true, 0..words.len());
     if spec.unless_ran.is_empty() && !paths.is_empty() {
         // "Update the example when you change the config" names the partner first.
         let partner = if words.to_lowercase().starts_with("when") { paths.len() - 1 } else { 0 };
@@ -78,6 +88,8 @@ fn named_in(words: &str) -> Vec<Named<'_>> {
     let found = NAMES.captures_iter(words.as_bytes()).filter_map(|groups| {
         let (kind, name) = groups.iter().enumerate().skip(1).find_map(|(kind, name)| Some((kind, name?)))?;
         let mut text = words[name.range()].trim_end_matches('.');
+        // Of a line of several commands, a guard can name only one.
+        text = text.split(['&', '|', ';']).next().unwrap_or(text).trim_end();
         if kind == 2 {
             text = text
                 .get(4..)

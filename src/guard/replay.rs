@@ -2,6 +2,7 @@
 //!
 //! The index keeps only the start of a command and none of an edit, so the steps come from the transcripts themselves.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -99,7 +100,7 @@ pub fn replay(history: &[Past], spec: &Spec) -> Result<Replay> {
     hits.retain(|hit| {
         hit.time.is_none() || *seen.entry((hit.time, hit.text.clone())).or_insert(hit.session.clone()) == hit.session
     });
-    hits.sort_by(|a, b| (b.time, b.turn).cmp(&(a.time, a.turn)));
+    hits.sort_by_key(|hit| Reverse((hit.time, hit.turn)));
     Ok(Replay {
         conversations: history.len(),
         turns: history.iter().flat_map(|past| &past.steps).filter(|past| past.step == Step::Message).count(),

@@ -293,6 +293,10 @@ fn a_rules_words_fill_in_its_guard() {
     for (words, flags) in [
         ("Never run `git stash`", json!({ "run": "git stash" })),
         ("Use pnpm, never npm", json!({ "run": "npm" })),
+        ("Do not run docker here: the docker services are remote", json!({ "run": "docker" })),
+        ("Never use `npm`; use `pnpm`", json!({ "run": "npm" })),
+        ("Never commit local.toml", json!({ "run": "git commit", "after_editing": "local.toml" })),
+        ("Run `make lint && make test` at the end", json!({ "stop": true, "unless_ran": "make lint" })),
         ("Don't git push --force to shared branches", json!({ "run": "git push --force" })),
         ("Never commit directly to main", json!({ "run": "git commit", "on_branch": "main" })),
         ("Do not edit db/migrations/ by hand", json!({ "edit": "db/migrations/" })),

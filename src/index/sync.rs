@@ -194,7 +194,7 @@ impl Mirror {
                 self.listed.entry(*key).and_modify(|listed| listed.is_synced = true);
             }
             self.load_each(db, &read)?;
-            let bases = self.grown.is_none().then(|| self.bases()).unwrap_or_default().into_values();
+            let bases = if self.grown.is_none() { self.bases() } else { Default::default() }.into_values();
             let new: Vec<Key> = bases.filter(|key| self.listed[key].interest == Interest::IfOurs).collect();
             if new.is_empty() {
                 return Ok(());

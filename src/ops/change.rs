@@ -12,7 +12,7 @@ use crate::{plans, rules};
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Change {
     Rules(rules::store::RuleEdit),
-    Instructions(rules::instructions::change::Change),
+    Instructions(rules::instructions::change::FileChange),
     Plans(plans::store::PlanChange),
 }
 

@@ -203,13 +203,12 @@ impl Plan {
         let mut notices = Vec::new();
         match &self.learnings_file {
             LearningsFile::Broken(why) => notices.push(format!("Saving needs learnings.json mended first: {why}")),
-            LearningsFile::Missing if !self.is_finished() => {
-                notices.push("Plan unfinished: once this file exists, its agent is not prompted to curate.".to_owned())
-            }
+            LearningsFile::Missing if !self.is_finished() => notices
+                .push("Once learnings.json exists, this unfinished plan's agent is not asked to curate.".to_owned()),
             LearningsFile::Missing | LearningsFile::Readable => {}
         }
         if !self.learnings_switched_on {
-            notices.push("Learnings are switched off, so the plan's own report will ignore this file.".to_owned());
+            notices.push("The plan's report ignores learnings until .dwp/config.json switches them on.".to_owned());
         }
         notices
     }

@@ -118,9 +118,10 @@ fn used_sections(plans: &[Arc<Plan>]) -> BTreeSet<&str> {
     plans.iter().flat_map(|plan| &plan.entries).filter_map(|entry| entry.lesson.section.as_deref()).collect()
 }
 
-/// The headings of the plan's tasks and of the template, and the sections that learnings have used.
+/// The headings of the plan's tasks and of the template, and the sections that learnings have used, slips aside.
 pub fn known_sections(plan: &Plan, plans: &[Arc<Plan>]) -> BTreeSet<String> {
-    headings(plan).chain(used_sections(plans)).map(text::safe_line).collect()
+    let used = used_sections(plans).into_iter().filter(|section| intended_section(section, plan, &[]).is_none());
+    headings(plan).chain(used).map(text::safe_line).collect()
 }
 
 /// The known section that `typed` is probably a slip for. The method's digest groups sections by their exact text.

@@ -231,6 +231,8 @@ pub struct Found {
     pub has_returned: bool,
     /// Its transcripts are gone, so it is known only from our own copy.
     pub is_source_gone: bool,
+    /// How many messages said it in any words, at the last review.
+    pub times_matched: usize,
 }
 
 impl Rule {
@@ -279,7 +281,7 @@ impl Rule {
     }
 
     pub fn times_said(&self) -> usize {
-        correction::times_said(&self.sightings)
+        correction::times_said(&self.sightings).max(self.found.times_matched)
     }
 
     /// Whether it has a line in a block of ours.

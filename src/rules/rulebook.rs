@@ -32,6 +32,7 @@ pub struct Rulebook {
     pub is_unreadable: bool,
     pub instructions: Instructions,
     stored: Arc<BTreeMap<RuleId, Rule>>,
+    times_matched: BTreeMap<RuleId, usize>,
 }
 
 impl Rulebook {
@@ -46,6 +47,7 @@ impl Rulebook {
             former_paths: own.former_paths,
             instructions: instructions::load(workspace, files),
             stored: Arc::new(stored),
+            times_matched: store::repeats(&state).follow(files).times_matched,
         }
     }
 
@@ -70,8 +72,11 @@ impl Rulebook {
                 known.add_message(message);
             }
         }
-        let mut all: Vec<Arc<Rule>> =
-            by_id.into_iter().filter_map(|(id, known)| known.join(id)).map(Arc::new).collect();
+        let counted = |mut rule: Rule| {
+            rule.found.times_matched = self.times_matched.get(&rule.id).copied().unwrap_or_default();
+            Arc::new(rule)
+        };
+        let mut all: Vec<Arc<Rule>> = by_id.into_iter().filter_map(|(id, known)| known.join(id)).map(counted).collect();
         all.sort_by_cached_key(rank);
 
         // A message that an accepted suggestion rests on has been reviewed with it.

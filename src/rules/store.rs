@@ -43,6 +43,9 @@ impl StoredRules {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Repeats {
     pub said_again: BTreeMap<RuleId, Vec<Quote>>,
+    /// How many messages said each rule in any words, at the last review. A report has no time to compare them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub times_matched: BTreeMap<RuleId, usize>,
 }
 
 /// Each rule is in the file of its scope.

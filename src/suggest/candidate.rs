@@ -123,7 +123,7 @@ impl Correction {
     }
 
     pub fn times_said(&self) -> usize {
-        correction::times_said(self.sightings())
+        self.rule().map_or_else(|| correction::times_said(self.sightings()), |rule| rule.times_said())
     }
 
     pub fn status(&self) -> Status {

@@ -82,7 +82,7 @@ impl Background {
         (ui.drafting, ui.drafting_failure) = (None, None);
         ui.changes.by_user += 1;
         match self.drafting.latest() {
-            Some(Ok(done)) => ui.tell_done(ui.explain(&done.message), done),
+            Some(Ok(done)) => ui.tell_done(format!("{} for the Rules screen", ui.explain(&done.message)), done),
             Some(Err(problem)) if run.is_cancelled() => ui.tell(Tone::Plain, ui.explain(problem)),
             Some(Err(problem)) => {
                 ui.refuse(problem);

@@ -30,6 +30,7 @@ use crate::rules::guard::{Guard, Spec, Strength};
 use crate::text;
 use crate::text::doc::Tone;
 use crate::text::problem::Result;
+use crate::text::rendered::without_marks;
 
 actions! {
     enum Action "The form for a guard" {
@@ -169,14 +170,14 @@ pub struct GuardForm {
 
 impl GuardForm {
     /// `drafted` is the guard that the user's agent gave a suggestion.
-    pub fn new(rule: RuleId, words: &str, drafted: Option<&Spec>, ui: &Ui) -> Self {
+    pub fn new(rule: RuleId, words: &str, drafted: Option<Spec>, ui: &Ui) -> Self {
         let guards = ui.snapshot.rules.guarded().filter(|(own, _)| own.id == rule).map(|(_, guard)| guard.clone());
         let mut form = Self {
             rule,
             words: text::safe_start(words, 200),
             guards: guards.collect(),
             at: 0,
-            proposed: drafted.cloned().unwrap_or_else(|| propose(words)),
+            proposed: drafted.unwrap_or_else(|| propose(words)),
             moment: Moment::Run,
             strength: Strength::Hold,
             inputs: Vec::new(),
@@ -348,8 +349,19 @@ impl GuardForm {
         let [_, list] = Layout::vertical([Length(rows), Fill(1)]).areas(layout::rows_inside(area));
         paint::wrapped(frame, &summary, Tone::Plain, top);
         self.hits.is_unfocused = !is_focused;
+        let moment = self.moment;
+        let words = |hit: &Hit| match moment {
+            Moment::Run => hit.text.clone(),
+            Moment::Stop => without_marks(&hit.text),
+            // The same file comes up again and again, so the task tells the hits apart.
+            Moment::Edit => {
+                let task =
+                    ui.snapshot.conversations.of(hit.source, &hit.session).and_then(|one| one.session.task.as_deref());
+                text::join([&hit.text, task.unwrap_or_default()], " · ")
+            }
+        };
         self.hits.draw(frame, list, |hit| Row {
-            text: (hit.text.clone(), Tone::Plain),
+            text: (words(hit), Tone::Plain),
             meta: span(ui.clock.ago(hit.time), Tone::Dim).into(),
             ..Row::default()
         });
@@ -448,8 +460,9 @@ impl Screen for GuardForm {
         for (field, row) in fields.iter().zip(inside.rows()) {
             self.draw_field(frame, Rect { width: row.width.saturating_sub(1), ..row }, *field);
         }
-        let [_, below] = Layout::vertical([Fill(1), Length(2)]).areas(layout::inside(form));
         let (words, tone) = self.verdict();
+        let gap = u16::from(tone != Tone::Bad);
+        let [_, below] = Layout::vertical([Length(fields.len() as u16 + gap), Fill(1)]).areas(layout::inside(form));
         paint::wrapped(frame, &words, tone, below);
         paint::buttons(frame, &[("Save", Focus::when(self.focus == Field::Save))], form);
         if replay.height > layout::BORDERS {

@@ -122,7 +122,12 @@ impl Rules {
             (format!("Drafted by your agent · {keep} keeps one, {keep_all} promotes all"), listed(drafted(ui))),
             ("Your rules".to_owned(), rules(|one| one.again == 0 && one.rule.origin != Origin::File)),
             ("Remembered by one agent alone".to_owned(), suggestions(|one| one.kind == Kind::Remembered)),
-            folded("Worth a rule? Our guesses", suggestions(|one| !one.is_worded() && !one.routine), BEST, BEST),
+            folded(
+                "Worth a rule? Our guesses",
+                suggestions(|one| !one.is_worded() && !one.routine),
+                BEST + BEST / 2,
+                BEST,
+            ),
             folded("Routine steps", suggestions(|one| one.routine), 2 * FOLDED, FOLDED),
             folded("Written by hand", by_hand, UNFOLDED_BY_HAND, FOLDED),
         ]
@@ -154,7 +159,7 @@ impl Rules {
                 ));
             }
         }
-        if let Some(spec) = subject.drafted_guard() {
+        if let Some(spec) = subject.drafted_guard(ui) {
             self.trial.ask(ui, spec.clone());
             doc.text(format!("◇ A guard was drafted with it, which {}", spec.sentence())).inline_markdown().gap_above =
                 true;
@@ -213,7 +218,7 @@ impl Screen for Rules {
             Some(Action::KeepAll) => corrections::promote(&drafted(ui), ui),
             Some(Action::Guard) => {
                 if let Some(subject) = self.decisions.list.selected() {
-                    ui.open(GuardForm::new(subject.id(), subject.text(), subject.drafted_guard(), ui));
+                    ui.open(GuardForm::new(subject.id(), subject.text(), subject.drafted_guard(ui), ui));
                 }
             }
             Some(Action::Loosen) => {

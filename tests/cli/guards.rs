@@ -190,7 +190,7 @@ fn a_replay_sees_whole_commands_added_text_and_branches() {
     assert_eq!(hits("--run 'git tag'"), ["git tag v1"]);
     assert_eq!(hits("--edit '*.md' --containing simply"), ["docs/a.md"]);
     assert_eq!(hits("--run 'git commit' --on-branch moon"), ["echo git tag; git commit"]);
-    assert_eq!(hits("--stop --unless-ran make"), ["the end of a turn: Tagged."]);
+    assert_eq!(hits("--stop --unless-ran make"), ["Tagged."]);
     assert!(
         sandbox
             .ok("guard try --run 'git commit'")

@@ -182,3 +182,15 @@ fn prompts_outlive_their_transcripts_and_count_once() {
     sandbox.write("../home/claude/history.jsonl", lines(history));
     assert_eq!(column(&of_kind(&sandbox, "repeat")[0]["messages"], "text"), [LINT[0], LINT[2], LINT[1]]);
 }
+
+#[test]
+fn a_report_gives_a_rule_the_count_that_the_list_of_rules_found() {
+    let sandbox = Sandbox::new();
+    for (id, words) in [("a", "run the linter first"), ("b", "you didn't run the linter"), ("c", "run the linter")] {
+        sandbox.conversation(id, &sandbox.root, [user("Add a fare table"), user(words)]);
+    }
+    sandbox.ok("corrections add 'Always run the linter'");
+    assert_eq!(sandbox.json("rules")[0]["said"].as_array().unwrap().len(), 3);
+    let report = sandbox.ok("recover 0");
+    assert!(report.contains("Always run the linter (said 3 times)"), "{report}");
+}

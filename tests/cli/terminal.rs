@@ -249,18 +249,26 @@ fn copying_uses_the_local_clipboard_too_except_over_ssh() {
 
 #[test]
 fn a_drafting_agent_is_stopped_by_its_key_and_by_quitting() {
-    for keys in ["A", "q"] {
+    for keys in ["W", "q"] {
         let sandbox = with_plan();
         let pid_file = sandbox.write("pid", "");
         sandbox.write(
             CONFIG,
             format!("[claude]\nask = ['sh', '-c', 'echo $$ > \"$0\"; exec sleep 60', '{}']", pid_file.display()),
         );
-        sandbox.conversation("one", &sandbox.root, [user("Wdd a fare table"), user("Keep prices in whole pence")]);
+        sandbox.conversation("one", &sandbox.root, [user("Add a fare table"), user("Keep prices in whole pence")]);
         let mut pty = open(&sandbox, &[]);
         pty.press("W").shows("Send this to").press("y").until("the agent", |_| sandbox.read("pid").ends_with('\n'));
         let agent = Pid::from_raw(sandbox.read("pid").trim().parse().unwrap()).unwrap();
         pty.press("3").shows("L3 report").shows("stop drafting").press(keys);
         pty.until("its end", |_| rustix::process::test_kill_process(agent).is_err());
     }
+}
+
+#[test]
+fn the_app_stays_open_when_the_agent_is_not_there() {
+    let sandbox = with_plan();
+    sandbox.write(CONFIG, "[claude]\nstart = 'no-such-agent {prompt}'");
+    let mut pty = open(&sandbox, &[]);
+    pty.press("R").shows("no-such-agent").press("\r").shows("could not start").press("3").shows("L3 report");
 }

@@ -111,7 +111,7 @@ fn restart(reading: &mut Reading, found: &mut dyn FnMut(Found)) {
     found(Found::Restart);
 }
 
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
 pub fn read_bytes<F: Format>(bytes: &[u8]) -> Vec<Found> {
     let (file, mut found, mut position) = (Path::new(""), Vec::new(), Position::START);
     let mut keep = |one| found.push(one);

@@ -5,11 +5,11 @@ use std::path::Path;
 use crate::files::git;
 use crate::files::place::{path_label, real_path};
 use crate::ops::context::Context;
-use crate::rules::instructions::change::Change;
+use crate::rules::instructions::change::FileChange;
 use crate::text::problem::{Problem, Result};
 
 /// The change that has git pass `file` over, if it lies in a repository. It is refused if git would take it anyway.
-pub fn excluding(context: &Context, file: &Path) -> Result<Option<Change>> {
+pub fn excluding(context: &Context, file: &Path) -> Result<Option<FileChange>> {
     let real = real_path(file);
     let why = if git::tracks(&real) == Some(true) {
         "git tracks it"
@@ -25,7 +25,7 @@ pub fn excluding(context: &Context, file: &Path) -> Result<Option<Change>> {
 }
 
 /// The change that takes `file`'s line out again, unless the same file in another worktree still needs it.
-pub fn including(context: &Context, file: &Path) -> Option<Change> {
+pub fn including(context: &Context, file: &Path) -> Option<FileChange> {
     let real = real_path(file);
     let (checkout, inside) = git::locate(&real)?;
     let needs_it = |other: &Path| {
@@ -38,7 +38,7 @@ pub fn including(context: &Context, file: &Path) -> Option<Change> {
     change(&real, false).filter(|_| !is_needed)
 }
 
-fn change(real: &Path, is_excluded: bool) -> Option<Change> {
+fn change(real: &Path, is_excluded: bool) -> Option<FileChange> {
     let (checkout, inside) = git::locate(real)?;
     let escaped = |name: &std::ffi::OsStr| -> String {
         let name = name.to_string_lossy();
@@ -46,5 +46,5 @@ fn change(real: &Path, is_excluded: bool) -> Option<Change> {
     };
     let pattern: String = inside.iter().map(|name| format!("/{}", escaped(name))).collect();
     let list = git::common_directory(checkout)?.join("info").join("exclude");
-    Some(Change::Exclude { list, pattern, is_excluded })
+    Some(FileChange::Exclude { list, pattern, is_excluded })
 }

@@ -13,7 +13,7 @@ use crate::files::{encoding, save, whole};
 use crate::ops::change::{self, Change, Done};
 use crate::ops::context::Context;
 use crate::ops::rules::guards::reach;
-use crate::rules::instructions::change::Change as FileChange;
+use crate::rules::instructions::change::FileChange;
 use crate::text::problem::{Problem, Result};
 
 /// The work for all the agents, which is then saved as one.
@@ -62,20 +62,9 @@ pub fn uninstall(context: &Context, agent: Option<&'static dyn Agent>, scope: Ho
     let chosen: Vec<_> = agents::ALL.iter().copied().filter(|each| agent.is_none_or(|agent| agent == *each)).collect();
     for &each in &chosen {
         let file = each.hook().file(&context.workspace, scope);
-        // The first release wrote a worktree's own file, where the agent now reads the main checkout's.
-        let is_former = |other: &PathBuf| {
-            scope == HookScope::Project
-                && *other != file
-                && other.file_name() == file.file_name()
-                && other.starts_with(context.root())
-        };
-        let mut former: Vec<PathBuf> = each.hook().other_files(&work.site).into_iter().filter(is_former).collect();
-        former.retain(|other| *other != each.hook().file(&context.workspace, HookScope::User));
         work.uninstall_skills(each);
         let said = work.lines.len();
-        for path in former.iter().chain([&file]) {
-            work.uninstall(each, &HookFile { path, scope, format: each.hook().format() })?;
-        }
+        work.uninstall(each, &HookFile { path: &file, scope, format: each.hook().format() })?;
         if work.lines.len() == said && (agent.is_some() || each.is_installed(&context.workspace.homes)) {
             work.lines.push(format!("{}: the hook is not in {}.", each.title(), work.site.label(&file)));
         }

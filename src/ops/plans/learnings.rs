@@ -182,12 +182,16 @@ pub(super) fn add(context: &Context, plans: &[Arc<Plan>], plan: &Arc<Plan>, fiel
         }
     };
     let mut notes = validate::cautions(&draft, plan);
-    notes.extend((file == FileChange::Created).then(|| "Created learnings.json.".to_owned()));
     notes.extend(plan.notices());
     notes.extend(section_slip(&lesson, plan, plans));
     notes.extend(earlier_likeness(&lesson, plans));
     notes.extend(report_note(plan));
-    Ok(Done { id: Some(id.clone()), notes, ..Done::new(format!("Saved {id} in {}", plan.name), undo(plan, revert)) })
+    let created = if file == FileChange::Created { ", in a new learnings.json" } else { "" };
+    Ok(Done {
+        id: Some(id.clone()),
+        notes,
+        ..Done::new(format!("Saved {id} in {}{created}", plan.name), undo(plan, revert))
+    })
 }
 
 /// For a section that is nearly a known one.

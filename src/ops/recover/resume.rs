@@ -36,6 +36,16 @@ impl Launch {
         let variable = self.variable.as_ref().map(|(name, value)| format!("{name}={} ", shell_words::quote(value)));
         text::clean(&(variable.unwrap_or_default() + &shell_words::join(&self.words))).into_owned()
     }
+
+    /// Refuses a program that is not on the `PATH`.
+    pub fn program(&self) -> Result<Command> {
+        program::command(&self.words[0]).map_err(|error| self.not_started(&error))
+    }
+
+    fn not_started(&self, error: &io::Error) -> Problem {
+        let hint = format!("Install {}, or give its command in config.toml.", self.agent.title());
+        Problem::new(format!("could not start {}: {error}", self.words[0]), hint)
+    }
 }
 
 /// Which way of going on is meant, where the user has said.
@@ -165,11 +175,8 @@ pub fn start(context: &Context, launch: &Launch) -> Result<ExitCode> {
     }
     eprintln!("$ {}", launch.command_line());
     let folder = if launch.folder.is_dir() { &launch.folder } else { context.root() };
-    let started = program::command(&launch.words[0]).and_then(|mut command| {
-        hand_over(command.args(&launch.words[1..]).envs(launch.variable.clone()).current_dir(folder))
-    });
-    let hint = format!("Install {}, or give its command in config.toml.", launch.agent.title());
-    started.map_err(|error| Problem::new(format!("could not start {}: {error}", launch.words[0]), hint))
+    hand_over(launch.program()?.args(&launch.words[1..]).envs(launch.variable.clone()).current_dir(folder))
+        .map_err(|error| launch.not_started(&error))
 }
 
 #[cfg(unix)]

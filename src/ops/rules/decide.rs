@@ -15,7 +15,7 @@ use crate::ops::context::Context;
 use crate::ops::library::{self, Coverage};
 use crate::report::snapshot::Snapshot;
 use crate::rules::guard::{Guard, Spec};
-use crate::rules::instructions::change::Change::Lines;
+use crate::rules::instructions::change::FileChange::Lines;
 use crate::rules::instructions::{FileEdits, PromotedRule};
 use crate::rules::rule::MOST_BYTES;
 use crate::rules::store::RuleEdit;

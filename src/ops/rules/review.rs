@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::drafting;
@@ -10,10 +10,12 @@ use super::line_dates::LineDates;
 use super::watched::Watched;
 use crate::agents::{self, Agent};
 use crate::index::Select;
-use crate::model::id::MessageId;
+use crate::model::correction::times_said;
+use crate::model::id::{MessageId, RuleId};
 use crate::model::message::Message;
 use crate::ops::context::Context;
 use crate::report::snapshot::Snapshot;
+use crate::rules::guard::Spec;
 use crate::rules::instructions::Reach;
 use crate::rules::store::{self, Repeats};
 use crate::rules::{Origin, Quote, Rule, State};
@@ -35,6 +37,8 @@ pub struct Review {
     pub leftovers: Vec<Arc<Rule>>,
     /// The best first.
     pub suggestions: Vec<Arc<Suggestion>>,
+    /// The guards that were drafted with rules, also with those that have been kept since.
+    pub drafted_guards: BTreeMap<RuleId, Spec>,
     /// The agents that could draft rules, the likeliest first.
     pub drafters: Vec<&'static dyn Agent>,
     /// How many messages the next draft would send.
@@ -196,6 +200,7 @@ impl Reviewer {
         let mut settled = self.settled(snapshot, &review.rules, &unwanted);
 
         let mut worded = worded(context, snapshot, &drafted);
+        let drafted_guards = worded.iter().filter_map(|one| Some((one.id.into(), one.guard.clone()?))).collect();
         let known: Vec<&str> =
             review.rules.iter().map(|one| &one.rule).chain(&unwanted).map(|rule| &*rule.text).collect();
         let mut covered =
@@ -206,6 +211,7 @@ impl Reviewer {
         let groups = said.groups(context);
         Review {
             suggestions: worded.into_iter().chain(groups.open(&said.history, &settled)).map(Arc::new).collect(),
+            drafted_guards,
             drafters: drafting::agents(context, snapshot),
             unsent: drafted.unsent(&said.history).count(),
             has_drafted: drafted != Drafted::default(),
@@ -249,7 +255,8 @@ impl Reviewer {
             all.push(Arc::new(Watched { since, reaches, ..Watched::new(rule, matches, since.or(line.saved)) }));
         }
         // Transcripts that were only named may be any project's.
-        if context.named_transcripts.is_empty() && snapshot.conversations.unread == 0 {
+        let has_read_all = snapshot.conversations.unread == 0 && !snapshot.conversations.searched.is_empty();
+        if context.named_transcripts.is_empty() && has_read_all {
             keep_repeats(context, repeats, &all);
         }
         // Of the others, ours keep their order, and the hand-written ones that were ever said follow.
@@ -283,6 +290,10 @@ impl Reviewer {
 /// Stores the messages that said a rule again, if they differ from those that are `stored`.
 fn keep_repeats(context: &Context, stored: Repeats, rules: &[Arc<Watched>]) {
     let update = |repeats: &mut Repeats| {
+        let is_news = |one: &&Arc<Watched>| {
+            one.rule.listed_origin() == Origin::Confirmed && one.said.len() > times_said(&one.rule.sightings)
+        };
+        repeats.times_matched = rules.iter().filter(is_news).map(|one| (one.rule.id, one.said.len())).collect();
         for watched in rules {
             let typed = watched.said[..watched.again].iter().filter(|quote| quote.sighting.source.is_transcript());
             match Quote::to_store(&typed.cloned().collect::<Vec<_>>()) {

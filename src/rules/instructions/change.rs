@@ -11,7 +11,7 @@ use crate::files::workspace::Workspace;
 use crate::text::problem::{Problem, Result};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Change {
+pub enum FileChange {
     Lines(FileEdit),
     /// `None` stands for no file.
     Replace {
@@ -31,7 +31,7 @@ pub enum Change {
     RemoveFolderIfEmpty(PathBuf),
 }
 
-impl Change {
+impl FileChange {
     /// Makes the change, and gives its inverse.
     pub fn apply(&self, workspace: &Workspace) -> Result<Self> {
         Ok(match self {
@@ -69,14 +69,14 @@ fn rewrite(
     file: &Path,
     edit: Option<&FileEdit>,
     new_text: impl Fn(Option<&str>) -> Result<Option<String>>,
-) -> Result<Change> {
+) -> Result<FileChange> {
     State::of(workspace).project_target(file).update(|source| {
         let new = new_text(source)?;
         if source.is_some() && new.is_none() {
             remove(file).map_err(|error| save::io_problem(file, &error))?;
         }
         let (file, otherwise) = (file.to_owned(), edit.map(FileEdit::inverse));
-        Ok((new.clone(), Change::Replace { file, old: new, new: source.map(str::to_owned), otherwise }))
+        Ok((new.clone(), FileChange::Replace { file, old: new, new: source.map(str::to_owned), otherwise }))
     })
 }
 

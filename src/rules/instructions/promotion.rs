@@ -98,10 +98,15 @@ impl FileEdits {
 
     /// The lines that change, under the names of their files.
     pub fn diff(&self, root: &Path) -> Doc {
+        Self::listing(self.edits.chunks(1), root)
+    }
+
+    /// The files of each group get the same lines.
+    fn listing<'a>(groups: impl Iterator<Item = &'a [FileEdit]>, root: &Path) -> Doc {
         let mut doc = Doc::default();
-        for edit in &self.edits {
-            doc.subheading(path_label(&edit.file, root));
-            for LineEdit { id, old, new } in &edit.lines {
+        for alike in groups {
+            doc.subheading(text::join(alike.iter().map(|edit| path_label(&edit.file, root)), ", "));
+            for LineEdit { id, old, new } in &alike[0].lines {
                 for (sign, line, tone) in [('−', old, Tone::Bad), ('+', new, Tone::Good)] {
                     if let Some(line) = line {
                         doc.verbatim(format!("{sign} {}", Line::new(*id, &line.words).markdown)).tone(tone);
@@ -114,7 +119,7 @@ impl FileEdits {
 
     /// The diff and the notes; `None` where there is neither.
     pub fn preview(&self, root: &Path) -> Option<Doc> {
-        let mut doc = self.diff(root);
+        let mut doc = Self::listing(self.edits.chunk_by(|a, b| a.lines == b.lines), root);
         for note in &self.notes {
             doc.text(note).tone(Tone::Caution);
         }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::change::Change;
+use super::change::FileChange;
 use super::document::{Damage, Document, Items};
 use super::edit::{FileEdit, Line, LineEdit};
 use crate::files::homes::Homes;
@@ -181,7 +181,7 @@ fn undo_restores_the_bytes_and_keeps_what_was_written_since() {
     let source = format!("# Mine\n\n{}\nMore of mine.\n", block(rule));
     let retire = || {
         std::fs::write(&file, &source).unwrap();
-        Change::Lines(FileEdit { file: file.clone(), ..removing_first(&source) }).apply(&workspace).unwrap()
+        FileChange::Lines(FileEdit { file: file.clone(), ..removing_first(&source) }).apply(&workspace).unwrap()
     };
     let read = || std::fs::read_to_string(&file).unwrap();
 

@@ -1,5 +1,6 @@
 //! Offering to install the hook.
 
+use super::list::Agents;
 use crate::agents::setup::HookScope;
 use crate::delivery::hooks::HookState;
 use crate::ops::delivery::DeliveryRequest;
@@ -37,11 +38,12 @@ pub fn open(ui: &mut Ui) {
             .gap_above = true;
     }
     if installed.iter().any(|hook| hook.state == HookState::Missing) {
-        doc.remark("It is added for this project only, and the rest of the settings stay as they are. `dwp-tui hook uninstall` takes it out.")
+        doc.remark("It is added for this project only, with the skills `recover` and `start` where the agent takes them. The rest of the settings stay as they are. `dwp-tui hook uninstall` takes it all out.")
             .inline_markdown()
             .gap_above = true;
         let request = DeliveryRequest::InstallHook { agent: None, scope: HookScope::Project };
-        ui.open(Question::new("Install the hook?", doc, Write::new(Request::Delivery(request))));
+        let says = format!("Installed the hook; {} shows where it runs", ui.key(Agents::Hook));
+        ui.open(Question::new("Install the hook?", doc, Write::saying(Request::Delivery(request), says)));
     } else {
         ui.open(Page::new("The hook", doc));
     }

@@ -88,8 +88,10 @@ impl Subject {
         self.rule().map(|rule| rule.scope).unwrap_or_default()
     }
 
-    pub fn drafted_guard(&self) -> Option<&Spec> {
-        if let Self::Suggestion(suggestion) = self { suggestion.guard.as_ref() } else { None }
+    /// The guard that the user's agent drafted with it, until it has one.
+    pub fn drafted_guard(&self, ui: &Ui) -> Option<Spec> {
+        let is_guarded = ui.guards.iter().any(|guard| guard.rule == self.id());
+        ui.review.drafted_guards.get(&self.id()).filter(|_| !is_guarded).cloned()
     }
 
     pub fn has_claim(&self) -> bool {
@@ -244,6 +246,7 @@ fn rule_row(watched: &Watched, ui: &Ui) -> Facts {
     let guard = match ui.guards.iter().filter(|guard| guard.rule == rule.id).map(|guard| guard.noisy).max() {
         Some(true) => ("noisy guard".to_owned(), Tone::Caution),
         Some(false) => ("guarded".to_owned(), Tone::Accent),
+        None if ui.review.drafted_guards.contains_key(&rule.id) => ("guard drafted".to_owned(), Tone::Dim),
         None => Default::default(),
     };
     (

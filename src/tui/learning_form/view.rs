@@ -133,7 +133,10 @@ impl View<'_> {
                 (self.completions.join(" · "), Tone::Dim)
             }
             _ if input.is_empty() => ("optional: a heading, such as Validation".to_owned(), Tone::Dim),
-            _ => ("✓".to_owned(), Tone::Good),
+            _ => match self.fields.intended_section(self.plan, &[]) {
+                Some(heading) => (format!("nearly the heading {heading}"), Tone::Caution),
+                None => ("✓".to_owned(), Tone::Good),
+            },
         };
         frame.render_widget(span(text::shorten(&words, verdict.width.into()), tone), verdict);
     }

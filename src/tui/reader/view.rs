@@ -119,10 +119,10 @@ impl View {
             let hits = self.hits.latest().cloned().unwrap_or_default();
             self.sheet.refold(|folds| folds.hits = hits);
         }
-        if self.windows.ask(ui, (version, if self.aim.is_some() { self.selected } else { self.top.turn })) {
-            if let Some(window) = self.windows.latest() {
-                self.sheet.set_window(window.clone());
-            }
+        if self.windows.ask(ui, (version, if self.aim.is_some() { self.selected } else { self.top.turn }))
+            && let Some(window) = self.windows.latest()
+        {
+            self.sheet.set_window(window.clone());
         }
         if self.revision.replace(ui.revision) != Some(ui.revision) {
             self.sheet.set_kept(ui.snapshot.rules.standing().map(|rule| rule.message_id()).collect());

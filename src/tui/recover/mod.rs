@@ -105,12 +105,16 @@ impl Recover {
             Loading::Conversations(..) => "Reading conversations…".to_owned(),
             _ => {
                 let suggested = ui.review.suggestions.len();
+                let aside = match ui.candidates.len() {
+                    0 => "what you set aside".to_owned(),
+                    guesses => text::count(guesses, "candidate"),
+                };
                 let parts = [
                     Some("None yet.".to_owned()),
                     (suggested > 0).then(|| format!("Rules has {}.", text::count(suggested, "suggestion"))),
                     Some(match ui.snapshot.rules.all.is_empty() && ui.candidates.is_empty() || self.shows_set_aside {
                         true => format!("Press {new} to write one."),
-                        false => format!("Press {new} to write one, or {} for guesses.", ui.key(Action::ShowAside)),
+                        false => format!("{new} writes one, and {} shows {aside}.", ui.key(Action::ShowAside)),
                     }),
                 ];
                 text::join(parts.into_iter().flatten(), " ")

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::session::Session;
+use crate::model::session::{Session, Waiting};
 use crate::ops::recover::projects::Project;
 use crate::text;
 use crate::text::doc::{Doc, Tone};
@@ -42,7 +42,11 @@ impl Choices for Sessions {
     }
 
     fn row(&self, Choice(session): &Choice, ui: &Ui) -> Row {
-        let (status, age) = (text::shorten(&session.status_label(), 11), ui.clock.ago(session.last_active));
+        let status = match ui.snapshot.conversations.of(session.source, &session.id) {
+            Some(conversation) => conversation.summary.waiting.map_or("", Waiting::label).to_owned(),
+            None => text::shorten(&session.status_label(), 11),
+        };
+        let age = ui.clock.ago(session.last_active);
         Row {
             text: (session.task.clone().unwrap_or_else(|| session.label()), Tone::Plain),
             meta: span(format!("{status:<11}  {:<8} {age:>8}", session.source.name()), Tone::Dim).into(),

@@ -21,7 +21,7 @@ pub enum Job {
     /// One of the user's writes has been made or refused, and this shows it.
     FollowWrite(Reload),
     /// All the conversations have been read.
-    Adopt(Loaded),
+    Adopt(Box<Loaded>),
 }
 
 impl Job {
@@ -61,7 +61,7 @@ impl Loader {
                 Job::Reload(what) => changed.push(what),
                 Job::FollowWrite(what) => written.push(what),
                 Job::Adopt(loaded) => {
-                    self.loaded = Arc::new(loaded);
+                    self.loaded = Arc::from(loaded);
                     // It may have been read before the latest writes.
                     if self.writes_seen > 0 {
                         self.reload(&Reload::Plans);
@@ -98,10 +98,10 @@ pub fn start(context: Arc<Context>, wakes: Sender<Wake>) -> Sender<Job> {
         }
         let mut watch = Watch::new(move |what| drop(own_jobs.send(Job::Reload(what))));
         loop {
-            if loader.loaded.has_transcripts {
-                if let Some(problem) = watch.cover(&loader.loaded) {
-                    post(Msg::Failed(problem));
-                }
+            if loader.loaded.has_transcripts
+                && let Some(problem) = watch.cover(&loader.loaded)
+            {
+                post(Msg::Failed(problem));
             }
             let Ok(first) = inbox.recv() else { return };
             loader.work(std::iter::once(first).chain(inbox.try_iter()), post);
@@ -119,6 +119,6 @@ fn read_the_rest(loader: &Loader, jobs: Sender<Job>, wakes: Sender<Wake>) {
                 let _ = wakes.send(Wake::Msg(Msg::Progress(done, total)));
             }
         };
-        let _ = jobs.send(Job::Adopt(library::reload(&context, &loaded, &Reload::Everything, &progress)));
+        let _ = jobs.send(Job::Adopt(library::reload(&context, &loaded, &Reload::Everything, &progress).into()));
     });
 }

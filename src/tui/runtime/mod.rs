@@ -167,7 +167,10 @@ impl Loop<'_> {
                 reply = Some(self.console.lend(|| editor::edit(&text))?.map_or_else(Msg::Failed, Msg::Edited))
             }
             Effect::Suspend => self.console.lend(signals::suspend)?,
-            Effect::Launch(launch) => return Ok(Some(Ending::Launch(launch))),
+            Effect::Launch(launch) => match launch.program() {
+                Ok(_) => return Ok(Some(Ending::Launch(launch))),
+                Err(problem) => reply = Some(Msg::Failed(problem)),
+            },
             Effect::OpenProject(root) => return Ok(Some(Ending::OpenProject(root))),
             Effect::Quit => return Ok(Some(Ending::Quit)),
         }

@@ -178,6 +178,17 @@ fn one_key_keeps_a_drafted_rule_and_the_others_stay() {
 
 #[cfg(unix)]
 #[test]
+fn a_drafted_guard_is_not_kept_with_its_rule_and_is_still_offered() {
+    let id = crate::model::id::MessageId::of(TASKS[2]);
+    let rule = serde_json::json!({ "text": "Ask me first", "evidence": [id], "guard": { "run": "git push" } });
+    let mut script = with_stand_in(&format!("printf '%s' '{}' ", serde_json::json!({ "rules": [rule] })));
+    script.keys("tab W y Y y g").selects("guard drafted");
+    assert!(script.app.ui.guards.is_empty());
+    script.keys("! ctrl-s").shows("Its guard holds git push").lacks("guard drafted");
+}
+
+#[cfg(unix)]
+#[test]
 fn the_agents_own_error_is_shown_and_can_be_read_later() {
     let mut script = with_stand_in("echo Please log in >&2; exit 1");
     script.keys("W y").shows("Please log in").keys("j").lacks("Please log in").keys("w").shows("Please log in");

@@ -63,6 +63,21 @@ pub fn is_chore(message: &str) -> bool {
     has_only(message, &[&FILLER, &ASSENT, &CHORES])
 }
 
+/// What goes with the numbers by which items of the agent's list are picked.
+static PICKING: Words = Words::new(
+    "address apply fix implement issue issues item items major minor number only options point points start suggestion \
+    suggestions take",
+);
+
+/// The numbers in "8" or "fix 2, 6 and 7", which stand for items of a list that the agent gave.
+pub fn picked_numbers(message: &str) -> Vec<u8> {
+    // "#12" is a ticket, "1-4" is a range, and "1.2" is a version.
+    let numbers = message.split([' ', ',', '&']).filter(|word| word.contains(|c: char| c.is_ascii_digit()));
+    let picks = has_only(message, &[&FILLER, &ASSENT, &PICKING]);
+    let parsed: Option<Vec<u8>> = numbers.map(|word| word.trim_end_matches('.').parse().ok()).collect();
+    parsed.filter(|_| picks).unwrap_or_default()
+}
+
 /// What follows nearly any job. A message needs one of these, and little else, to be about upkeep.
 static UPKEEP: Words = Words::new(
     "changelog ci comment comments commit conflict conflicts docs documentation feedback findings \
@@ -181,7 +196,7 @@ impl Intent {
             return Self::Chore;
         }
         let all = words(message);
-        if is_upkeep(&all) {
+        if is_upkeep(&all) || message.len() <= 2 * MOST_BYTES && is_about_delivery(&all) {
             return Self::Upkeep;
         }
         if slash_command(message).is_some() {
@@ -205,6 +220,14 @@ impl Intent {
 /// `/recover L2` and `$recover full` fetch the context for work, and are none themselves.
 pub fn asks_for_the_report(message: &str) -> bool {
     matches!(message.split_whitespace().next(), Some("/recover" | "$recover")) || matches!(message, "/start" | "$start")
+}
+
+/// Whether the words ask for a commit or turn to a pull request's review, whatever else they say.
+fn is_about_delivery(words: &[String]) -> bool {
+    let any_of = |list| words.iter().any(|word| has(list, word));
+    let verb = words.iter().find(|word| !FILLER.has(word) && !ASSENT.has(word));
+    verb.is_some_and(|verb| has("amend commit rebase", verb))
+        || any_of("comments feedback review reviews") && any_of("pr mr")
 }
 
 fn is_upkeep(words: &[String]) -> bool {
@@ -249,6 +272,24 @@ mod tests {
         }
         assert_eq!(Intent::of("Build a review page for harbour pilots and their boats"), Intent::Request);
         assert!(is_go_ahead("ok, go ahead") && !is_go_ahead("commit it"));
+    }
+
+    #[test]
+    fn a_commit_or_a_review_is_upkeep_however_it_is_worded() {
+        for message in [
+            "Could you commit every harbour separately, oldest first?",
+            "The robot left several sensible comments on the berths PR, so weigh them",
+        ] {
+            assert_eq!(Intent::of(message), Intent::Upkeep, "{message}");
+        }
+    }
+
+    #[test]
+    fn only_bare_numbers_pick_from_a_list() {
+        assert_eq!(picked_numbers("fix 2, 6 and 7."), [2, 6, 7]);
+        for message in ["fix issue #2", "fix 1-4", "Moor 2 boats"] {
+            assert_eq!(picked_numbers(message), [0; 0], "{message}");
+        }
     }
 
     #[test]

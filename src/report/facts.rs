@@ -12,13 +12,13 @@ use super::withheld::Withheld;
 use crate::files::place::{Place, innermost, path_label};
 use crate::index::Conversation;
 use crate::model::job::Job;
-use crate::model::session::{Detail, Note, Waiting};
+use crate::model::session::{Detail, Note, Session, Waiting};
 use crate::model::task::{self, Intent};
 use crate::model::turn::{Commit, TurnKind};
 use crate::text::{self, count, outline};
-use crate::work::answer::{end_of, start_and_end, with_lead_up};
+use crate::work::answer::{end_of, start_and_end, with_lead_up, without_closing_question};
 use crate::work::checks::Failure;
-use crate::work::{Ending, Exchange, Numbered, Work};
+use crate::work::{EditedFile, Ending, Exchange, Numbered, Work};
 
 const FILES_NAMED: usize = 4;
 const FAILURES_NAMED: usize = 3;
@@ -49,6 +49,9 @@ pub struct WorkStatus {
     /// How many of `files` are the latest job's.
     #[serde(skip)]
     pub job_files: usize,
+    /// Those of `files` that no commit has followed.
+    #[serde(skip)]
+    pub uncommitted: Vec<String>,
     #[serde(skip)]
     pub job_started: Option<Timestamp>,
     #[serde(skip)]
@@ -92,13 +95,15 @@ pub struct Facts<'a> {
     pub git: &'a GitNews,
     /// What the latest job is.
     pub task: Option<&'a str>,
+    /// The conversation that began with the plan on which this one ended.
+    pub successor: Option<&'a Session>,
 }
 
 impl Facts<'_> {
     /// `checkouts` are the workspace's worktrees.
     pub fn status(&self, checkouts: &[PathBuf]) -> WorkStatus {
         let (work, session) = (self.work, &self.conversation.session);
-        let (files, job_files) = self.files(checkouts);
+        let files = self.files(checkouts);
         let earlier = |job: &Job| EarlierJob { task: self.task_of(job), commits: job.commits.clone() };
         WorkStatus {
             folder: session.folder.as_ref().map(|folder| text::safe_line(&folder.to_string_lossy())),
@@ -106,13 +111,14 @@ impl Facts<'_> {
             asked: work.last.as_ref().map(|last| self.quote(&last.request, usize::MAX)),
             answered: work.ending == Ending::Answered,
             question: work.question(),
-            files,
+            files: files.iter().map(|(label, _)| label.clone()).collect(),
             commits: work.commits().cloned().collect(),
             pull_requests: work.pull_requests.iter().map(|(_, address)| address.clone()).collect(),
             failing: work.failing().map(|failure| failure.command.clone()).collect(),
             earlier: work.jobs.iter().rev().skip(1).map(earlier).collect(),
             since: if let GitNews::Known(since) = self.git { Some(since.clone()) } else { None },
-            job_files,
+            job_files: files.iter().filter(|(_, file)| file.is_latest_jobs).count(),
+            uncommitted: files.iter().filter(|(_, file)| file.is_uncommitted).map(|(label, _)| label.clone()).collect(),
             job_started: work.jobs.last().filter(|_| work.jobs.len() > 1).and_then(|job| job.started),
             waiting: work.waiting(),
         }
@@ -122,12 +128,12 @@ impl Facts<'_> {
         self.withheld.listed_task(job.task().unwrap_or("no task"), job.quotes())
     }
 
-    /// The edited files, and how many of them are the latest job's. Within a job, files outside the project come last,
-    /// and an agent's own scratch files and plans not at all.
-    fn files(&self, checkouts: &[PathBuf]) -> (Vec<String>, usize) {
+    /// The edited files, each with its label. Within a job, files outside the project come last, and an agent's own
+    /// scratch files and plans not at all.
+    fn files(&self, checkouts: &[PathBuf]) -> Vec<(String, EditedFile<'_>)> {
         let mut found = Vec::new();
-        for (path, is_latest) in self.work.edited() {
-            let path = Path::new(path);
+        for file in self.work.edited() {
+            let path = Path::new(file.path);
             let checkout = innermost(checkouts, path);
             let folders = self.conversation.about.folders.iter().filter(|folder| path.starts_with(folder));
             let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
@@ -142,14 +148,16 @@ impl Facts<'_> {
             let root = root.or(folders.min_by_key(length)).map(PathBuf::as_path);
             let is_outside = root.is_none() && path.has_root();
             if !(is_outside && is_scratch) {
-                found.push((!is_latest, is_outside, path_label(path, root.unwrap_or(Path::new("")))));
+                found.push((is_outside, path_label(path, root.unwrap_or(Path::new(""))), file));
             }
         }
-        found.sort_by_key(|(is_earlier, is_outside, _)| (*is_earlier, *is_outside));
+        found.sort_by_key(|(is_outside, _, file)| (!file.is_latest_jobs, *is_outside));
         let mut seen = std::collections::HashSet::new();
-        found.retain(|(_, _, file)| seen.insert(file.clone()));
-        let of_latest = found.iter().filter(|(is_earlier, ..)| !is_earlier).count();
-        (found.into_iter().map(|(_, _, file)| file).collect(), of_latest)
+        found
+            .into_iter()
+            .filter(|(_, label, _)| seen.insert(label.clone()))
+            .map(|(_, label, file)| (label, file))
+            .collect()
     }
 
     /// People paste a log first and ask last, so a long message keeps its end.
@@ -167,15 +175,17 @@ impl Facts<'_> {
     pub fn details(&self, status: &WorkStatus, root: &Path, width: usize) -> Vec<Detail> {
         let (session, work) = (&self.conversation.session, self.work);
         let failing = || work.failing().filter(|failure| failure.turn >= work.job_start()).take(FAILURES_NAMED);
-        let is_stale = failing().all(|failure| work.last_edit > Some(failure.turn));
+        let doubt = if failing().all(|failure| failure.passed_since.is_some()) {
+            "a related check has passed since"
+        } else if failing().all(|failure| work.last_edit > Some(failure.turn)) {
+            "not run since the last edit"
+        } else {
+            ""
+        };
         let waiting = |label, words, aside| Detail { aside, needs_attention: true, ..Detail::new(label, words) };
         let mut details = vec![
             waiting("Agent asks", status.question.as_deref().map(asking_sentence).unwrap_or_default(), ""),
-            waiting(
-                "Failing",
-                text::join(failing().map(|failure| text::shorten(&failure.command, 100)), "; "),
-                if is_stale { "not run since the last edit" } else { "" },
-            ),
+            waiting("Failing", text::join(failing().map(|failure| text::shorten(&failure.command, 100)), "; "), doubt),
         ];
         details.extend(self.requests(width));
 
@@ -183,10 +193,9 @@ impl Facts<'_> {
         let folder = folder.map(|folder| format!("in {}", path_label(folder, root)));
         let place = text::join([status.branch.clone(), folder].into_iter().flatten(), ", ");
         let goal = self.conversation.about.goal.as_deref().filter(|goal| !self.is_the_task(goal));
+        details.push(Detail::new("Goal", text::shorten(goal.unwrap_or_default(), width * 2 / 3)));
+        details.extend(self.changes(status));
         details.extend([
-            Detail::new("Goal", text::shorten(goal.unwrap_or_default(), width * 2 / 3)),
-            edited(status),
-            self.committed(),
             Detail::new("Where", text::join([place, format!("{} {}", session.source.name(), session.label())], " · ")),
             Detail::new("Since then", since_then(self.git, status.branch.as_deref())),
         ]);
@@ -202,6 +211,7 @@ impl Facts<'_> {
             Ending::Answered => "",
             Ending::Unanswered => "not answered",
             Ending::Working => "not finished",
+            Ending::Interrupted if self.successor.is_some() => "carried on in another conversation",
             Ending::Interrupted => "interrupted",
         };
         let asked = match self.is_the_task(&last.request.1.text) {
@@ -222,8 +232,43 @@ impl Facts<'_> {
             *turn >= work.job_start() && is_news(*turn, &real.text) && opening.is_none_or(|one| one.turn != *turn)
         });
         details.extend(real.map(|real| Detail::new("Before that", self.quote(real, width))));
+        // Where talk came before and after the edits, none of the other lines says what they were for.
+        let for_edits = work.edit_request.as_ref().filter(|(turn, asked)| {
+            let is_told = real.is_some_and(|real| real.0 == *turn) || opening.is_some_and(|one| one.turn == *turn);
+            *turn >= work.job_start() && work.last_edit > work.last_commit && is_news(*turn, &asked.text) && !is_told
+        });
+        details.extend(for_edits.map(|asked| Detail::new("Last edit for", self.quote(asked, width))));
         details.extend(opening.map(|opening| Detail::new("Began with", text::shorten(&opening.text, width))));
         details
+    }
+
+    /// What was edited, what was committed, and what is still to commit.
+    fn changes(&self, status: &WorkStatus) -> [Detail; 4] {
+        let work = self.work;
+        let is_clean = matches!(self.git, GitNews::Known(Since { uncommitted: 0, .. }));
+        let has_repository = self.conversation.about.branch.is_some() || work.last_commit.is_some();
+        let left = if has_repository && !is_clean { &status.uncommitted[..] } else { &[] };
+        let (named, is_earlier) = match &status.files[..status.job_files] {
+            [] => (&status.files[..], true),
+            own => (own, false),
+        };
+        let has_none = work.last_commit.is_none() && work.unconfirmed_commit.is_none();
+        let is_all_left = !left.is_empty() && (has_none || left == named);
+        let aside = match (is_earlier, is_all_left) {
+            (true, true) => "in earlier jobs; no commit followed",
+            (false, true) => "no commit followed",
+            (true, false) => "in earlier jobs",
+            (false, false) => "",
+        };
+        let left = if is_all_left { String::new() } else { some_files(left) };
+        let unconfirmed = work.unconfirmed_commit.as_ref().filter(|(turn, _)| *turn >= work.job_start());
+        let subject = unconfirmed.map(|(_, subject)| text::shorten(subject, 80)).unwrap_or_default();
+        [
+            Detail { aside, ..Detail::new("Edited", some_files(named)) },
+            self.committed(),
+            Detail { aside: "its result is not recorded; see git log", ..Detail::new("Commit run", subject) },
+            Detail { aside: "as far as the transcript shows", ..Detail::new("Uncommitted", left) },
+        ]
     }
 
     /// The last commit and the last pull request, whichever job's they are.
@@ -237,10 +282,7 @@ impl Facts<'_> {
             Some(format!("{} {}{more}{}", last.id, text::shorten(&last.subject, 80), mark(job.turns.start)))
         });
         let opened = work.pull_requests.last().map(|(turn, address)| format!("pull request {address}{}", mark(*turn)));
-        let is_behind =
-            work.last_commit.is_some_and(|commit| commit >= work.job_start() && work.last_edit > Some(commit));
-        let aside = if is_behind { "files were edited after it" } else { "" };
-        Detail { aside, ..Detail::new("Committed", text::join([commit, opened].into_iter().flatten(), " · ")) }
+        Detail::new("Committed", text::join([commit, opened].into_iter().flatten(), " · "))
     }
 
     fn item(&self, label: impl Into<String>, words: impl Into<String>, (number, turn): &Numbered, form: Form) -> Item {
@@ -254,10 +296,9 @@ impl Facts<'_> {
         let whole = |label: &str, turn: &Numbered| self.item(label, &turn.1.text, turn, Form::Markdown);
         // An answer to an earlier request says which, so that it cannot pass for the reply to the last one.
         let to_its_request = |exchange: &Exchange| {
-            Some(whole(
-                &format!("Earlier answer, to “{}”", self.quote(&exchange.request, 70)),
-                exchange.answer.as_ref()?,
-            ))
+            let answer = exchange.answer.as_ref()?;
+            let label = format!("Earlier answer, to “{}”", self.quote(&exchange.request, 70));
+            Some(self.item(label, without_closing_question(&answer.1.text), answer, Form::Markdown))
         };
         let answer = work.last.as_ref().map_or(work.said(), |last| last.answer.as_ref());
         let is_curt = answer.is_none() || work.ends_curtly();
@@ -276,7 +317,7 @@ impl Facts<'_> {
         let gone_on = work.last.as_ref().map(|last| last.request.0).max(answer.map(|answer| answer.0));
         items.extend(work.compaction.as_ref().and_then(|summary| match gone_on.filter(|turn| *turn > summary.0) {
             None => Some(whole("Summary at compaction", summary)),
-            Some(_) if summary.0 < work.job_start() => None,
+            Some(_) if summary.0 < work.job_start() || work.last_commit > Some(summary.0) => None,
             Some(_) => {
                 Some(self.item("Earlier summary, at compaction", outline::prose(&summary.1.text), summary, Form::Line))
             }
@@ -297,14 +338,21 @@ impl Facts<'_> {
             (None, None) => {}
         }
         items.extend(work.failing().map(|failure| self.failure(failure)));
+        // To-dos are the last transcript's, and lines of different transcripts cannot be compared.
+        let job_line = work.job_line().filter(|_| *self.conversation.file_of(work.job_start()) == session.place.file);
         items.extend(self.conversation.about.open_todos.iter().map(|todo| {
+            let label = match todo.is_under_way {
+                _ if job_line > Some(todo.line) => "Left on an earlier job's to-do list",
+                true => "Under way",
+                false => "To do",
+            };
             let note = Note::of(
                 session,
                 &todo.subject,
                 session.last_active,
                 Place::new(session.place.file.clone(), todo.line),
             );
-            Item { label: if todo.is_under_way { "Under way" } else { "To do" }.to_owned(), ..note.into() }
+            Item { label: label.to_owned(), ..note.into() }
         }));
         items
     }
@@ -317,8 +365,12 @@ impl Facts<'_> {
             Some(edit) if edit > failure.turn => "; files were edited after that run",
             _ => "",
         };
-        let command = text::shorten(&failure.command, 140).replace('`', "'");
-        let words = format!("`{command}`{}{when}", cause.unwrap_or_default());
+        let code = |command: &str, width| format!("`{}`", text::shorten(command, width).replace('`', "'"));
+        let passed = failure.passed_since.as_ref().map(|other| format!("; {} has passed since", code(other, 70)));
+        let comment =
+            failure.comment.as_ref().map(|said| format!(". The agent then said: “{}”", text::shorten(said, 160)));
+        let [cause, passed, comment] = [cause, passed, comment].map(Option::unwrap_or_default);
+        let words = format!("{}{cause}{when}{passed}{comment}", code(&failure.command, 140));
         let place = Place::new(self.conversation.file_of(failure.turn).clone(), failure.line);
         let note = Note::of(session, words, session.last_active, place);
         Item { label: "Failed when last run".to_owned(), form: Form::KeepsItsEnd, ..note.into() }
@@ -332,6 +384,10 @@ impl Facts<'_> {
 
     fn unfinished(&self, last: &Exchange) -> Option<Item> {
         let work = self.work;
+        if let Some((plan, id)) = work.refused_plan().zip(self.successor.map(Session::label)) {
+            let words = format!("the plan “{plan}” was started in {id}; see `dwp-tui recover 2 --session {id}`.");
+            return Some(self.item("Carried on in another conversation", words, &last.request, Form::KeepsItsEnd));
+        }
         let label = match work.ending {
             Ending::Answered => return None,
             Ending::Unanswered => "Not answered",
@@ -341,10 +397,12 @@ impl Facts<'_> {
         let said = work.said().filter(|_| work.remarks.len() > 1);
         let said = said.map(|(_, said)| format!("The agent last said: “{}”", start_and_end(&said.text, 220)));
         let step = work.last_call.as_ref().and_then(|(_, turn)| match &turn.kind {
+            _ if work.refused_plan().is_some() => Some(format!("The plan “{}” was not approved here.", turn.text)),
             TurnKind::Call(call) => Some(format!("Its last step: {}", call_line(call, &turn.text))),
             _ => None,
         });
-        let asked = format!("“{}”.", self.quote(self.under_way(last), 160));
+        // The request is what the next agent has to carry out, so it gets the room that nothing else needs.
+        let asked = format!("“{}”.", self.quote(self.under_way(last), if said.is_some() { 240 } else { 440 }));
         Some(self.item(
             label,
             text::join([Some(asked), said, step].into_iter().flatten(), " "),
@@ -364,10 +422,14 @@ impl Facts<'_> {
             // A commit or a push that was cut short is no work to take up.
             _ if task::is_chore(&request.1.text) && last.in_reply_to.is_none() => return None,
             _ if job.reached_a_commit() && work.last_edit < Some(last.request.0) => return None,
+            _ if work.unconfirmed_commit.as_ref().is_some_and(|(turn, _)| Some(*turn) > work.last_edit) => return None,
             _ if Intent::of(&request.1.text) < Intent::Question => self.task_of(job),
             _ => self.quote(request, usize::MAX),
         };
-        let is_taken_up = later.any(|other| other.takes_up(&undone) || !other.files.is_disjoint(&job.files));
+        let is_taken_up = later.any(|other| {
+            let has_its_plan = work.refused_plan().is_some_and(|plan| other.task() == Some(plan));
+            has_its_plan || other.takes_up(&undone) || !other.files.is_disjoint(&job.files)
+        });
         let words = format!("“{}”", text::shorten(&undone, 120));
         (!is_taken_up).then(|| self.item("Left unfinished on this branch", words, request, Form::Line))
     }
@@ -380,18 +442,10 @@ fn asking_sentence(question: &str) -> String {
     end_of(&question[start.unwrap_or(0)..end], 160)
 }
 
-fn some_of(names: &[String], most: usize) -> String {
-    match names.len().checked_sub(most) {
-        Some(more @ 1..) => format!("{} and {more} more", text::join(&names[..most], ", ")),
-        _ => text::join(names, ", "),
-    }
-}
-
-fn edited(status: &WorkStatus) -> Detail {
-    match &status.files[..status.job_files] {
-        [] => Detail { aside: "in earlier jobs", ..Detail::new("Edited", some_of(&status.files, FILES_NAMED)) },
-        own => Detail::new("Edited", some_of(own, FILES_NAMED)),
-    }
+fn some_files(files: &[String]) -> String {
+    let (named, rest) = files.split_at(files.len().min(FILES_NAMED));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    text::join(named, ", ") + &more
 }
 
 /// A line for each of the `most` latest jobs before the current one.

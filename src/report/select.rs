@@ -50,6 +50,8 @@ pub struct Material {
     /// The candidates of all conversations.
     pub candidates: HashSet<MessageId>,
     pub git: GitNews,
+    /// The conversation that began with the plan on which the current one ended.
+    pub successor: Option<Arc<Session>>,
     /// Earlier conversations about the new task.
     pub related: Vec<Arc<Session>>,
     /// The workspace's worktrees.
@@ -74,8 +76,11 @@ pub fn build(
     let is_about_a_conversation = current.is_some_and(|current| current.source.is_transcript());
     for (conversation, work) in &material.works {
         let (task, quotes) = conversation.task(&work.jobs);
-        let facts = Facts { conversation, work, withheld: &withheld, git: &material.git, task: task.as_deref() };
-        if let Some(shown) = shown.as_mut().filter(|shown| shown.is(&conversation.session)) {
+        let is_current = current.is_some_and(|current| current.is(&conversation.session));
+        let successor = material.successor.as_deref().filter(|_| is_current);
+        let facts =
+            Facts { conversation, work, withheld: &withheld, git: &material.git, task: task.as_deref(), successor };
+        if let Some(shown) = shown.as_mut().filter(|_| is_current) {
             // A list names a long conversation by its end alone.
             (shown.task, shown.task_quotes) = (task.clone(), quotes);
             let own = status.insert(facts.status(&material.checkouts));

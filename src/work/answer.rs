@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Tag};
 
-use crate::text;
-use crate::text::markdown;
+use crate::text::{self, markdown, outline};
 
 const QUESTION_MARKS: [char; 2] = ['?', '？'];
 /// After a question, an agent adds a sentence or two at most. More than this is an answer that asked in passing.
@@ -92,6 +91,44 @@ pub fn with_lead_up(question: String, answer: &str) -> String {
         }
         _ => question,
     }
+}
+
+/// `answer` without the question that it ends on, which is out of date once the user has replied.
+pub fn without_closing_question(answer: &str) -> &str {
+    let last = sentences(answer.trim_end()).last().filter(|last| last.ends_with(QUESTION_MARKS));
+    let rest = answer.trim_end().strip_suffix(last.unwrap_or_default()).unwrap_or(answer).trim_end();
+    if rest.is_empty() { answer } else { rest }
+}
+
+fn sentences(words: &str) -> impl Iterator<Item = &str> {
+    let parts = words.split_inclusive(['\n', '。', '！', '？']).flat_map(|part| part.split_inclusive(". "));
+    parts.flat_map(|part| part.split_inclusive("! ")).map(str::trim).filter(|sentence| !sentence.is_empty())
+}
+
+/// Whether `words` end by announcing the agent's next step, as "Now I'll run the tests:" does.
+pub fn announces_a_step(words: &str) -> bool {
+    let last = sentences(words).last().unwrap_or_default();
+    let lower = last.to_lowercase().replace('’', "'");
+    let opens_so = ["let me ", "now let me ", "now i'll ", "next i'll "].iter().any(|start| lower.starts_with(start));
+    last.ends_with([':', '：']) || opens_so && !lower.starts_with("let me know")
+}
+
+/// The first sentence of `words` that speaks of a failure.
+pub fn on_a_failure(words: &str) -> Option<String> {
+    const SIGNS: [&str; 9] = ["fail", "error", "unrelated", "pre-exist", "reject", "エラー", "失敗", "失败", "错误"];
+    let lines = sentences(words).map(outline::prose);
+    lines.take(6).find(|sentence| SIGNS.iter().any(|sign| sentence.to_lowercase().contains(sign)))
+}
+
+/// The numbered items, headings and table rows of `answer`, each with its first line.
+pub fn numbered_items(answer: &str) -> Vec<(u8, String)> {
+    let item = |line: &str| {
+        let bare = line.trim_start_matches(['#', '*', '|', ' ']);
+        let (digits, rest) = bare.split_at(bare.find(|c: char| !c.is_ascii_digit())?);
+        let words = rest.strip_prefix(". ").or(rest.strip_prefix(") ")).or(rest.strip_prefix(" | "))?;
+        Some((digits.parse().ok()?, text::collapse(words.replace("**", "").trim_end_matches(['|', ' ']))))
+    };
+    answer.lines().filter_map(item).collect()
 }
 
 /// At most about `most` bytes of `words` on one line: the end, and as much of the start as there is room for.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::answer;
 use crate::model::turn::{CallStatus, Outcome};
 use crate::shell::command::{Command, Then};
 use crate::{shell, text};
@@ -30,6 +31,10 @@ const NARROWING_OPTIONS: &str = "--lib --doc --bins --lf --last-failed --changed
 const NARROWING_NAMES: [&str; 7] = ["pattern", "filter", "grep", "project", "package", "run", "workspace"];
 /// Options whose value says how to run, and not what.
 const SETTINGS: &str = "-D -W -A --reporter --format --color --config --features --target --profile --tb --timeout";
+
+/// With one of these in its error, a check was never started.
+const NOT_FOUND: [&str; 6] =
+    ["missing script", "no_script", "script not found", "command not found", "no such command", "unknown command"];
 
 fn has(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
@@ -91,6 +96,11 @@ impl Check {
         is_it.then(|| Self { name: format!("git {verb}"), scope: BTreeSet::new(), folder: PathBuf::new() })
     }
 
+    /// Whether both run the same kind of thing, as `npm test` and `npm test:unit` do.
+    fn is_related_to(&self, other: &Self) -> bool {
+        self.name.split(':').next() == other.name.split(':').next()
+    }
+
     /// Whether this is the same program as `failed`, on the same target or a wider one.
     fn covers(&self, failed: &Self) -> bool {
         let builds_it = failed.name.split_once(' ').is_some_and(|(program, task)| {
@@ -98,7 +108,9 @@ impl Check {
                 && has("build check", task)
                 && self.name.strip_prefix(program).is_some_and(|own| has("build check test", own.trim()))
         });
-        let is_within = |narrow: &String, wide: &String| narrow.starts_with(wide);
+        let is_within = |narrow: &String, wide: &String| {
+            narrow.starts_with(wide) || wide.split('|').any(|alternative| alternative == narrow)
+        };
         // More filters narrow a run, and more paths widen it.
         let has_fewer_filters = self.scope.iter().all(|wide| failed.scope.iter().any(|narrow| is_within(narrow, wide)));
         let has_more_paths = !failed.scope.is_empty()
@@ -136,6 +148,10 @@ pub struct Failure {
     pub turn: usize,
     /// In its transcript.
     pub line: u64,
+    /// The latest related check that has passed since, though not on all that this one ran.
+    pub passed_since: Option<String>,
+    /// What the agent said next, which often tells whether the failure is its own.
+    pub comment: Option<String>,
     /// One of these failed, and none has run since.
     suspects: Vec<Check>,
 }
@@ -153,11 +169,20 @@ impl Failures {
         if !has_failed && !self.0.iter().flat_map(|failure| &failure.suspects).any(may_rerun) {
             return;
         }
+        let said = text::join([&outcome.failure_line, &outcome.error].into_iter().flatten(), " ");
+        if NOT_FOUND.iter().any(|words| said.to_lowercase().contains(words)) {
+            return;
+        }
         let commands = shell::parse(line).commands;
         let git = |verb| commands.iter().find_map(|command| Check::of_git(command, verb));
         let checks: Vec<(Check, &Command)> =
             commands.iter().filter_map(|command| Some((Check::of(command)?, command))).collect();
-        let blamed = if has_failed { blame(&commands, &checks, outcome) } else { None };
+        let blamed = if has_failed { blame(&commands, &checks, outcome, &said) } else { None };
+        for (check, command) in checks.iter().filter(|_| !has_failed) {
+            for failure in self.0.iter_mut().filter(|one| one.suspects.iter().any(|own| own.is_related_to(check))) {
+                failure.passed_since = Some(text::collapse(&command.written));
+            }
+        }
 
         let committed = git("commit").filter(|_| !has_failed || !outcome.commits.is_empty());
         let pushed = git("push").filter(|_| !has_failed);
@@ -168,14 +193,25 @@ impl Failures {
         self.0.retain(|failure| !failure.suspects.is_empty());
         self.0.extend(blamed.map(|(command, suspects)| {
             let cause = outcome.failure_line.clone().or_else(|| outcome.error.clone());
-            Failure { command, cause, turn, line: in_transcript, suspects }
+            Failure { command, cause, turn, line: in_transcript, passed_since: None, comment: None, suspects }
         }));
+    }
+
+    /// The agent has spoken, straight after the calls of the turns from `since` on.
+    pub fn note_comment(&mut self, since: usize, words: &str) {
+        for failure in self.0.iter_mut().filter(|failure| failure.turn >= since) {
+            failure.comment = answer::on_a_failure(words);
+        }
     }
 }
 
 /// The part of a failed line that is known to be at fault, as it was written.
-fn blame(commands: &[Command], checks: &[(Check, &Command)], outcome: &Outcome) -> Option<(String, Vec<Check>)> {
-    let said = text::join([&outcome.failure_line, &outcome.error].into_iter().flatten(), " ");
+fn blame(
+    commands: &[Command],
+    checks: &[(Check, &Command)],
+    outcome: &Outcome,
+    said: &str,
+) -> Option<(String, Vec<Check>)> {
     // A line exits as its last pipeline does. Where that ends in `grep`, or is the program just built, all may be well.
     let pipes = commands.iter().rev().skip(1).take_while(|one| one.then == Then::Pipe).count();
     let (head, filters) = commands[commands.len().checked_sub(pipes + 1)?..].split_first()?;
@@ -280,6 +316,7 @@ mod tests {
             ["!go test ./api/fares -run Round", "go test ./api/..."],
             ["!go build ./api", "go test ./api"],
             ["!npx tsc --noEmit", "bunx tsc --noEmit | head"],
+            ["!npx jest -t tides", "npx jest -t 'moons|tides'"],
             ["!pytest a.py", "uv run pytest a.py b.py --tb short"],
         ] {
             assert_eq!(failing(&lines), [""; 0], "{lines:?}");

@@ -4,18 +4,18 @@ pub mod answer;
 pub mod checks;
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use self::answer::{closing_question, end_of};
+use self::answer::{announces_a_step, closing_question, end_of, numbered_items, with_lead_up};
 use self::checks::{Failure, Failures};
 use crate::model::correction::CorrectionId;
 use crate::model::job::{Job, Jobs};
 use crate::model::message::Arrival;
 use crate::model::session::Waiting;
 use crate::model::task;
-use crate::model::turn::{CallStatus, Commit, ToolAction, ToolCall, Turn, TurnKind};
+use crate::model::turn::{CallStatus, Commit, Outcome, ToolAction, ToolCall, Turn, TurnKind};
 use crate::text;
 
 /// Of what the agent says while it works, only so many of the latest remarks are kept.
@@ -44,6 +44,16 @@ impl Exchange {
     }
 }
 
+/// A file that the conversation edited.
+pub struct EditedFile<'a> {
+    /// As the agent wrote it.
+    pub path: &'a str,
+    /// The latest job edited or committed it.
+    pub is_latest_jobs: bool,
+    /// No commit has followed its last edit.
+    pub is_uncommitted: bool,
+}
+
 /// How the conversation ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ending {
@@ -51,7 +61,7 @@ pub enum Ending {
     Answered,
     /// The agent has done nothing since the last request.
     Unanswered,
-    /// Its last act is a tool call.
+    /// Its last act is a tool call, or words that announce one.
     Working,
     Interrupted,
 }
@@ -65,6 +75,8 @@ pub struct Work {
     pub earlier: Option<Exchange>,
     /// The latest request that was more than a chore, a go-ahead or an aside.
     pub last_real_request: Option<Numbered>,
+    /// The one that led to the last edit.
+    pub edit_request: Option<Numbered>,
     pub ending: Ending,
     /// The agent's latest words since the last request, whether or not they end its turn. Oldest first.
     pub remarks: Vec<Numbered>,
@@ -79,6 +91,8 @@ pub struct Work {
     pub last_edit: Option<usize>,
     /// The number of the last turn that made a commit.
     pub last_commit: Option<usize>,
+    /// The number and the subject of a later `git commit` whose result is not recorded.
+    pub unconfirmed_commit: Option<(usize, String)>,
     /// The number and the time of each typed message.
     pub typed: Vec<(usize, Timestamp)>,
     /// The last answer that is known to have ended a turn, unless a request or an edit has followed it.
@@ -86,6 +100,12 @@ pub struct Work {
     failures: Failures,
     /// The numbers of the turns that edited each path.
     edits: HashMap<String, Vec<usize>>,
+    /// The number of the last commit whose command named each edited path.
+    named_by_commit: HashMap<String, usize>,
+    /// The line of each request in its transcript, by the request's number.
+    request_lines: HashMap<usize, u64>,
+    /// The number of the turn after the agent's last words or edit.
+    calls_since: usize,
 }
 
 impl Work {
@@ -95,12 +115,23 @@ impl Work {
             jobs.add(number, &turn);
             work.add(number, turn);
         }
-        Self { jobs: jobs.finish(), ..work }
+        work.jobs = jobs.finish();
+        work.note_unfinished_turn();
+        // The jobs leave out the agent's drafts of a plan, which change nothing in the project.
+        let files: HashSet<&String> = work.jobs.iter().flat_map(|job| &job.files).collect();
+        work.edits.retain(|path, _| files.contains(path));
+        work.last_edit = work.edits.values().filter_map(|turns| turns.last().copied()).max();
+        work
     }
 
     /// The number of the turn with which the latest job begins.
     pub fn job_start(&self) -> usize {
         self.jobs.last().map_or(0, |job| job.turns.start)
+    }
+
+    /// The line of its transcript at which the latest job begins, if another came before it.
+    pub fn job_line(&self) -> Option<u64> {
+        self.request_lines.get(&self.job_start()).copied().filter(|_| self.jobs.len() > 1)
     }
 
     /// The latest job's first, and within each job the oldest first.
@@ -125,7 +156,7 @@ impl Work {
     fn add(&mut self, number: usize, turn: Turn) {
         // Taking a turn back does not close its pull request.
         if let TurnKind::Call(call) = &turn.kind {
-            self.last_commit = call.outcome.commits.first().map(|_| number).or(self.last_commit);
+            self.add_commit(number, &call.outcome, &turn.text);
             self.pull_requests.retain(|(_, known)| !call.outcome.pull_requests.contains(known));
             self.pull_requests.extend(call.outcome.pull_requests.iter().map(|address| (number, address.clone())));
         }
@@ -161,7 +192,26 @@ impl Work {
         }
     }
 
+    fn add_commit(&mut self, number: usize, outcome: &Outcome, command: &str) {
+        let may_have_worked =
+            matches!(outcome.status, CallStatus::Succeeded | CallStatus::Unknown) && outcome.failure_line.is_none();
+        match (&outcome.commits[..], &outcome.commit_subject) {
+            ([_, ..], _) => {
+                let waiting = self.edits.iter().filter(|(_, turns)| turns.last().copied() > self.last_commit);
+                let is_named =
+                    |path: &&String| path.rsplit(['/', '\\']).next().is_some_and(|name| command.contains(name));
+                self.named_by_commit
+                    .extend(waiting.map(|(path, _)| path).filter(is_named).map(|path| (path.clone(), number)));
+                (self.last_commit, self.unconfirmed_commit) = (Some(number), None);
+            }
+            ([], Some(subject)) if may_have_worked => self.unconfirmed_commit = Some((number, subject.clone())),
+            ([], _) => {}
+        }
+    }
+
     fn add_answer(&mut self, ends_turn: bool, answer: Numbered) {
+        self.failures.note_comment(self.calls_since, &answer.1.text);
+        self.calls_since = answer.0 + 1;
         // Not all records say that a turn has ended, but an agent speaks twice running only after one has.
         let before = self.last.as_ref().and_then(|last| last.answer.clone());
         let has_ended = |before: &Turn| !ends_turn || before.kind == TurnKind::Answer { ends_turn: true };
@@ -177,13 +227,46 @@ impl Work {
         self.ending = Ending::Answered;
     }
 
-    fn begin_exchange(&mut self, request: Numbered) {
+    /// A transcript that ends on "Now I'll commit:" was cut off, and those words are no answer.
+    fn note_unfinished_turn(&mut self) {
+        let is_cut_off = self.said().is_some_and(|(_, said)| {
+            said.kind == TurnKind::Answer { ends_turn: false } && announces_a_step(&said.text)
+        });
+        if let Some(last) = self.last.as_mut().filter(|_| is_cut_off && self.ending == Ending::Answered) {
+            (last.answer, last.postscript, self.ending) = (self.closing_answer.clone(), None, Ending::Working);
+        }
+    }
+
+    /// The items of the agent's last answer that `message` picks by their numbers.
+    fn picked(&self, message: &str) -> Option<String> {
+        const ITEM_WIDTH: usize = 80;
+        let numbers = Some(task::picked_numbers(message)).filter(|numbers| !numbers.is_empty())?;
+        let list = numbered_items(&self.last.as_ref()?.answer.as_ref()?.1.text);
+        let item = |wanted: u8| match list.iter().filter(|(number, _)| *number == wanted).collect::<Vec<_>>()[..] {
+            [(number, words)] => Some(format!("{number}. {}", text::shorten(words, ITEM_WIDTH))),
+            _ => None,
+        };
+        let items: Vec<String> = numbers.into_iter().map(item).collect::<Option<_>>()?;
+        Some(items.join("; "))
+    }
+
+    /// What a go-ahead agrees to. One that only restarts an agent that had stopped halfway agrees to nothing.
+    fn offer(&self) -> Option<String> {
         const OFFER_BYTES: usize = 240;
-        let offer = || self.question().or_else(|| Some(end_of(&text::collapse(&self.said()?.1.text), OFFER_BYTES)));
+        let said = self.said().map(|(_, said)| said.text.as_str());
+        match self.question() {
+            Some(question) => Some(with_lead_up(question, said.unwrap_or_default())),
+            None if self.ending == Ending::Answered => Some(end_of(&text::collapse(said?), OFFER_BYTES)),
+            None => None,
+        }
+    }
+
+    fn begin_exchange(&mut self, request: Numbered) {
+        self.request_lines.insert(request.0, request.1.line);
         let arrival = if let TurnKind::Typed { arrival, .. } = request.1.kind { arrival } else { Arrival::Turn };
         let in_reply_to = match arrival {
             Arrival::Answer => self.last_call.as_ref().map(|(_, asked)| text::collapse(&asked.text)),
-            _ => task::is_go_ahead(&request.1.text).then(offer).flatten(),
+            _ => self.picked(&request.1.text).or_else(|| task::is_go_ahead(&request.1.text).then(|| self.offer())?),
         };
         // What is typed while the agent works steers the request under way, and does not replace it.
         let is_aside = matches!(arrival, Arrival::Answer | Arrival::Queued | Arrival::Rejection)
@@ -214,7 +297,8 @@ impl Work {
                 for path in turn.text.lines() {
                     self.edits.entry(path.to_owned()).or_default().push(number);
                 }
-                (self.last_edit, self.closing_answer) = (Some(number), None);
+                (self.last_edit, self.closing_answer, self.calls_since) = (Some(number), None, number + 1);
+                self.edit_request.clone_from(&self.last_real_request);
             }
             _ => {}
         }
@@ -240,13 +324,26 @@ impl Work {
         }
     }
 
-    /// The paths as the agent wrote them, and whether the latest job edited each.
-    /// Those that it did come first, and then the most edited.
-    pub fn edited(&self) -> Vec<(&str, bool)> {
+    /// The heading of the plan on which the conversation ended, if the user did not approve it here.
+    pub fn refused_plan(&self) -> Option<&str> {
+        let (_, turn) = self.last_call.as_ref().filter(|_| self.ending == Ending::Interrupted)?;
+        let call = turn.call()?;
+        (call.action == ToolAction::Plan && call.outcome.status == CallStatus::Refused).then_some(&turn.text)
+    }
+
+    /// The latest job's first, and then the most edited.
+    pub fn edited(&self) -> Vec<EditedFile<'_>> {
         let in_job = |turns: &[usize]| turns.len() - turns.partition_point(|turn| *turn < self.job_start());
         let mut paths: Vec<_> = self.edits.iter().collect();
         paths.sort_by_key(|(path, turns)| (Reverse((in_job(turns), turns.len())), turns[0], *path));
-        paths.into_iter().map(|(path, turns)| (path.as_str(), in_job(turns) > 0)).collect()
+        let committed = self.last_commit.max(self.unconfirmed_commit.as_ref().map(|(turn, _)| *turn));
+        let files = paths.into_iter().map(|(path, turns)| EditedFile {
+            path,
+            is_latest_jobs: in_job(turns) > 0
+                || self.named_by_commit.get(path).is_some_and(|turn| *turn >= self.job_start()),
+            is_uncommitted: turns.last().copied() > committed,
+        });
+        files.collect()
     }
 
     /// What the latest job needs of the user, the most pressing first.

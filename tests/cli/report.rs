@@ -79,7 +79,10 @@ fn current_task_tells_what_a_colleague_would_ask() {
 - Since then: no new commit, and nothing is uncommitted"
         )
     );
-    assert_eq!(section(&report, "Open Issues"), "- Not answered: “yes”.\n- Failed when last run: `cargo test moons`");
+    assert_eq!(
+        section(&report, "Open Issues"),
+        "- Not answered: “yes”.\n- Failed when last run: `cargo test moons`. The agent then said: “One test fails.”"
+    );
     assert!(section(&report, "Conclusions").starts_with(&format!("- Earlier answer, to “{TASK}”:")), "{report}");
     let work = &sandbox.json("recover 0")["current"]["work"];
     assert_eq!(
@@ -389,4 +392,139 @@ fn rules_that_the_agent_loads_itself_are_the_first_to_leave_the_hooks_report() {
         ["Print whole cents", "Print the fares", "40 rules more"].iter().all(|words| given.contains(words)),
         "{given}"
     );
+}
+
+/// The report on a conversation that is made of these steps.
+fn told(sandbox: &Sandbox, steps: &[&[Value]]) -> String {
+    converse(sandbox, "one", &sandbox.root, "moons", 9, steps.concat());
+    sandbox.ok("start --session one")
+}
+
+fn edit(sandbox: &Sandbox, file: &str) -> [Value; 2] {
+    tool("Edit", json!({ "file_path": sandbox.root.join(file) }), "ok")
+}
+
+fn commit(files: &str) -> [Value; 2] {
+    run(&format!("git add {files} && git commit -m 'Add moons'"), "[moons 9f3c2ab] Add moons")
+}
+
+fn assert_says(report: &str, words: &str) {
+    assert!(report.contains(words), "no “{words}” in {report}");
+}
+
+#[test]
+fn edits_that_no_commit_followed_are_named() {
+    let sandbox = Sandbox::new();
+    let begun = [&[user(TASK)], &edit(&sandbox, "moons.rs")[..]].concat();
+    assert_says(&told(&sandbox, &[&begun]), "- Edited: moons.rs\n");
+    sandbox.write("moons.rs", "// Git now has something uncommitted too.");
+    assert_says(&told(&sandbox, &[&begun]), "- Edited: moons.rs (no commit followed)\n");
+    let report = told(&sandbox, &[&begun, &commit("."), &edit(&sandbox, "legend.rs")]);
+    assert_says(&report, "- Committed: 9f3c2ab Add moons\n- Uncommitted: legend.rs (");
+    let report = told(&sandbox, &[&begun, &commit("."), &edit(&sandbox, ".agent/plans/next.md")]);
+    assert!(!report.contains("Uncommitted"), "the draft of a plan is no work to commit: {report}");
+}
+
+#[test]
+fn a_commit_with_no_recorded_result_is_neither_made_nor_missing() {
+    let sandbox = Sandbox::new();
+    let report = told(&sandbox, &[&[user(TASK)], &edit(&sandbox, "moons.rs"), &commit(".")[..1]]);
+    assert_says(&report, "- Edited: moons.rs\n- Commit run: Add moons (its result is not recorded");
+}
+
+#[test]
+fn a_job_has_the_earlier_edits_that_its_commit_names() {
+    let sandbox = Sandbox::new();
+    let first = [&[user("Sort the berths by length")], &edit(&sandbox, "berths.rs")[..], &edit(&sandbox, "quay.rs")];
+    let second = [&[agent("Sorted."), user(TASK)], &edit(&sandbox, "moons.rs")[..], &commit("moons.rs berths.rs")];
+    assert_says(&told(&sandbox, &[&first.concat(), &second.concat()]), "- Edited: moons.rs, berths.rs\n");
+}
+
+#[test]
+fn the_request_behind_the_last_edit_is_not_lost_in_later_talk() {
+    let sandbox = Sandbox::new();
+    let asked = [user(TASK), agent("Which icons?"), user("Put the moon icons in the style guide")];
+    let talk = [agent("Done."), user("Who drew the old harbour icons?"), agent("Nobody knows.")];
+    let report = told(&sandbox, &[&asked, &edit(&sandbox, "style.md"), &talk]);
+    assert_says(&report, "- Last edit for: Put the moon icons in the style guide\n");
+}
+
+#[test]
+fn a_failure_comes_with_what_the_agent_made_of_it_and_what_has_passed_since() {
+    let sandbox = Sandbox::new();
+    let said = [agent("The column is in. Both failures need a tide server, which is off.")];
+    let missing = run("npm run lint", "Exit code 1\nnpm error Missing script: \"lint\"");
+    let steps =
+        [&[user(TASK)], &run("npm test | tail", "2 failed")[..], &said, &run("npm run test:unit", ""), &missing];
+    let report = told(&sandbox, &steps);
+    assert_says(&report, "- Failing: npm test (a related check has passed since)\n");
+    assert_says(
+        &report,
+        "; `npm run test:unit` has passed since. The agent then said: “Both failures need a tide server, which is off.”",
+    );
+}
+
+#[test]
+fn a_reply_is_given_what_it_picks_or_agrees_to() {
+    let sandbox = Sandbox::new();
+    let reply = |answer: &str, words: &str| told(&sandbox, &[&[user(TASK), agent(answer), user(words)]]);
+    let list = "I see three faults:\n\n1. No legend\n2. **Grey** on grey\n3. June is missing";
+    assert_says(&reply(list, "fix 1 and 2"), "- In reply to: 1. No legend; 2. Grey on grey\n");
+    assert!(!reply(list, "fix 4").contains("In reply to"));
+    let offer = "The icons belong in a sprite.\n\nShall I do it?";
+    assert_says(&reply(offer, "yes"), "- In reply to: (The icons belong in a sprite.) Shall I do it?\n");
+    let restarted = told(&sandbox, &[&[user(TASK), agent("Reading.")], &run("ls", "a"), &[user("continue")]]);
+    assert!(!restarted.contains("In reply to"), "{restarted}");
+}
+
+#[test]
+fn what_a_commit_has_settled_is_no_longer_told() {
+    let sandbox = Sandbox::new();
+    let mut summary = user("Summary: the column still has to be committed.");
+    summary["isCompactSummary"] = json!(true);
+    let asked = [summary, agent("It is in. Shall I commit?"), user("commit")];
+    let report = told(&sandbox, &[&[user(TASK)], &edit(&sandbox, "moons.rs"), &asked, &commit("."), &[agent("Done.")]]);
+    let conclusions = section(&report, "Conclusions");
+    assert!(conclusions.ends_with("It is in.") && !conclusions.contains("compaction"), "{report}");
+}
+
+#[test]
+fn words_that_announce_a_step_are_no_answer() {
+    let sandbox = Sandbox::new();
+    let ending = |words: &str| {
+        let mut said = agent(words);
+        said["message"]["stop_reason"] = Value::Null;
+        told(&sandbox, &[&[user(TASK)], &edit(&sandbox, "moons.rs"), &[said]])
+    };
+    assert_says(&ending("That builds. Let me try June."), "- Last asked: the task above (not finished)\n");
+    assert_says(&ending("It is in. Let me know how it looks."), "- Last answer:\n  > It is in.");
+}
+
+#[test]
+fn a_plan_that_another_conversation_started_is_not_interrupted_work() {
+    let sandbox = Sandbox::new();
+    let refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
+    let plan = [call("p", "ExitPlanMode", json!({ "plan": "# Moon column" })), result("p", refusal, true)];
+    let steps = [&[user(TASK)], &plan[..], &[user("[Request interrupted by user for tool use]")]];
+    assert_says(&told(&sandbox, &steps), "The plan “Moon column” was not approved here.");
+    let start = user("Implement the following plan:\n\n# Moon column");
+    converse(&sandbox, "two", &sandbox.root, "moons", 9, vec![start, agent("Done.")]);
+    assert_says(&told(&sandbox, &steps), "the plan “Moon column” was started in two");
+}
+
+#[test]
+fn an_earlier_jobs_to_do_is_not_under_way() {
+    let sandbox = Sandbox::new();
+    let todo = tool("TodoWrite", json!({ "todos": [{ "content": "Draw icons", "status": "in_progress" }] }), "ok");
+    let first = [&[user(TASK)], &todo[..], &commit("."), &[agent("Done.")]].concat();
+    assert_says(&told(&sandbox, &[&first]), "- Under way: Draw icons");
+    let report = told(&sandbox, &[&first, &[user("Sort the berths by length")]]);
+    assert_says(&report, "- Left on an earlier job's to-do list: Draw icons");
+}
+
+#[test]
+fn an_unfinished_request_keeps_its_middle() {
+    let filler = "The fares page needs care. ".repeat(6);
+    let report = with(vec![user(format!("{filler}Leave Dover out. {filler}"))]).ok("start");
+    assert_says(&section(&report, "Open Issues"), "Leave Dover out.");
 }

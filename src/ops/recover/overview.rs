@@ -34,6 +34,7 @@ pub fn overview(context: &Context, conversation: &Conversation) -> Overview {
     }
     let work = Work::of((from..).zip(pages.into_iter().rev().flatten()));
     let facts = Facts {
+        successor: None,
         conversation,
         work: &work,
         withheld: &Withheld::default(),

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::SignedDuration;
+
 use super::{days, inside, since};
 use crate::files::git;
 use crate::files::place::Place;
 use crate::index::Conversation;
 use crate::model::session::{Activity, Session};
 use crate::model::source::Source;
-use crate::model::turn::{Turn, TurnKind};
+use crate::model::turn::{ToolAction, Turn, TurnKind};
 use crate::ops::context::Context;
 use crate::ops::library::{self, Loaded};
 use crate::ops::output::Reply;
@@ -26,6 +28,8 @@ const PAGE: usize = 2000;
 const END_TURNS: usize = 120;
 /// A plan may have run through many conversations. Only the latest give candidates.
 const MOST_OWN: usize = 20;
+/// A conversation that takes over a plan starts within this time of the other's end.
+const HANDOVER: SignedDuration = SignedDuration::from_mins(10);
 
 /// `max_tokens` is a hard cap.
 pub fn report(
@@ -75,6 +79,8 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_t
         };
         let with_work = |one: &Arc<Conversation>| (one.clone(), Work::of(turns(context, one, 0)));
         material.works = own.into_iter().chain(others).map(with_work).collect();
+        material.successor =
+            own.and(material.works.first()).and_then(|(own, work)| successor(context, snapshot, own, work));
         let said = |one: &Arc<Conversation>| context.index.said(one).into_iter().map(|said| said.message).collect();
         material.said = current::own_conversations(snapshot, current).take(MOST_OWN).map(said).collect();
         material.proposals = plans::learning::notes(&snapshot.plans);
@@ -92,6 +98,21 @@ pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_t
     }
     material.warnings = context.files.warnings();
     Ok(report::build(snapshot, current, request, material, &context.clock))
+}
+
+/// Claude Code records "clear the context and start on the plan" as a refusal, and opens a new conversation with it.
+fn successor(context: &Context, snapshot: &Snapshot, own: &Conversation, work: &Work) -> Option<Arc<Session>> {
+    const OPENING_TURNS: usize = 4;
+    let (plan, ended) = work.refused_plan().zip(own.session.last_active)?;
+    let follows = |one: &&Arc<Conversation>| {
+        one.session.started.is_some_and(|started| started.duration_since(ended).abs() < HANDOVER)
+    };
+    let opens_with_plan = |one: &&Arc<Conversation>| {
+        let opening = context.index.turns(one, 0..OPENING_TURNS);
+        opening.iter().any(|turn| turn.text == plan && turn.call().is_some_and(|call| call.action == ToolAction::Plan))
+    };
+    let others = snapshot.conversations.all.iter().filter(|one| !one.session.is(&own.session));
+    others.filter(follows).find(opens_with_plan).map(|one| one.session.clone())
 }
 
 fn turns<'a>(

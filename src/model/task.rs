@@ -71,9 +71,15 @@ static PICKING: Words = Words::new(
 
 /// The numbers in "8" or "fix 2, 6 and 7", which stand for items of a list that the agent gave.
 pub fn picked_numbers(message: &str) -> Vec<u8> {
+    // In "3, but keep the legend", the rest is a condition.
+    let message = message.split_once(" but ").map_or(message, |(choice, _)| choice);
     // "#12" is a ticket, "1-4" is a range, and "1.2" is a version.
     let numbers = message.split([' ', ',', '&']).filter(|word| word.contains(|c: char| c.is_ascii_digit()));
-    let picks = has_only(message, &[&FILLER, &ASSENT, &PICKING]);
+    let all = words(message);
+    // "All 3" and "the 3 issues" count the items.
+    let counts =
+        all.windows(2).any(|pair| has("all both first the these those", &pair[0]) && pair[1].parse::<u8>().is_ok());
+    let picks = !counts && has_only(message, &[&FILLER, &ASSENT, &PICKING]);
     let parsed: Option<Vec<u8>> = numbers.map(|word| word.trim_end_matches('.').parse().ok()).collect();
     parsed.filter(|_| picks).unwrap_or_default()
 }
@@ -209,6 +215,8 @@ impl Intent {
         let asks =
             wants_telling || QUESTION_OPENINGS.has(first) || ends_asking && !has("can could please will would", first);
         match topics_of(&all).take(3).count() {
+            _ if verb(&all).is_some_and(|verb| has("continue proceed resume", verb)) => Self::Reply,
+            _ if message.contains(" but ") && !picked_numbers(message).is_empty() => Self::Reply,
             _ if points_back || REPLY_OPENINGS.has(first) => Self::Reply,
             3.. if asks => Self::Question,
             2.. if !asks => Self::Request,
@@ -222,11 +230,15 @@ pub fn asks_for_the_report(message: &str) -> bool {
     matches!(message.split_whitespace().next(), Some("/recover" | "$recover")) || matches!(message, "/start" | "$start")
 }
 
+/// The first word after any "ok, could you please".
+fn verb(words: &[String]) -> Option<&String> {
+    words.iter().find(|word| !FILLER.has(word) && !has("ok okay yeah yes", word))
+}
+
 /// Whether the words ask for a commit or turn to a pull request's review, whatever else they say.
 fn is_about_delivery(words: &[String]) -> bool {
     let any_of = |list| words.iter().any(|word| has(list, word));
-    let verb = words.iter().find(|word| !FILLER.has(word) && !ASSENT.has(word));
-    verb.is_some_and(|verb| has("amend commit rebase", verb))
+    verb(words).is_some_and(|verb| has("amend commit rebase", verb))
         || any_of("comments feedback review reviews") && any_of("pr mr")
 }
 
@@ -285,9 +297,15 @@ mod tests {
     }
 
     #[test]
+    fn asking_to_go_on_is_no_new_request() {
+        assert_eq!(Intent::of("Please continue the survey, and keep the charts tidy"), Intent::Reply);
+    }
+
+    #[test]
     fn only_bare_numbers_pick_from_a_list() {
         assert_eq!(picked_numbers("fix 2, 6 and 7."), [2, 6, 7]);
-        for message in ["fix issue #2", "fix 1-4", "Moor 2 boats"] {
+        assert_eq!(picked_numbers("3, but keep the 2 legends"), [3]);
+        for message in ["fix issue #2", "fix 1-4", "fix all 3 issues", "Moor 2 boats"] {
             assert_eq!(picked_numbers(message), [0; 0], "{message}");
         }
     }

@@ -232,6 +232,8 @@ impl Facts<'_> {
             *turn >= work.job_start() && is_news(*turn, &real.text) && opening.is_none_or(|one| one.turn != *turn)
         });
         details.extend(real.map(|real| Detail::new("Before that", self.quote(real, width))));
+        let picked = work.picked.as_ref().filter(|(turn, _)| (work.job_start()..last.request.0).contains(turn));
+        details.extend(picked.map(|(_, items)| Detail::new("Picked", text::shorten(items, width))));
         // Where talk came before and after the edits, none of the other lines says what they were for.
         let for_edits = work.edit_request.as_ref().filter(|(turn, asked)| {
             let is_told = real.is_some_and(|real| real.0 == *turn) || opening.is_some_and(|one| one.turn == *turn);
@@ -253,7 +255,7 @@ impl Facts<'_> {
             own => (own, false),
         };
         let has_none = work.last_commit.is_none() && work.unconfirmed_commit.is_none();
-        let is_all_left = !left.is_empty() && (has_none || left == named);
+        let is_all_left = !left.is_empty() && (has_none || left == named && work.last_commit < Some(work.job_start()));
         let aside = match (is_earlier, is_all_left) {
             (true, true) => "in earlier jobs; no commit followed",
             (false, true) => "no commit followed",

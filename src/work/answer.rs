@@ -95,8 +95,10 @@ pub fn with_lead_up(question: String, answer: &str) -> String {
 
 /// `answer` without the question that it ends on, which is out of date once the user has replied.
 pub fn without_closing_question(answer: &str) -> &str {
-    let last = sentences(answer.trim_end()).last().filter(|last| last.ends_with(QUESTION_MARKS));
-    let rest = answer.trim_end().strip_suffix(last.unwrap_or_default()).unwrap_or(answer).trim_end();
+    let mut rest = answer.trim_end();
+    while let Some(question) = sentences(rest).last().filter(|last| last.ends_with(QUESTION_MARKS)) {
+        rest = rest[..rest.len() - question.len()].trim_end();
+    }
     if rest.is_empty() { answer } else { rest }
 }
 
@@ -110,7 +112,10 @@ pub fn announces_a_step(words: &str) -> bool {
     let last = sentences(words).last().unwrap_or_default();
     let lower = last.to_lowercase().replace('’', "'");
     let opens_so = ["let me ", "now let me ", "now i'll ", "next i'll "].iter().any(|start| lower.starts_with(start));
-    last.ends_with([':', '：']) || opens_so && !lower.starts_with("let me know")
+    let verb = lower.strip_prefix("i'm ").and_then(|rest| rest.split(' ').next());
+    let is_doing =
+        verb.is_some_and(|verb| verb.ends_with("ing") && !["leaving", "stopping", "waiting"].contains(&verb));
+    last.ends_with([':', '：']) || is_doing || opens_so && !lower.starts_with("let me know")
 }
 
 /// The first sentence of `words` that speaks of a failure.

@@ -14,7 +14,7 @@ use crate::model::correction::CorrectionId;
 use crate::model::job::{Job, Jobs};
 use crate::model::message::Arrival;
 use crate::model::session::Waiting;
-use crate::model::task;
+use crate::model::task::{self, Intent};
 use crate::model::turn::{CallStatus, Commit, Outcome, ToolAction, ToolCall, Turn, TurnKind};
 use crate::text;
 
@@ -23,6 +23,8 @@ const REMARKS: usize = 4;
 /// A reply of this length has something of its own to say.
 const POSTSCRIPT_BYTES: usize = 400;
 const CURT_BYTES: usize = 300;
+/// A reply as short as "are you stuck?" only prods an agent that has not finished.
+const NUDGE_BYTES: usize = 25;
 
 /// A turn, and its number in the conversation.
 pub type Numbered = (usize, Turn);
@@ -77,6 +79,8 @@ pub struct Work {
     pub last_real_request: Option<Numbered>,
     /// The one that led to the last edit.
     pub edit_request: Option<Numbered>,
+    /// The last message that picked items of the agent's list by number, and those items.
+    pub picked: Option<(usize, String)>,
     pub ending: Ending,
     /// The agent's latest words since the last request, whether or not they end its turn. Oldest first.
     pub remarks: Vec<Numbered>,
@@ -238,7 +242,7 @@ impl Work {
     }
 
     /// The items of the agent's last answer that `message` picks by their numbers.
-    fn picked(&self, message: &str) -> Option<String> {
+    fn items_picked_by(&self, message: &str) -> Option<String> {
         const ITEM_WIDTH: usize = 80;
         let numbers = Some(task::picked_numbers(message)).filter(|numbers| !numbers.is_empty())?;
         let list = numbered_items(&self.last.as_ref()?.answer.as_ref()?.1.text);
@@ -264,12 +268,19 @@ impl Work {
     fn begin_exchange(&mut self, request: Numbered) {
         self.request_lines.insert(request.0, request.1.line);
         let arrival = if let TurnKind::Typed { arrival, .. } = request.1.kind { arrival } else { Arrival::Turn };
+        let picked = self.items_picked_by(&request.1.text);
+        let is_reply = request.1.kind != TurnKind::Prompt && Intent::of(&request.1.text) == Intent::Reply;
         let in_reply_to = match arrival {
             Arrival::Answer => self.last_call.as_ref().map(|(_, asked)| text::collapse(&asked.text)),
-            _ => self.picked(&request.1.text).or_else(|| task::is_go_ahead(&request.1.text).then(|| self.offer())?),
+            _ if picked.is_some() => picked.clone(),
+            _ if task::is_go_ahead(&request.1.text) => self.offer(),
+            Arrival::Turn if is_reply => self.question(),
+            _ => None,
         };
+        self.picked = picked.map(|items| (request.0, items)).or(self.picked.take());
         // What is typed while the agent works steers the request under way, and does not replace it.
-        let is_aside = matches!(arrival, Arrival::Answer | Arrival::Queued | Arrival::Rejection)
+        let is_nudge = is_reply && request.1.text.len() < NUDGE_BYTES && self.last_real_request.is_some();
+        let is_aside = (is_nudge || matches!(arrival, Arrival::Answer | Arrival::Queued | Arrival::Rejection))
             && self.ending != Ending::Answered;
         let is_bare_command = request.1.kind == TurnKind::Prompt && task::slash_command(&request.1.text).is_some();
         if !is_aside

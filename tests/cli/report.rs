@@ -473,6 +473,9 @@ fn a_reply_is_given_what_it_picks_or_agrees_to() {
     assert!(!reply(list, "fix 4").contains("In reply to"));
     let offer = "The icons belong in a sprite.\n\nShall I do it?";
     assert_says(&reply(offer, "yes"), "- In reply to: (The icons belong in a sprite.) Shall I do it?\n");
+    assert_says(&reply("Where are the icons?", "https://art.example/moons"), "- In reply to: Where are the icons?\n");
+    let prodded = [&[user(TASK), agent(list), user("3, but leave Dover")], &run("ls", "a")[..], &[user("stuck?")]];
+    assert_says(&told(&sandbox, &prodded), "- Before that: 3, but leave Dover\n- Picked: 3. June is missing\n");
     let restarted = told(&sandbox, &[&[user(TASK), agent("Reading.")], &run("ls", "a"), &[user("continue")]]);
     assert!(!restarted.contains("In reply to"), "{restarted}");
 }
@@ -482,7 +485,7 @@ fn what_a_commit_has_settled_is_no_longer_told() {
     let sandbox = Sandbox::new();
     let mut summary = user("Summary: the column still has to be committed.");
     summary["isCompactSummary"] = json!(true);
-    let asked = [summary, agent("It is in. Shall I commit?"), user("commit")];
+    let asked = [summary, agent("It is in. Shall I commit? Or wait?"), user("commit")];
     let report = told(&sandbox, &[&[user(TASK)], &edit(&sandbox, "moons.rs"), &asked, &commit("."), &[agent("Done.")]]);
     let conclusions = section(&report, "Conclusions");
     assert!(conclusions.ends_with("It is in.") && !conclusions.contains("compaction"), "{report}");
@@ -496,7 +499,9 @@ fn words_that_announce_a_step_are_no_answer() {
         said["message"]["stop_reason"] = Value::Null;
         told(&sandbox, &[&[user(TASK)], &edit(&sandbox, "moons.rs"), &[said]])
     };
-    assert_says(&ending("That builds. Let me try June."), "- Last asked: the task above (not finished)\n");
+    for words in ["That builds. Let me try June.", "That builds. I’m trying June."] {
+        assert_says(&ending(words), "- Last asked: the task above (not finished)\n");
+    }
     assert_says(&ending("It is in. Let me know how it looks."), "- Last answer:\n  > It is in.");
 }
 

@@ -210,7 +210,8 @@ impl Intent {
         }
         let first = all.iter().find(|word| !has("also and ok okay so", word)).map_or("", String::as_str);
         let points_back = all.len() <= SHORT_WORDS && all.iter().any(|word| POINTING_BACK.has(word));
-        let ends_asking = message.len() < MOST_BYTES && message.trim_end().ends_with(['?', '？']);
+        let is_one_sentence = message.len() < 2 * MOST_BYTES && !message.contains(['.', '。', '\n']);
+        let ends_asking = (message.len() < MOST_BYTES || is_one_sentence) && message.trim_end().ends_with(['?', '？']);
         let wants_telling = message.len() < MOST_BYTES && message.contains("教えて") || has("explain tell", first);
         let asks =
             wants_telling || QUESTION_OPENINGS.has(first) || ends_asking && !has("can could please will would", first);
@@ -294,6 +295,12 @@ mod tests {
         ] {
             assert_eq!(Intent::of(message), Intent::Upkeep, "{message}");
         }
+    }
+
+    #[test]
+    fn a_long_question_is_still_one() {
+        let asked = "So the harbour master gets a printed copy of the tide table each morning before the first ferry leaves port?";
+        assert_eq!(Intent::of(asked), Intent::Question);
     }
 
     #[test]

@@ -86,7 +86,10 @@ pub fn with_lead_up(question: String, answer: &str) -> String {
         {
             format!(
                 "({}) {question}",
-                end_of(&text::collapse(answer[before.clone()].trim_start_matches(['-', '*', ' '])), 100)
+                end_of(
+                    &text::collapse(answer[before.clone()].replace("**", "").trim_start_matches(['-', '*', ' '])),
+                    100
+                )
             )
         }
         _ => question,

@@ -33,8 +33,15 @@ const NARROWING_NAMES: [&str; 7] = ["pattern", "filter", "grep", "project", "pac
 const SETTINGS: &str = "-D -W -A --reporter --format --color --config --features --target --profile --tb --timeout";
 
 /// With one of these in its error, a check was never started.
-const NOT_FOUND: [&str; 6] =
-    ["missing script", "no_script", "script not found", "command not found", "no such command", "unknown command"];
+const NOT_FOUND: [&str; 7] = [
+    "missing script",
+    "no_script",
+    "script not found",
+    "command not found",
+    "no such command",
+    "unknown command",
+    "specified path does not exist",
+];
 
 fn has(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
@@ -96,9 +103,11 @@ impl Check {
         is_it.then(|| Self { name: format!("git {verb}"), scope: BTreeSet::new(), folder: PathBuf::new() })
     }
 
-    /// Whether both run the same kind of thing, as `npm test` and `npm test:unit` do.
-    fn is_related_to(&self, other: &Self) -> bool {
-        self.name.split(':').next() == other.name.split(':').next()
+    /// Whether this may run some of what `failed` did, as `npm test:unit` and `npm validate` may of `npm test`.
+    fn is_related_to(&self, failed: &Self) -> bool {
+        let runs_all =
+            |(runner, task)| has("ci validate verify", task) && failed.name.split(' ').next() == Some(runner);
+        self.name.split(':').next() == failed.name.split(':').next() || self.name.split_once(' ').is_some_and(runs_all)
     }
 
     /// Whether this is the same program as `failed`, on the same target or a wider one.
@@ -109,7 +118,9 @@ impl Check {
                 && self.name.strip_prefix(program).is_some_and(|own| has("build check test", own.trim()))
         });
         let is_within = |narrow: &String, wide: &String| {
-            narrow.starts_with(wide) || wide.split('|').any(|alternative| alternative == narrow)
+            // The same file is spelled longer from a folder further up.
+            let is_same_file = narrow.contains('.') && Path::new(wide).ends_with(narrow);
+            narrow.starts_with(wide) || is_same_file || wide.split('|').any(|alternative| alternative == narrow)
         };
         // More filters narrow a run, and more paths widen it.
         let has_fewer_filters = self.scope.iter().all(|wide| failed.scope.iter().any(|narrow| is_within(narrow, wide)));
@@ -170,7 +181,7 @@ impl Failures {
             return;
         }
         let said = text::join([&outcome.failure_line, &outcome.error].into_iter().flatten(), " ");
-        if NOT_FOUND.iter().any(|words| said.to_lowercase().contains(words)) {
+        if never_started(&said) {
             return;
         }
         let commands = shell::parse(line).commands;
@@ -179,7 +190,7 @@ impl Failures {
             commands.iter().filter_map(|command| Some((Check::of(command)?, command))).collect();
         let blamed = if has_failed { blame(&commands, &checks, outcome, &said) } else { None };
         for (check, command) in checks.iter().filter(|_| !has_failed) {
-            for failure in self.0.iter_mut().filter(|one| one.suspects.iter().any(|own| own.is_related_to(check))) {
+            for failure in self.0.iter_mut().filter(|one| one.suspects.iter().any(|own| check.is_related_to(own))) {
                 failure.passed_since = Some(text::collapse(&command.written));
             }
         }
@@ -203,6 +214,13 @@ impl Failures {
             failure.comment = answer::on_a_failure(words);
         }
     }
+}
+
+/// Whether an error says that the program, the script or the path that a check names is not there.
+fn never_started(error: &str) -> bool {
+    // The name may come in the middle, as in `Command "jest" not found`.
+    let unquoted = text::collapse(&String::from_iter(error.split('"').step_by(2))).to_lowercase();
+    NOT_FOUND.iter().any(|words| unquoted.contains(words))
 }
 
 /// The part of a failed line that is known to be at fault, as it was written.
@@ -317,10 +335,24 @@ mod tests {
             ["!go build ./api", "go test ./api"],
             ["!npx tsc --noEmit", "bunx tsc --noEmit | head"],
             ["!npx jest -t tides", "npx jest -t 'moons|tides'"],
+            ["!pytest unit/a.py", "pytest api/unit/a.py"],
             ["!pytest a.py", "uv run pytest a.py b.py --tb short"],
         ] {
             assert_eq!(failing(&lines), [""; 0], "{lines:?}");
         }
+    }
+
+    #[test]
+    fn a_check_that_was_not_found_has_not_failed() {
+        assert!(never_started("ERR Command \"jest\" not found") && never_started("sh: vitest: command not found"));
+        assert!(!never_started("FAIL: berth \"7\" not found"));
+    }
+
+    #[test]
+    fn a_script_that_checks_everything_is_related_to_each_check() {
+        let check = |line| Check::of(&shell::parse(line).commands[0]).unwrap();
+        assert!(check("npm run validate").is_related_to(&check("npm run lint")));
+        assert!(!check("npm run lint").is_related_to(&check("npm test")));
     }
 
     #[test]

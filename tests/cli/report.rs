@@ -471,7 +471,7 @@ fn a_reply_is_given_what_it_picks_or_agrees_to() {
     let list = "I see three faults:\n\n1. No legend\n2. **Grey** on grey\n3. June is missing";
     assert_says(&reply(list, "fix 1 and 2"), "- In reply to: 1. No legend; 2. Grey on grey\n");
     assert!(!reply(list, "fix 4").contains("In reply to"));
-    let offer = "The icons belong in a sprite.\n\nShall I do it?";
+    let offer = "**The icons** belong in a sprite.\n\nShall I do it?";
     assert_says(&reply(offer, "yes"), "- In reply to: (The icons belong in a sprite.) Shall I do it?\n");
     assert_says(&reply("Where are the icons?", "https://art.example/moons"), "- In reply to: Where are the icons?\n");
     let prodded = [&[user(TASK), agent(list), user("3, but leave Dover")], &run("ls", "a")[..], &[user("stuck?")]];

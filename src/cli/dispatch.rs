@@ -9,7 +9,7 @@ use super::manual::{self, KeyGroup};
 use super::output::{self, Printer};
 use super::{conversations, delivery, guards, plans, recover, rules};
 use crate::ops::context::{Context, Lifetime};
-use crate::report::Request;
+use crate::report::ReportRequest;
 use crate::text::problem::Result;
 
 /// What the command line needs of the app, which it does not import.
@@ -35,7 +35,7 @@ fn dispatch(Cli { level, global, command }: Cli, app: &App) -> Result<ExitCode> 
     match command {
         None if global.json || !(app.has_terminal)() => {
             let printer = Printer::new(&global)?;
-            recover::print_report(&printer, Request::at(level.unwrap_or(printer.context.config.level)), None)
+            recover::print_report(&printer, ReportRequest::at(level.unwrap_or(printer.context.config.level)), None)
         }
         None => {
             let mut context = global.open(Lifetime::App)?.configured()?;

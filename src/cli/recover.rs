@@ -14,7 +14,7 @@ use crate::ops::output::Reply;
 use crate::ops::recover::output::{ReportOutput, SessionOutput};
 use crate::ops::recover::resume::Way;
 use crate::ops::recover::{inside, report, resume};
-use crate::report::{Level, Request};
+use crate::report::{Level, ReportRequest};
 use crate::text;
 use crate::text::problem::Result;
 
@@ -95,8 +95,8 @@ impl Subject {
 }
 
 impl ReportOptions {
-    fn request(&self, level: Level) -> Request {
-        Request { session: self.session.clone(), ..Request::at(level) }
+    fn request(&self, level: Level) -> ReportRequest {
+        ReportRequest { session: self.session.clone(), ..ReportRequest::at(level) }
     }
 }
 
@@ -105,22 +105,24 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
     match command {
         Command::Recover { subject, report } => match Subject::parse(subject.join(" ").trim()) {
             Ok(Subject::Level(level)) => print_report(printer, report.request(level), report.max_tokens),
-            Ok(Subject::Session(id)) => {
-                print_report(printer, Request { session: Some(id), ..Request::at(Level::L2) }, report.max_tokens)
-            }
+            Ok(Subject::Session(id)) => print_report(
+                printer,
+                ReportRequest { session: Some(id), ..ReportRequest::at(Level::L2) },
+                report.max_tokens,
+            ),
             Err(why) => clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{why}\n")).exit(),
         },
         // The levels add up, so L2 holds L0.
         Command::Start { task, report } => {
             let new_task = Some(text::safe_line(&task.join(" "))).filter(|task| !task.is_empty());
-            print_report(printer, Request { new_task, ..report.request(Level::L2) }, report.max_tokens)
+            print_report(printer, ReportRequest { new_task, ..report.request(Level::L2) }, report.max_tokens)
         }
         Command::Sessions => sessions(printer),
         Command::Resume(options) => resume(printer, &options),
     }
 }
 
-pub fn print_report(printer: &Printer, mut request: Request, max_tokens: Option<usize>) -> Result<ExitCode> {
+pub fn print_report(printer: &Printer, mut request: ReportRequest, max_tokens: Option<usize>) -> Result<ExitCode> {
     let context = &printer.context;
     let loaded = library::load_all(context);
     if request.session.is_none() || request.new_task.is_some() {
@@ -142,7 +144,7 @@ pub fn print_report(printer: &Printer, mut request: Request, max_tokens: Option<
 fn sessions(printer: &Printer) -> Result<ExitCode> {
     let context = &printer.context;
     let snapshot = &library::load_all(context).snapshot;
-    let current = report::current_session(context, snapshot, &Request::at(Level::L0))?.map(|session| &session.id);
+    let current = report::current_session(context, snapshot, &ReportRequest::at(Level::L0))?.map(|session| &session.id);
     let rows = snapshot.sessions.iter().map(|session| {
         let mark = if Some(&session.id) == current { "*" } else { " " };
         [

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::ops::context::{Context, Lifetime, Location};
 use crate::ops::library;
 use crate::ops::recover::report::report;
-use crate::report::{Level, Request};
+use crate::report::{Level, ReportRequest};
 use crate::text;
 
 const CAP: usize = 400;
@@ -27,7 +27,7 @@ pub fn reports(text: &str) {
     context.workspace.homes.home = folder.path().join("nobody");
     let library = library::load_all(&context);
     for (level, cap) in [(Level::L0, None), (Level::L2, None), (Level::L3, Some(CAP)), (Level::L4, None)] {
-        let request = Request { session: Some("one".to_owned()), ..Request::at(level) };
+        let request = ReportRequest { session: Some("one".to_owned()), ..ReportRequest::at(level) };
         // With no words it is no conversation.
         let Ok(reply) = report(&context, &library, &request, cap) else { continue };
         let markdown = reply.value.markdown();

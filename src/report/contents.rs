@@ -16,7 +16,7 @@ use crate::model::session::{Activity, Session};
 use crate::suggest::Correction;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Request {
+pub struct ReportRequest {
     pub level: Level,
     /// Its id, or the start of it. Without one, the report is on the current session.
     pub session: Option<String>,
@@ -35,7 +35,7 @@ pub enum Audience {
     NewConversation(Option<String>),
 }
 
-impl Request {
+impl ReportRequest {
     pub fn at(level: Level) -> Self {
         Self { level, session: None, audience: Audience::SameWork, passed_over: Vec::new(), new_task: None }
     }
@@ -72,7 +72,7 @@ pub struct Report {
     /// The workspace's path, which is left off the paths in tool calls.
     pub(super) root: PathBuf,
     pub(super) clock: Clock,
-    pub(super) request: Request,
+    pub(super) request: ReportRequest,
     /// What the reader must know before trusting the task.
     pub(super) task_cautions: Vec<String>,
     pub(super) totals: Totals,

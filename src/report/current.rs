@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 
-use super::contents::Request;
+use super::contents::ReportRequest;
 use super::snapshot::Snapshot;
 use crate::index::Conversation;
 use crate::model::clock::WEEK;
@@ -20,7 +20,11 @@ const CLOSE: SignedDuration = SignedDuration::from_mins(30);
 /// The session to report on where the user has named none.
 ///
 /// `worktree` is the linked worktree that we are in, if any.
-pub fn choose<'a>(snapshot: &'a Snapshot, worktree: Option<&Path>, request: &Request) -> Option<&'a Arc<Session>> {
+pub fn choose<'a>(
+    snapshot: &'a Snapshot,
+    worktree: Option<&Path>,
+    request: &ReportRequest,
+) -> Option<&'a Arc<Session>> {
     let sessions = || snapshot.sessions.iter().filter(|session| !request.passes_over(session));
     let latest = sessions().next()?;
     // Undated work cannot be shown to be recent, so it yields to any that is dated.
@@ -72,7 +76,7 @@ pub fn neighbours<'a>(
     snapshot: &'a Snapshot,
     current: &'a Session,
     default_branches: impl FnOnce() -> Vec<String>,
-    request: &Request,
+    request: &ReportRequest,
 ) -> Vec<&'a Arc<Conversation>> {
     let own =
         own_conversations(snapshot, current).find(|one| one.session.is(current) || !request.passes_over(&one.session));
@@ -92,7 +96,7 @@ pub fn neighbours<'a>(
 }
 
 /// Says so where another session has as good a claim to be the current one.
-pub(super) fn doubt(snapshot: &Snapshot, current: &Session, request: &Request) -> Option<String> {
+pub(super) fn doubt(snapshot: &Snapshot, current: &Session, request: &ReportRequest) -> Option<String> {
     let is_rival = |other: &&Arc<Session>| {
         let gap = other.last_active.zip(current.last_active).map(|(theirs, own)| theirs.duration_since(own));
         let is_later = gap.is_some_and(|gap| gap.is_positive());

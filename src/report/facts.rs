@@ -21,6 +21,7 @@ use crate::work::checks::Failure;
 use crate::work::{EditedFile, Ending, Exchange, Numbered, Work};
 
 const FILES_NAMED: usize = 4;
+const OUTSIDE_PATH_BYTES: usize = 80;
 const FAILURES_NAMED: usize = 3;
 
 /// Where the work of a conversation stands.
@@ -174,7 +175,7 @@ impl Facts<'_> {
     /// The lines of Current Task, with what waits for the user first. `root` is the checkout that it is read in.
     pub fn details(&self, status: &WorkStatus, root: &Path, width: usize) -> Vec<Detail> {
         let (session, work) = (&self.conversation.session, self.work);
-        let failing = || work.failing().filter(|failure| failure.turn >= work.job_start()).take(FAILURES_NAMED);
+        let failing = || work.sure_failures().take(FAILURES_NAMED);
         let doubt = if failing().all(|failure| failure.passed_since.is_some()) {
             "a related check has passed since"
         } else if failing().all(|failure| work.last_edit > Some(failure.turn)) {
@@ -447,7 +448,12 @@ fn asking_sentence(question: &str) -> String {
 fn some_files(files: &[String]) -> String {
     let (named, rest) = files.split_at(files.len().min(FILES_NAMED));
     let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    text::join(named, ", ") + &more
+    // The way to another checkout says little, and the JSON has it.
+    let brief = |file: &String| match file.rmatch_indices('/').nth(2) {
+        Some((at, _)) if file.len() > OUTSIDE_PATH_BYTES && file.starts_with('/') => format!("…{}", &file[at..]),
+        _ => file.clone(),
+    };
+    text::join(named.iter().map(brief), ", ") + &more
 }
 
 /// A line for each of the `most` latest jobs before the current one.

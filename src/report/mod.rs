@@ -14,7 +14,7 @@ mod withheld;
 mod wording;
 
 pub use self::cap::capped;
-pub use self::contents::{Audience, Report, Request};
+pub use self::contents::{Audience, Report, ReportRequest};
 pub use self::level::Level;
 pub use self::select::{Material, build, ended_with_its_plan};
 pub use self::withheld::Withheld;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::contents::{Audience, Fit, Report, Request, Totals};
+use super::contents::{Audience, Fit, Report, ReportRequest, Totals};
 use super::current;
 use super::facts::{Facts, GitNews, earlier_jobs};
 use super::item::Item;
@@ -65,7 +65,7 @@ pub struct Material {
 pub fn build(
     snapshot: &Snapshot,
     current: Option<&Session>,
-    request: &Request,
+    request: &ReportRequest,
     material: Material,
     clock: &Clock,
 ) -> Report {
@@ -198,7 +198,7 @@ fn proposals(all: Vec<Note>, level: Level, room: usize) -> (Vec<Item>, usize) {
     (chosen, used)
 }
 
-fn task_cautions(snapshot: &Snapshot, current: &Session, request: &Request, withheld: &Withheld) -> Vec<String> {
+fn task_cautions(snapshot: &Snapshot, current: &Session, request: &ReportRequest, withheld: &Withheld) -> Vec<String> {
     let holds_retired_rule = withheld.holds_retired_rule(current.task_label(), current.task_quotes);
     let retired = holds_retired_rule.then(|| "The task's words hold a rule that has since been retired.".to_owned());
     retired
@@ -261,7 +261,7 @@ fn add_candidates(corrections: &mut Vec<Correction>, sure: &[Arc<Candidate>], le
 /// The candidates that a new conversation must not be shown. The last request is quoted as history in any case.
 fn unreviewed(
     candidates: &HashSet<MessageId>,
-    request: &Request,
+    request: &ReportRequest,
     works: &[(Arc<Conversation>, Work)],
 ) -> HashSet<MessageId> {
     let last_asked = works.first().and_then(|(_, work)| work.last.as_ref()?.message_id());

@@ -99,7 +99,12 @@ impl Blocks {
             Event::Start(Tag::Strong) => self.spans.push((Style { strong: true, ..style }, String::new())),
             Event::Start(Tag::Emphasis) => self.spans.push((Style { emphasis: true, ..style }, String::new())),
             Event::Start(Tag::Strikethrough) => self.spans.push((Style { struck: true, ..style }, String::new())),
-            Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
+            // A terminal cannot show the picture, and whoever typed this may have meant the syntax.
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                self.write("![", style);
+                self.spans.push((style, format!("]({dest_url})")));
+            }
+            Event::Start(Tag::Link { link_type, dest_url, .. }) => {
                 let is_hidden = link_type != LinkType::Autolink && source.matches(&*dest_url).count() < 2;
                 let address = (dest_url.starts_with("http") && is_hidden).then(|| format!(" ({dest_url})"));
                 self.spans.push((Style { link: true, ..style }, address.unwrap_or_default()));

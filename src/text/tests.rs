@@ -80,3 +80,8 @@ fn markdown_that_escaping_would_change_is_fenced() {
     doc.markdown("<div>\n## Hidden").lead("Agent");
     assert_eq!(markdown::render(&doc), "Agent\n> ```\n> <div>\n> ## Hidden\n> ```\n");
 }
+
+#[test]
+fn an_image_is_shown_as_it_was_typed() {
+    assert_eq!(super::rendered::markdown("like ![a](b.png)", 80).paras[0].text, "like ![a](b.png)");
+}

@@ -12,7 +12,7 @@ use crate::ops::change::Done;
 use crate::ops::context::Context;
 use crate::ops::drafts;
 use crate::ops::drafts::DraftRequest;
-use crate::ops::library::Loaded;
+use crate::ops::library::Library;
 use crate::ops::recover::resume::Launch;
 use crate::ops::request::Request;
 use crate::text::problem::{Problem, Result};
@@ -25,7 +25,7 @@ pub enum Msg {
     /// Conversations read, and of how many.
     Progress(usize, usize),
     Loaded {
-        loaded: Arc<Loaded>,
+        loaded: Arc<Library>,
         drafts: Option<drafts::StoredDrafts>,
         /// How many of the user's writes were made before it was read.
         writes_seen: u64,

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::effect::{Effect, Pace, Read};
 use super::screen::Ui;
 use crate::ops::context::Context;
-use crate::ops::library::Loaded;
+use crate::ops::library::Library;
 
 /// The latest reply of one operation, which takes a `Q` and gives a `T`.
 ///
@@ -13,7 +13,7 @@ use crate::ops::library::Loaded;
 /// A quick request that has been overtaken by another is never answered, and is not even run if it has yet to start.
 /// Slow ones run one at a time, and of those that come meanwhile only the last is made.
 pub struct Fetch<Q, T> {
-    operation: fn(&Context, &Loaded, &Q) -> T,
+    operation: fn(&Context, &Library, &Q) -> T,
     pace: Pace,
     wanted: Option<Q>,
     /// The last request made, and the revision of the workspace that it was made on.
@@ -24,15 +24,15 @@ pub struct Fetch<Q, T> {
 }
 
 impl<Q: Clone + PartialEq + Send + 'static, T: Send + Sync + 'static> Fetch<Q, T> {
-    pub fn new(operation: fn(&Context, &Loaded, &Q) -> T) -> Self {
+    pub fn new(operation: fn(&Context, &Library, &Q) -> T) -> Self {
         Self::at(Pace::Quick, operation)
     }
 
-    pub fn slow(operation: fn(&Context, &Loaded, &Q) -> T) -> Self {
+    pub fn slow(operation: fn(&Context, &Library, &Q) -> T) -> Self {
         Self::at(Pace::Slow, operation)
     }
 
-    pub fn at(pace: Pace, operation: fn(&Context, &Loaded, &Q) -> T) -> Self {
+    pub fn at(pace: Pace, operation: fn(&Context, &Library, &Q) -> T) -> Self {
         Self { operation, pace, wanted: None, asked: None, awaited: None, answered: None }
     }
 

@@ -20,7 +20,7 @@ use crate::model::clock::Clock;
 use crate::ops::change::Done;
 use crate::ops::config::Config;
 use crate::ops::drafts::DraftRequest;
-use crate::ops::library::Loaded;
+use crate::ops::library::Library;
 use crate::ops::request::Request;
 use crate::ops::rules::Review;
 use crate::ops::rules::guards::GuardStatus;
@@ -180,7 +180,7 @@ pub struct Ui {
     pub setup: Setup,
     pub clock: Clock,
     pub snapshot: Arc<Snapshot>,
-    pub loaded: Option<Arc<Loaded>>,
+    pub loaded: Option<Arc<Library>>,
     /// It grows with each reload.
     pub revision: u64,
     pub changes: Changes,
@@ -230,7 +230,7 @@ impl Ui {
         }
     }
 
-    pub(super) fn take_in(&mut self, loaded: Arc<Loaded>) {
+    pub(super) fn take_in(&mut self, loaded: Arc<Library>) {
         fn same<T>(old: &[Arc<T>], new: &[Arc<T>]) -> bool {
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| Arc::ptr_eq(old, new))
         }

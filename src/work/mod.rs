@@ -359,11 +359,17 @@ impl Work {
 
     /// What the latest job needs of the user, the most pressing first.
     pub fn waiting(&self) -> Option<Waiting> {
-        let has_failure = self.failing().any(|failure| failure.turn >= self.job_start());
+        let has_failure = self.sure_failures().next().is_some();
         let is_unfinished = self.ending != Ending::Answered && self.last.is_some();
         (self.question().map(|_| Waiting::Question))
             .or(has_failure.then_some(Waiting::Failure))
             .or(is_unfinished.then_some(Waiting::Unfinished))
+    }
+
+    /// The latest job's, newest first. One that an edit and a related check have followed is probably mended.
+    pub fn sure_failures(&self) -> impl Iterator<Item = &Failure> {
+        let is_mended = |failure: &Failure| failure.passed_since.is_some() && self.last_edit > Some(failure.turn);
+        self.failing().filter(move |failure| failure.turn >= self.job_start() && !is_mended(failure))
     }
 
     /// The newest first.

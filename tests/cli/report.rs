@@ -533,3 +533,13 @@ fn an_unfinished_request_keeps_its_middle() {
     let report = with(vec![user(format!("{filler}Leave Dover out. {filler}"))]).ok("start");
     assert_says(&section(&report, "Open Issues"), "Leave Dover out.");
 }
+
+#[test]
+fn a_failure_that_was_probably_mended_is_only_an_open_issue() {
+    let file = "/elsewhere/a-checkout-of-the-harbour-site-with-a-long-name/apps/tides/src/tables/heights.ts";
+    let edit = tool("Edit", json!({ "file_path": file }), "");
+    let steps = [&[user(TASK)], &run("npm test | tail", "2 failed")[..], &edit, &run("npm run test:unit", "")];
+    let report = told(&Sandbox::new(), &steps);
+    assert!(!report.contains("- Failing") && section(&report, "Open Issues").contains("`npm test`"), "{report}");
+    assert_says(&report, "- Edited: …/src/tables/heights.ts");
+}

@@ -6,6 +6,6 @@ mod records;
 mod tests;
 mod watch;
 
-pub use self::load::{Coverage, Library, Library as Loaded, Reload, load, load_all, reload};
+pub use self::load::{Coverage, Library, Reload, load, load_all, reload};
 pub use self::records::{all_records, around};
 pub use self::watch::Watch;

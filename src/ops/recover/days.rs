@@ -7,14 +7,14 @@ use crate::index::Conversation;
 use crate::model::history::Days;
 use crate::model::job::Job;
 use crate::ops::context::Context;
-use crate::ops::library::Loaded;
+use crate::ops::library::Library;
 use crate::report::Withheld;
 use crate::text::count;
 use crate::work::Work;
 use crate::{plans, text};
 
 /// `works` are those of all the conversations.
-pub fn all(context: &Context, loaded: &Loaded, works: &[(Arc<Conversation>, Work)]) -> Days {
+pub fn all(context: &Context, loaded: &Library, works: &[(Arc<Conversation>, Work)]) -> Days {
     let (snapshot, clock) = (&loaded.snapshot, &context.clock);
     let mut days = Days::new();
     loaded.audit().add_days(&context.files, &mut days);

@@ -12,9 +12,9 @@ use crate::files::homes::Homes;
 use crate::index::Conversation;
 use crate::model::source::Source;
 use crate::ops::context::Context;
-use crate::ops::library::{self, Coverage, Loaded};
+use crate::ops::library::{self, Coverage, Library};
 use crate::ops::output::Reply;
-use crate::report::{self, Audience, Level, Request};
+use crate::report::{self, Audience, Level, ReportRequest};
 use crate::rules::rule::{Rule, THE_REPOSITORYS};
 use crate::text::doc::Doc;
 use crate::text::problem::{Problem, Result};
@@ -159,14 +159,14 @@ fn attempt(mut context: Context, caller: &Caller, effort: Effort, deadlines: Dea
 
 fn whole_report(
     context: &Context,
-    loaded: &Loaded,
+    loaded: &Library,
     caller: &Caller,
     own: Option<&Conversation>,
     effort: Effort,
     deadlines: Deadlines,
 ) -> Result<Option<String>> {
     let (snapshot, own_id) = (&loaded.snapshot, own.map(|own| own.session.id.to_string()));
-    let mut request = Request::at(Level::L2);
+    let mut request = ReportRequest::at(Level::L2);
     match own.filter(|_| matches!(caller.event.moment, Moment::Start { cause: StartCause::Compact, .. })) {
         // What compaction loses is this conversation, so the report has to cover it.
         Some(own) => {
@@ -202,7 +202,7 @@ fn whole_report(
 }
 
 /// Whether the agent finds `rule` in its own instruction files.
-fn loads_itself(loaded: &Loaded, caller: &Caller, rule: &Rule) -> bool {
+fn loads_itself(loaded: &Library, caller: &Caller, rule: &Rule) -> bool {
     let reaches = loaded.snapshot.rule_files.reaches(rule.id, &rule.text);
     reaches.iter().any(|reach| reach.agent == caller.agent && reach.arrives())
 }
@@ -223,7 +223,7 @@ fn printed_bytes(caller: &Caller, markdown: &str) -> usize {
 }
 
 /// The standing rules that the agent `lacks`, with no report round them.
-fn rules(loaded: &Loaded, caller: &Caller, remark: &str, lacks: impl Fn(&Rule) -> bool) -> Option<String> {
+fn rules(loaded: &Library, caller: &Caller, remark: &str, lacks: impl Fn(&Rule) -> bool) -> Option<String> {
     let all = loaded.snapshot.rules.standing().map(AsRef::as_ref);
     let rules: Vec<&Rule> = all.filter(|rule| lacks(rule)).collect();
     let keeping = |kept: usize| {

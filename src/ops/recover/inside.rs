@@ -10,7 +10,7 @@ use crate::model::session::Session;
 use crate::model::task::{self, Intent};
 use crate::model::turn::{CallStatus, ToolAction, Turn, TurnKind};
 use crate::ops::context::Context;
-use crate::report::Request;
+use crate::report::ReportRequest;
 use crate::report::snapshot::Snapshot;
 use crate::{agents, shell};
 
@@ -24,13 +24,13 @@ const MOST_WORDS: usize = 12;
 
 /// Passes over the conversation that is asking, since a report on the request for it would be of no use.
 /// One that has edited or compacted has work of its own to recover.
-pub fn pass_over_asker(context: &Context, snapshot: &Snapshot, request: &mut Request) {
+pub fn pass_over_asker(context: &Context, snapshot: &Snapshot, request: &mut ReportRequest) {
     let variables = agents::ALL.iter().filter_map(|agent| context.workspace.homes.variable(agent.session_variable()?));
     pass_over_askers(context, snapshot, &variables.collect::<Vec<_>>(), request);
 }
 
 /// `ids` name conversations that are known to be asking. Others are told by their turns.
-pub(super) fn pass_over_askers(context: &Context, snapshot: &Snapshot, ids: &[PathBuf], request: &mut Request) {
+pub(super) fn pass_over_askers(context: &Context, snapshot: &Snapshot, ids: &[PathBuf], request: &mut ReportRequest) {
     for (age, conversation) in snapshot.conversations.all.iter().enumerate() {
         let is_named = ids.iter().any(|id| id.as_os_str() == &*conversation.session.id);
         if !is_named && age >= LATEST {
@@ -82,7 +82,7 @@ fn only_asked(turns: &[Turn]) -> bool {
 }
 
 /// The conversations that say most about the request's new task. A rare word counts for more than a common one.
-pub fn related(context: &Context, snapshot: &Snapshot, request: &Request) -> Vec<Arc<Session>> {
+pub fn related(context: &Context, snapshot: &Snapshot, request: &ReportRequest) -> Vec<Arc<Session>> {
     let mut words = request.new_task.as_deref().map(task::telling_words).unwrap_or_default();
     words.truncate(MOST_WORDS);
     let total = snapshot.conversations.all.len() as f64;

@@ -13,11 +13,11 @@ use crate::model::session::{Activity, Session};
 use crate::model::source::Source;
 use crate::model::turn::{ToolAction, Turn, TurnKind};
 use crate::ops::context::Context;
-use crate::ops::library::{self, Loaded};
+use crate::ops::library::{self, Library};
 use crate::ops::output::Reply;
 use crate::report::activity;
 use crate::report::snapshot::Snapshot;
-use crate::report::{self, Level, Material, Report, Request, current};
+use crate::report::{self, Level, Material, Report, ReportRequest, current};
 use crate::text::problem::Result;
 use crate::work::Work;
 use crate::{audit, plans, text};
@@ -34,8 +34,8 @@ const HANDOVER: SignedDuration = SignedDuration::from_mins(10);
 /// `max_tokens` is a hard cap.
 pub fn report(
     context: &Context,
-    loaded: &Loaded,
-    request: &Request,
+    loaded: &Library,
+    request: &ReportRequest,
     max_tokens: Option<usize>,
 ) -> Result<Reply<Report>> {
     let report = build(context, loaded, request, since::TIMEOUT)?;
@@ -50,7 +50,7 @@ pub fn report(
 pub fn current_session<'a>(
     context: &Context,
     snapshot: &'a Snapshot,
-    request: &Request,
+    request: &ReportRequest,
 ) -> Result<Option<&'a Arc<Session>>> {
     let worktree = Some(context.root()).filter(|root| *root != context.workspace.main_checkout());
     match &request.session {
@@ -59,7 +59,12 @@ pub fn current_session<'a>(
     }
 }
 
-pub(super) fn build(context: &Context, loaded: &Loaded, request: &Request, git_timeout: Duration) -> Result<Report> {
+pub(super) fn build(
+    context: &Context,
+    loaded: &Library,
+    request: &ReportRequest,
+    git_timeout: Duration,
+) -> Result<Report> {
     let (snapshot, level) = (&*loaded.snapshot, request.level);
     let current = current_session(context, snapshot, request)?.map(AsRef::as_ref);
     let mut material = Material { checkouts: context.workspace.worktrees(), ..Material::default() };

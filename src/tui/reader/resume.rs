@@ -11,7 +11,7 @@ use crate::ops::context::Context;
 use crate::ops::library::Library;
 use crate::ops::recover::report::report;
 use crate::ops::recover::resume::{self, Launch};
-use crate::report::Request;
+use crate::report::ReportRequest;
 use crate::text::doc::Tone;
 use crate::tui::dialogs::{self, Launches, Picker};
 use crate::tui::fetch::Fetch;
@@ -34,7 +34,7 @@ impl Resume {
 /// Only a conversation of this project has a report for a new one to start on.
 fn launches(context: &Context, loaded: &Library, Version(conversation): &Version) -> Vec<Launch> {
     let session = &conversation.session;
-    let request = Request { session: Some(session.id.to_string()), ..Request::at(context.config.level) };
+    let request = ReportRequest { session: Some(session.id.to_string()), ..ReportRequest::at(context.config.level) };
     let report = loaded
         .snapshot
         .conversations

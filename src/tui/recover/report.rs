@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use crate::files::place::path_label;
 use crate::ops::context::Context;
-use crate::ops::library::Loaded;
+use crate::ops::library::Library;
 use crate::ops::recover::{report, resume};
-use crate::report::{CURRENT_TASK, Level, Report, Request};
+use crate::report::{CURRENT_TASK, Level, Report, ReportRequest};
 use crate::text;
 use crate::text::doc::{Doc, Shape, Tone};
 use crate::text::problem::Result;
@@ -23,7 +23,7 @@ pub struct Shown {
     pub launches: Vec<resume::Launch>,
 }
 
-fn read(context: &Context, loaded: &Loaded, request: &Request) -> Result<Shown> {
+fn read(context: &Context, loaded: &Library, request: &ReportRequest) -> Result<Shown> {
     let report = report::report(context, loaded, request, None)?.value;
     let launches = resume::launches(context, &loaded.snapshot, &report);
     let doc = report.describe();
@@ -36,7 +36,7 @@ pub struct ReportPane {
     /// The id of the session that the user chose, in place of the current one.
     pub session: Option<String>,
     pub pane: Pane,
-    fetch: Fetch<Request, Result<Shown>>,
+    fetch: Fetch<ReportRequest, Result<Shown>>,
 }
 
 impl ReportPane {
@@ -60,7 +60,7 @@ impl ReportPane {
 
     /// Says whether a report has arrived.
     pub fn refresh(&mut self, ui: &mut Ui) -> bool {
-        if !self.fetch.follow(ui, Request { session: self.session.clone(), ..Request::at(self.level) }) {
+        if !self.fetch.follow(ui, ReportRequest { session: self.session.clone(), ..ReportRequest::at(self.level) }) {
             return false;
         }
         match self.fetch.latest() {

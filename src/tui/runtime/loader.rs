@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::wake::{Wake, spawn};
 use crate::ops::context::Context;
 use crate::ops::drafts;
-use crate::ops::library::{self, Coverage, Loaded, Reload, Watch};
+use crate::ops::library::{self, Coverage, Library, Reload, Watch};
 use crate::ops::request::Request;
 use crate::tui::effect::Msg;
 
@@ -21,7 +21,7 @@ pub enum Job {
     /// One of the user's writes has been made or refused, and this shows it.
     FollowWrite(Reload),
     /// All the conversations have been read.
-    Adopt(Box<Loaded>),
+    Adopt(Box<Library>),
 }
 
 impl Job {
@@ -33,7 +33,7 @@ impl Job {
 
 pub struct Loader {
     context: Arc<Context>,
-    loaded: Arc<Loaded>,
+    loaded: Arc<Library>,
     writes_seen: u64,
 }
 

@@ -29,6 +29,12 @@ const RUNNERS: [&[&str]; 14] = [
 /// For these, `run` before a script's name is optional.
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 
+/// Options whose value says where to work, and may come before the verb: `kubectl -n prod delete`.
+const PLACE_OPTIONS: &str = "-C -F -R -f -n -p -w --context --cwd --dir --directory --env-file --file --filter \
+    --manifest-path --namespace --prefix --profile --project --project-name --repo --workspace";
+/// Options whose value is free text, which may look like an option itself.
+const TEXT_OPTIONS: [&str; 6] = ["-m", "-am", "--message", "--title", "--body", "--grep"];
+
 /// A program, its first plain arguments, and options that must be among its own.
 #[derive(Debug)]
 pub struct CommandPattern(Command);
@@ -56,10 +62,12 @@ impl CommandPattern {
     pub fn matches(&self, command: &Command) -> bool {
         let is_its_launcher =
             self.0.arguments().is_empty() && command.launchers.iter().any(|name| name == self.0.program());
+        let asks_for_help = |command: &Command| split(command.arguments()).0.contains(&"--help");
         is_its_launcher
-            || self.0.launchers.iter().all(|name| command.launchers.contains(name))
+            || asks_for_help(&self.0) == asks_for_help(command)
+                && self.0.launchers.iter().all(|name| command.launchers.contains(name))
                 && self.0.program() == command.program()
-                && fits(self.0.arguments(), command.arguments(), Leniency::None)
+                && fits(self.0.arguments(), command.arguments(), Leniency::Places)
     }
 
     /// Whether `command` is this check, in any usual spelling. Missing one would raise a false alarm.
@@ -88,8 +96,9 @@ impl CommandPattern {
 /// Which of a command's plain words may stand before the wanted ones.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Leniency {
-    None,
-    /// One that may be an option's value, as in `make -j 4 test`.
+    /// The value of one of [`PLACE_OPTIONS`].
+    Places,
+    /// One that may be any option's value, as in `make -j 4 test`.
     Values,
     /// Also `run`.
     Scripts,
@@ -100,10 +109,12 @@ fn fits(wanted: &[String], given: &[String], leniency: Leniency) -> bool {
     let (wanted_options, wanted_words) = split(wanted);
     let (options, words) = split(given);
     let mut wanted_words = wanted_words.into_iter().map(|(word, _)| word).filter(|word| !is_filler(word)).peekable();
-    for (word, follows_option) in words {
+    for (word, option) in words {
         // `cargo +nightly test` and `make V=1 test` have the same first word as `cargo test`.
         let is_aside = word.starts_with('+') || word.contains('=') || is_filler(word);
-        let is_skippable = is_aside || follows_option && leniency >= Leniency::Values;
+        let is_value =
+            |option| leniency >= Leniency::Values || PLACE_OPTIONS.split_whitespace().any(|own| own == option);
+        let is_skippable = is_aside || option.is_some_and(is_value);
         if wanted_words.next_if_eq(&word).is_none() && !is_skippable {
             break;
         }
@@ -111,18 +122,19 @@ fn fits(wanted: &[String], given: &[String], leniency: Leniency) -> bool {
     wanted_words.peek().is_none() && wanted_options.iter().all(|option| has_option(&options, option))
 }
 
-/// The options, and the plain words, each with whether it directly follows an option.
-fn split(arguments: &[String]) -> (Vec<&str>, Vec<(&str, bool)>) {
-    let (mut options, mut words, mut is_past_options, mut follows_option) = (Vec::new(), Vec::new(), false, false);
+/// The options, and the plain words, each with the option that it directly follows.
+fn split(arguments: &[String]) -> (Vec<&str>, Vec<(&str, Option<&str>)>) {
+    let (mut options, mut words, mut is_past_options, mut last) = (Vec::new(), Vec::new(), false, None);
     for word in arguments {
         let name = word.split('=').next().unwrap_or_default();
-        let is_option = !is_past_options && name.len() > 1 && name.starts_with('-') && !name.contains(' ');
+        let is_text = is_past_options || last.is_some_and(|option| TEXT_OPTIONS.contains(&option));
+        let is_option = !is_text && name.len() > 1 && name.starts_with('-') && !name.contains(' ');
         match is_option {
             true if word == "--" => is_past_options = true,
             true => options.push(word.as_str()),
-            false => words.push((word.as_str(), follows_option)),
+            false => words.push((word.as_str(), last)),
         }
-        follows_option = is_option && !word.contains('=');
+        last = (is_option && !word.contains('=')).then_some(word.as_str());
     }
     (options, words)
 }

@@ -112,6 +112,12 @@ fn plain_words_come_first_and_options_anywhere() {
         "$ rm -r out",
         "$ git rm -rf x",
     ]);
+    blocking("kubectl delete").tells(&[
+        "!$ kubectl -n prod delete x",
+        "$ kubectl get delete",
+        "$ kubectl delete --help",
+    ]);
+    blocking("git commit -n").tells(&["!$ git commit -nm Tides", "$ git commit -m -n", "$ git commit -am '-n'"]);
     blocking("find -delete").tells(&["!$ find . -delete", "$ find . -depth -ls -exec true +"]);
     blocking("sudo").tells(&["!$ sudo ls", "!$ sudo", "$ ls sudo"]);
     blocking("sudo rm").tells(&["!$ sudo -u pat rm x", "$ rm x"]);

@@ -114,11 +114,39 @@ pub fn choose(
             let item = item.shortened(width.max(1));
             let cost = text::tokens(&item.labelled_text()) + item.whose.as_deref().map_or(0, text::tokens) + OVERHEAD;
             let least = if level == Level::L1 || is_answer { 1 } else { TOP };
-            if at < most && (cost <= room || at < least) {
+            // The current session's own issues may take the first places, and must not hide a critical one.
+            let is_urgent = list == 1 && level == Level::L2 && at == TOP && item.note.weight == Weight::Critical;
+            if at < most && (cost <= room || at < least || is_urgent) {
                 room = room.saturating_sub(cost);
                 chosen[list].push(item);
             }
         }
     }
     chosen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::place::Place;
+
+    #[test]
+    fn a_full_l2_still_tells_a_critical_issue() {
+        let told = |weight: Weight| {
+            let note = |weight: Weight| {
+                let place = Place::new(std::path::Path::new("trail"), 1);
+                Item::from(Note {
+                    text: "A gap".into(),
+                    source: Source::Audit,
+                    session: None,
+                    time: None,
+                    place,
+                    weight,
+                })
+            };
+            let items = [Weight::Normal; TOP].into_iter().chain([weight]).map(note).collect();
+            choose(&Offered::default(), &Offered { items, held_back: 0 }, None, Level::L2, 0)[1].len()
+        };
+        assert_eq!([Weight::Normal, Weight::Critical].map(told), [TOP, TOP + 1]);
+    }
 }

@@ -14,13 +14,14 @@ use crate::text;
 use crate::text::doc::{Doc, Para, Shape, Tone};
 use crate::text::filter::Filter;
 
-const MARKS: [(&str, &str); 13] = [
+const MARKS: [(&str, &str); 14] = [
     ("✓", "a rule that stands; curated friction; a proposal that is done"),
     ("? !", "a candidate: a message that looks like a correction; ! is a surer one"),
     ("+", "a suggestion: something that might be worth a rule"),
     ("! ×3 since", "a rule that you had to say three more times; the Rules tab counts these"),
     ("AGENTS.md", "the rule is in that instruction file"),
     ("◆ ◇", "has a guard; was drafted with a guard that is not kept yet"),
+    ("○", "a rule that no agent loads: promote it, or install the hook"),
     ("★", "pinned"),
     ("×2", "said twice, or failed twice"),
     ("↻", "friction that an earlier plan had too; a lesson that came back"),

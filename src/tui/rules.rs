@@ -153,7 +153,7 @@ impl Rules {
             }
             if guard.noisy {
                 doc.remark(format!(
-                    "{} makes it only watch, and {} changes it.",
+                    "Press {} to have it only watch, or {} to change it.",
                     ui.key(Action::Loosen),
                     ui.key(Action::Guard)
                 ));

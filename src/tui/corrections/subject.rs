@@ -249,10 +249,9 @@ fn rule_row(watched: &Watched, ui: &Ui) -> Facts {
         None if ui.review.drafted_guards.contains_key(&rule.id) => ("guard drafted".to_owned(), Tone::Dim),
         None => Default::default(),
     };
-    (
-        mark,
-        vec![count_of(watched), guard, scope, if is_lost { ("no agent loads it".to_owned(), Tone::Dim) } else { file }],
-    )
+    // A row has room for one of these, and its mark still shows that no agent loads it.
+    let place = if is_lost && guard.0.is_empty() { ("no agent loads it".to_owned(), Tone::Dim) } else { file };
+    (mark, vec![count_of(watched), guard, scope, place])
 }
 
 fn quote_all(doc: &mut Doc, quotes: &[Quote], ui: &Ui) {

@@ -108,7 +108,7 @@ fn the_pictures_match_the_app() {
     form.keys("tab").write("Have task files say what counts as equal.").keys("shift-tab shift-tab shift-tab shift-tab");
     let pictures = [
         ("recover", Script::demo(110, 36).buffer()),
-        ("rules", Script::demo(110, 32).keys("tab tab tab").buffer()),
+        ("rules", Script::demo(120, 20).keys("tab tab tab space space space space space P y g").buffer()),
         ("guard", Script::demo(110, 24).keys("tab tab tab /").write("passenger").keys("enter !").buffer()),
         ("curate", form.buffer()),
         ("digest", Script::demo(110, 28).keys("tab tab d").buffer()),

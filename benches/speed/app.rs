@@ -48,6 +48,8 @@ pub fn long_history() {
     append("user", json!("No, that is wrong, never moor at the north pier"));
     row(&["A new correction appears", &time(milliseconds(|| _ = app.shows("north pier")))]);
 
+    // Other conversations' candidates are listed only on request.
+    answer(&mut app, "v");
     let decide = |_| {
         while app.listen(SETTLED) {}
         app.press("G");

@@ -114,7 +114,7 @@ pub fn run(global: &Global, command: Command) -> Result<ExitCode> {
         },
         // The levels add up, so L2 holds L0.
         Command::Start { task, report } => {
-            let new_task = Some(text::safe_line(&task.join(" "))).filter(|task| !task.is_empty());
+            let new_task = (!task.is_empty()).then(|| text::safe_line(&task.join(" "))).filter(|task| !task.is_empty());
             print_report(printer, ReportRequest { new_task, ..report.request(Level::L2) }, report.max_tokens)
         }
         Command::Sessions => sessions(printer),

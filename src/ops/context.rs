@@ -17,6 +17,7 @@ use crate::files::workspace::Workspace;
 use crate::index::Index;
 use crate::model::clock::Clock;
 use crate::suggest::detect;
+use crate::text::mask;
 use crate::text::problem::{Problem, Result};
 use crate::{audit, plans};
 
@@ -59,6 +60,7 @@ pub struct Context {
 
 impl Context {
     pub fn open(location: &Location, transcripts: &[PathBuf], lifetime: Lifetime) -> Result<Self> {
+        mask::prepare();
         let (demo, start) = match location {
             Location::Demo => (Some(Arc::new(Demo::unpack()?)), Path::new(".")),
             Location::Folder(folder) => (None, folder.as_path()),

@@ -33,7 +33,7 @@ pub fn pass_over_asker(context: &Context, snapshot: &Snapshot, request: &mut Rep
 pub(super) fn pass_over_askers(context: &Context, snapshot: &Snapshot, ids: &[PathBuf], request: &mut ReportRequest) {
     for (age, conversation) in snapshot.conversations.all.iter().enumerate() {
         let is_named = ids.iter().any(|id| id.as_os_str() == &*conversation.session.id);
-        if !is_named && age >= LATEST {
+        if !is_named && (age >= LATEST || conversation.turn_count() > MOST_TURNS) {
             continue;
         }
         let (id, end) = (conversation.session.id.to_string(), conversation.turn_count());

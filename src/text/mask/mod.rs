@@ -36,6 +36,11 @@ pub fn secrets(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
+/// Builds the automata on another thread, which takes a tenth of a quick command's time off its path.
+pub fn prepare() {
+    std::thread::spawn(|| secrets(""));
+}
+
 /// `text` with [`MASK`] in place of each secret. Masking it again changes nothing.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);

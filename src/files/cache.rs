@@ -2,7 +2,7 @@
 //! has parsed, reads only what was appended since, and notes every path consulted so that they can be watched.
 
 use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use super::jsonl::{Bookmark, Opened};
 use super::lock::held;
 use super::place::{Place, Warning};
 use super::stamp::Stamp;
-use super::trust::Trust;
+use super::trust::{self, Trust};
 use super::whole::{FILE_LIMIT, HAND_WRITTEN_LIMIT, read_within};
 use crate::text;
 
@@ -45,6 +45,8 @@ struct Cached {
 pub struct Files {
     pub zone: TimeZone,
     pub trust: Arc<Trust>,
+    /// The paths that `trust` has let through, so that a file in one of them takes one look and not one a folder.
+    cleared: Mutex<HashSet<PathBuf>>,
     remembers: bool,
     cache: Mutex<HashMap<(PathBuf, TypeId), Cached>>,
     log: Mutex<Log>,
@@ -53,7 +55,14 @@ pub struct Files {
 impl Files {
     /// For a command, which reads each file once.
     pub fn once(zone: TimeZone) -> Self {
-        Self { zone, trust: Arc::default(), remembers: false, cache: Mutex::default(), log: Mutex::default() }
+        Self {
+            zone,
+            trust: Arc::default(),
+            cleared: Mutex::default(),
+            remembers: false,
+            cache: Mutex::default(),
+            log: Mutex::default(),
+        }
     }
 
     /// For the app, which reads again whatever changes.
@@ -119,7 +128,16 @@ impl Files {
     }
 
     fn may_read(&self, path: &Path) -> bool {
-        let checked = self.trust.check(path);
+        let is_plain_step = |folder: &Path| {
+            held(&self.cleared).contains(folder)
+                && path.strip_prefix(folder).is_ok_and(trust::is_plain)
+                && !path.is_symlink()
+        };
+        let checked = if path.parent().is_some_and(is_plain_step) { Ok(()) } else { self.trust.check(path) };
+        // In the app, a pull may put a link in a folder's place between two reads.
+        if checked.is_ok() && !self.remembers && self.trust.is_in_project(path) {
+            held(&self.cleared).insert(path.to_owned());
+        }
         checked.map_err(|refusal| self.warn(&refusal.path, 0, format!("it was passed over: {}", refusal.why))).is_ok()
     }
 

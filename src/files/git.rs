@@ -1,5 +1,6 @@
 //! Finding a repository, and the one way to run git in it.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -60,6 +61,28 @@ pub fn checkout_around(folder: &Path) -> Option<&Path> {
 pub fn locate(file: &Path) -> Option<(&Path, &Path)> {
     let checkout = checkout_around(file.parent()?)?;
     Some((checkout, file.strip_prefix(checkout).ok()?))
+}
+
+/// Locates many files, and looks at each folder above them once.
+#[derive(Default)]
+pub struct Locator(HashMap<PathBuf, (PathBuf, Option<PathBuf>)>);
+
+impl Locator {
+    /// Where `path` really is, and the checkout above it there.
+    pub fn locate(&mut self, path: &Path) -> (PathBuf, Option<PathBuf>) {
+        let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| !path.is_symlink()) else {
+            let real = resolved(path);
+            let checkout = locate(&real).map(|(checkout, _)| checkout.to_owned());
+            return (real, checkout);
+        };
+        if !self.0.contains_key(folder) {
+            let (real, above) = self.locate(folder);
+            let is_checkout = real.join(".git").exists() && common_directory(&real).is_some();
+            self.0.insert(folder.to_owned(), (real.clone(), is_checkout.then_some(real).or(above)));
+        }
+        let (real, checkout) = &self.0[folder];
+        (real.join(name), checkout.clone())
+    }
 }
 
 /// Whether the repository around `file` tracks it; `None` where there is none, or git cannot say.

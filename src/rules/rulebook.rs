@@ -11,7 +11,6 @@ use super::rule::{Found, Origin, Retirement, Rule, State};
 use super::store;
 use crate::files::cache::Files;
 use crate::files::git;
-use crate::files::place::resolved;
 use crate::files::state::State as StateFolder;
 use crate::files::workspace::Workspace;
 use crate::model::correction::{Recorded, Scope, Sighting};
@@ -143,9 +142,14 @@ impl Rules {
 pub fn mark_tracked(recorded: &mut [Recorded]) {
     let files: HashSet<Arc<Path>> =
         recorded.iter().filter_map(|record| Some(record.sighting.place.as_ref()?.file.clone())).collect();
-    let real: HashMap<Arc<Path>, PathBuf> = files.into_iter().map(|file| (file.clone(), resolved(&file))).collect();
+    let mut locator = git::Locator::default();
+    let real: HashMap<Arc<Path>, _> = files.into_iter().map(|file| (file.clone(), locator.locate(&file))).collect();
     let mut folders: HashMap<&Path, BTreeSet<String>> = HashMap::new();
-    for (checkout, inside) in real.values().filter_map(|file| git::locate(file)) {
+    for (file, checkout) in real.values() {
+        let Some((checkout, inside)) = checkout.as_deref().and_then(|root| Some((root, file.strip_prefix(root).ok()?)))
+        else {
+            continue;
+        };
         let folder: PathBuf = inside.components().take(2).collect();
         folders.entry(checkout).or_default().insert(format!(":(literal){}", folder.display()));
     }
@@ -157,7 +161,7 @@ pub fn mark_tracked(recorded: &mut [Recorded]) {
             .extend(git::output(checkout, &arguments).unwrap_or_default().split('\0').map(|file| checkout.join(file)));
     }
     for record in recorded {
-        record.is_tracked = record.sighting.place.as_ref().is_some_and(|place| tracked.contains(&real[&place.file]));
+        record.is_tracked = record.sighting.place.as_ref().is_some_and(|place| tracked.contains(&real[&place.file].0));
     }
 }
 

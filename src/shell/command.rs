@@ -89,6 +89,21 @@ impl Command {
         }
     }
 
+    /// The commands that `find` runs on what it finds.
+    pub(super) fn actions(&self) -> Vec<Self> {
+        if self.program() != "find" {
+            return Vec::new();
+        }
+        let action = |words: &[String]| {
+            let flag = words.iter().position(|word| ["-exec", "-execdir", "-ok", "-okdir"].contains(&word.as_str()))?;
+            let folder = self.folder.clone().filter(|_| !words[flag].ends_with("dir"));
+            let words = Some(words[flag + 1..].to_vec()).filter(|words| !words.is_empty())?;
+            let launchers = self.launchers.iter().cloned().chain(["find".to_owned()]).collect();
+            Some(Self { written: shell_words::join(&words), words, launchers, folder, ..Self::default() })
+        };
+        self.arguments().split(|word| word == ";" || word == "+").filter_map(action).collect()
+    }
+
     /// Where the shell is afterwards, if this command moves it.
     pub(super) fn destination(&self) -> Option<Option<PathBuf>> {
         let operand = self.arguments().iter().find(|word| *word == "-" || !word.starts_with('-'));

@@ -89,6 +89,18 @@ fn launchers_are_taken_off() {
 }
 
 #[test]
+fn what_find_runs_is_a_command() {
+    for (line, expected) in [
+        ("find . -name '*.o' -exec rm -f {} + && ls", "rm·-f·{}; find·.·-name·*.o·-exec·rm·-f·{}·+ && ls;"),
+        ("find -ok sudo a \\; -execdir sh -c 'b; c' ';'", "a; b; c; find·-ok·sudo·a·;·-execdir·sh·-c·b; c·;;"),
+        ("find . -name rm -exec", "find·.·-name·rm·-exec;"),
+        ("echo -exec rm", "echo·-exec·rm;"),
+    ] {
+        assert_eq!(outline(line), expected, "{line}");
+    }
+}
+
+#[test]
 fn the_folder_follows_cd_for_as_long_as_the_shell_would() {
     for (line, folder) in [
         ("ls", Some("/w/ferry")),

@@ -347,12 +347,21 @@ impl<'a> Shell<'a> {
         let written = self.text(span.unwrap_or_default()).to_owned();
         let mut command = Command { words, folder: self.folder.clone(), written, input, ..Command::default() };
         command.strip_launchers(MAX_DEPTH + 1);
-        if command.launchers.len() > MAX_DEPTH {
-            return Err(Fault::TooLarge);
+        for mut action in command.actions() {
+            action.strip_launchers(MAX_DEPTH + 1);
+            self.start(action)?;
         }
         let has_own_process = std::mem::take(&mut self.is_in_pipe) || matches!(then, Then::Pipe | Then::Background);
         if !has_own_process {
             self.follow(&command);
+        }
+        self.start(command)
+    }
+
+    /// Adds `command`, or the commands of the script that it is given.
+    fn start(&mut self, command: Command) -> Result<(), Fault> {
+        if command.launchers.len() > MAX_DEPTH {
+            return Err(Fault::TooLarge);
         }
         let before = self.commands.len();
         match command.script() {

@@ -87,6 +87,9 @@ pub struct Outcome {
     /// The line in which a command's output says that something failed, whatever its exit code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure_line: Option<String>,
+    /// The checks that a task runner said it was running.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub echoes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

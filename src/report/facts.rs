@@ -17,7 +17,7 @@ use crate::model::task::{self, Intent};
 use crate::model::turn::{Commit, TurnKind};
 use crate::text::{self, count, outline};
 use crate::work::answer::{end_of, start_and_end, with_lead_up, without_closing_question};
-use crate::work::checks::Failure;
+use crate::work::failures::Failure;
 use crate::work::{EditedFile, Ending, Exchange, Numbered, Work};
 
 const FILES_NAMED: usize = 4;
@@ -176,7 +176,9 @@ impl Facts<'_> {
     pub fn details(&self, status: &WorkStatus, root: &Path, width: usize) -> Vec<Detail> {
         let (session, work) = (&self.conversation.session, self.work);
         let failing = || work.sure_failures().take(FAILURES_NAMED);
-        let doubt = if failing().all(|failure| failure.passed_since.is_some()) {
+        let doubt = if failing().all(Failure::is_called_old) {
+            "the agent says that it failed before this work"
+        } else if failing().all(|failure| failure.passed_since.is_some()) {
             "a related check has passed since"
         } else if failing().all(|failure| work.last_edit > Some(failure.turn)) {
             "not run since the last edit"
@@ -362,7 +364,7 @@ impl Facts<'_> {
 
     fn failure(&self, failure: &Failure) -> Item {
         let (work, session) = (self.work, &self.conversation.session);
-        let cause = failure.cause.as_ref().map(|cause| format!(" (“{}”)", text::shorten(cause, 100)));
+        let cause = failure.cause.as_ref().map(|cause| format!(" (“{}”)", text::shorten(cause, 100).replace('`', "'")));
         let when = match work.last_edit {
             _ if failure.turn < work.job_start() => "; that was in an earlier job",
             Some(edit) if edit > failure.turn => "; files were edited after that run",

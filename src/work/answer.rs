@@ -146,7 +146,8 @@ pub fn start_and_end(words: &str, most: usize) -> String {
         return words;
     }
     let start = &words[..words.floor_char_boundary(most / 2)];
-    format!("{} {}", start.rsplit_once(' ').map_or(start, |(whole, _)| whole), end_of(&words, most / 2))
+    let start = start.rsplit_once(' ').map_or(start, |(whole, _)| whole);
+    format!("{} {}", without_lone_mark(start, start.rfind('`')), end_of(&words, most / 2))
 }
 
 /// The last `most` bytes or so, from the start of a sentence where one begins in them.
@@ -156,7 +157,14 @@ pub fn end_of(words: &str, most: usize) -> String {
     }
     let end = &words[words.ceil_char_boundary(words.len() - most)..];
     let sentence = end.split_once(". ").map(|(_, rest)| rest).filter(|rest| rest.len() > most / 3);
-    format!("{GAP} {}", sentence.or(end.split_once(' ').map(|(_, rest)| rest)).unwrap_or(end))
+    let end = sentence.or(end.split_once(' ').map(|(_, rest)| rest)).unwrap_or(end);
+    format!("{GAP} {}", without_lone_mark(end, end.find('`')))
+}
+
+/// A cut inside a code span leaves one backtick, at `mark`, which would pair with the next span's.
+fn without_lone_mark(part: &str, mark: Option<usize>) -> String {
+    let lone = mark.filter(|_| part.matches('`').count() % 2 == 1);
+    lone.map_or_else(|| part.to_owned(), |at| format!("{}{}", &part[..at], &part[at + 1..]))
 }
 
 /// About `most` bytes of an answer, as Markdown. Whole blocks are kept from its start and from its end, where an
@@ -249,6 +257,12 @@ mod tests {
         {
             assert_eq!(closing_question(answer), None, "{answer}");
         }
+    }
+
+    #[test]
+    fn a_cut_inside_a_code_span_leaves_no_lone_backtick() {
+        let words = "Ran `cargo test --all --locked` and much else, then `git push -u origin fares` to `ci`";
+        assert_eq!(start_and_end(words, 44), "Ran cargo test --all … origin fares to `ci`");
     }
 
     #[test]

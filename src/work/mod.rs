@@ -1,7 +1,8 @@
 //! Where the work of a conversation stands, worked out from its turns.
 
 pub mod answer;
-pub mod checks;
+mod checks;
+pub mod failures;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -9,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use self::answer::{announces_a_step, closing_question, end_of, numbered_items, with_lead_up};
-use self::checks::{Failure, Failures};
+use self::failures::{Failure, Failures};
 use crate::model::correction::CorrectionId;
 use crate::model::job::{Job, Jobs};
 use crate::model::message::Arrival;
@@ -309,6 +310,7 @@ impl Work {
                     self.edits.entry(path.to_owned()).or_default().push(number);
                 }
                 (self.last_edit, self.closing_answer, self.calls_since) = (Some(number), None, number + 1);
+                self.failures.note_edit();
                 self.edit_request.clone_from(&self.last_real_request);
             }
             _ => {}
@@ -374,6 +376,6 @@ impl Work {
 
     /// The newest first.
     pub fn failing(&self) -> impl Iterator<Item = &Failure> {
-        self.failures.0.iter().rev()
+        self.failures.standing.iter().rev()
     }
 }

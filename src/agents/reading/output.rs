@@ -1,4 +1,5 @@
-//! What is kept of a call's output: how its error begins, and the line in which a check or git says that it failed.
+//! What is kept of a call's output: how its error begins, the line in which a check or git says that it failed, and
+//! the commands that a task runner says it ran.
 //!
 //! Agents pipe most test runs into `tail`, whose exit code hides theirs.
 
@@ -12,6 +13,8 @@ use crate::text;
 const END_BYTES: usize = 8192;
 const LINE_WIDTH: usize = 120;
 const ERROR_WIDTH: usize = 300;
+const MAX_ECHOES: usize = 6;
+const ECHO_BYTES: usize = 200;
 
 /// How the lines begin in which test runners, compilers, task runners and git give up.
 const OPENINGS: &[&str] = &[
@@ -20,6 +23,7 @@ const OPENINGS: &[&str] = &[
     "FAIL:",
     "FAILED",
     "FAILURES!",
+    "[FAILED]",
     "Failed!",
     "TEST FAILED",
     "The following tests FAILED",
@@ -36,6 +40,7 @@ const OPENINGS: &[&str] = &[
     "error: Recipe `",
     "error: failed to push",
     "error: gpg failed",
+    "fatal: failed to write commit",
     "error Command failed",
     "error during build",
     "npm ERR!",
@@ -48,8 +53,8 @@ const OPENINGS: &[&str] = &[
 ];
 /// Besides numbers, a line that counts results holds only these words.
 const SUMMARY_WORDS: &str = "assertions checked deselected done error errors example examples fail failed failing \
-    failure failures file files flaky found ignored in ms of pass passed passing pending problem problems run runs s \
-    skipped source suite suites summary test tests todo total warning warnings xfailed xpassed";
+    failure failures file files flaky found ignored in info infos ms of pass passed passing pending problem problems \
+    run runs s skipped source suite suites summary test tests todo total warning warnings xfailed xpassed";
 
 /// Whether the output of `command` is worth decoding. Which of its parts are checks is settled by the report.
 pub fn may_report_failure(command: &str) -> bool {
@@ -63,12 +68,11 @@ pub fn may_report_failure(command: &str) -> bool {
 
 /// The line of `output` that says best that something failed: a count of failures, or else the first complaint.
 pub fn failure_line(output: &str) -> Option<String> {
-    let (start, rest) = output.split_at(output.floor_char_boundary(END_BYTES));
-    let end = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(END_BYTES))..];
+    let (start, end) = ends(output);
     let suspects = start.lines().chain(end.lines()).filter(|line| has_alarm_word(line));
     let lines: Vec<String> = suspects.map(|line| text::clean(line).into_owned()).collect();
     let bare =
-        || lines.iter().map(|line| line.trim_start_matches(|c: char| !c.is_ascii_alphanumeric() && !"(-".contains(c)));
+        || lines.iter().map(|line| line.trim_start_matches(|c: char| !c.is_ascii_alphanumeric() && !"([-".contains(c)));
     let count = bare().filter(|line| counts_failures(line)).max_by_key(|line| line.to_lowercase().contains("fail"));
     // Rust's errors point at their place on the next line.
     let has_place = |line: &&str| line.starts_with("error: ") && start.contains(" --> ");
@@ -76,9 +80,26 @@ pub fn failure_line(output: &str) -> Option<String> {
     Some(text::safe_start(found.trim_end_matches(['=', ' ']), LINE_WIDTH))
 }
 
+/// The commands that a task runner printed before it ran them: `$ eslint`, `> vitest run`, `[test] $ go test ./...`.
+pub fn echoes(output: &str) -> Vec<String> {
+    fn echo(line: &str) -> Option<&str> {
+        let line = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(line, |(_task, rest)| rest);
+        let command = line.strip_prefix("$ ").or_else(|| line.strip_prefix("> "))?;
+        // What was cut off may have narrowed it.
+        (command.len() <= ECHO_BYTES && !command.ends_with('…') && may_report_failure(command)).then_some(command)
+    }
+    let (start, end) = ends(output);
+    start.lines().chain(end.lines()).filter_map(echo).take(MAX_ECHOES).map(text::safe_line).collect()
+}
+
+fn ends(output: &str) -> (&str, &str) {
+    let (start, rest) = output.split_at(output.floor_char_boundary(END_BYTES));
+    (start, &rest[rest.ceil_char_boundary(rest.len().saturating_sub(END_BYTES))..])
+}
+
 fn has_alarm_word(line: &str) -> bool {
     static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let words = ["fail", "err", "elifecycle", "not ok"];
+        let words = ["fail", "err", "elifecycle", "not ok", ".go:"];
         AhoCorasick::builder().ascii_case_insensitive(true).build(words).expect("a few short words fit")
     });
     WORDS.is_match(line)
@@ -93,6 +114,15 @@ fn complains(line: &str) -> bool {
             .split_once(": error: ")
             .is_some_and(|(place, _)| place.ends_with(char::is_numeric) && !place.contains(' '))
         || line.starts_with("make") && line.contains(": *** ")
+        || line.ends_with("] ERROR task failed")
+        || is_go_diagnostic(line)
+}
+
+/// Go's compiler and linters give a line and a column, and no word such as "error". A test's log gives only the line.
+fn is_go_diagnostic(line: &str) -> bool {
+    let place = line.split_once(": ").map(|(place, _)| place).filter(|place| !place.contains(' '));
+    let numbers = place.and_then(|place| place.split_once(".go:")?.1.split_once(':'));
+    numbers.is_some_and(|(row, column)| row.parse::<u32>().is_ok() && column.parse::<u32>().is_ok())
 }
 
 /// `2 failed, 10 passed in 0.4s`, `Found 1 error.`, `Tests run: 9, Failures: 2`.
@@ -135,6 +165,10 @@ mod tests {
             ("a.c:3:9: error: expected ';'", "a.c:3:9: error: expected ';'"),
             ("--- FAIL: TestFares (0.00s)\nFAIL", "--- FAIL: TestFares (0.00s)"),
             ("src/a.ts(3,1): error TS2304: No such name", "src/a.ts(3,1): error TS2304: No such name"),
+            ("# ferry/api\napi/a.go:9:2: undefined: Fare", "api/a.go:9:2: undefined: Fare"),
+            ("2 issues:\n[lint] ERROR task failed", "[lint] ERROR task failed"),
+            ("✖ 1 problem (1 error, 0 warnings, 0 infos)", "1 problem (1 error, 0 warnings, 0 infos)"),
+            ("[STARTED] Running tasks\n[FAILED] eslint", "[FAILED] eslint"),
             ("make: *** [Makefile:3: all] Error 2", "make: *** [Makefile:3: all] Error 2"),
         ] {
             assert_eq!(failure_line(output).as_deref(), Some(line));
@@ -146,12 +180,20 @@ mod tests {
         for output in [
             "test retries_when_failed ... ok\ntest result: ok. 3 passed; 0 failed",
             " 12 pass\n 0 fail",
+            "    fares_test.go:31: rounded to 4\nPASS",
             "Tests run: 9, Failures: 0, Errors: 0",
             "✖ 2 problems (0 errors, 2 warnings)",
             "WARN upload 1 failed, trying again\nERROR no such berth",
         ] {
             assert_eq!(failure_line(output), None, "{output}");
         }
+    }
+
+    #[test]
+    fn a_task_runner_says_which_checks_it_ran() {
+        assert_eq!(echoes("> vitest run\n\n 3 passed"), ["vitest run"]);
+        assert_eq!(echoes("$ eslint .\n$ rm -r out\nok\n[test] $ go test ./..."), ["eslint .", "go test ./..."]);
+        assert_eq!(echoes("[test] $ go test ./api/fa…\nrun $ npm test to see"), [""; 0]);
     }
 
     #[test]

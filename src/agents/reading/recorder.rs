@@ -288,7 +288,9 @@ impl<'a> Recorder<'a> {
             let printed = output();
             outcome = awaited.git.map_or(outcome, |git| git.outcome(status, &printed));
             outcome.error = (status == CallStatus::Failed).then(|| output::error_start(&printed)).flatten();
-            outcome.failure_line = awaited.may_report_failure.then(|| output::failure_line(&printed)).flatten();
+            if awaited.may_report_failure {
+                (outcome.failure_line, outcome.echoes) = (output::failure_line(&printed), output::echoes(&printed));
+            }
         }
         if let Some(branch) = &outcome.branch {
             self.memory.about.branch = Some(branch.clone());

@@ -88,7 +88,11 @@ impl Failures {
         if never_started(&said) || outcome.failure_line.is_none() && said.contains("interrupted by user") {
             return;
         }
-        let commands = shell::parse(line).commands;
+        let mut commands = shell::parse(line).commands;
+        // What fails in a repository that the line makes elsewhere, to try something, is not the work's.
+        if commands.iter().any(|command| Check::of_git(command, "init").is_some()) {
+            commands.retain(|command| command.folder.as_ref().is_some_and(|folder| folder.as_os_str().is_empty()));
+        }
         let git = |verb| commands.iter().find_map(|command| Check::of_git(command, verb));
         let checks: Vec<(Check, &Command)> =
             commands.iter().filter_map(|command| Some((Check::of(command)?, command))).collect();
@@ -338,6 +342,8 @@ mod tests {
     fn a_commit_or_a_push_that_last_failed_is_open() {
         assert_eq!(failing(&["!git add . && git commit -m A && git push", "!git commit -m A"]), ["git commit"]);
         assert_eq!(failing(&["!git commit -m A", "!+git commit -m A && git push"]), ["git push"]);
+        assert_eq!(failing(&["!cd $(mktemp -d) && git init && git commit -m A"]), [""; 0]);
+        assert_eq!(failing(&["!git init && git commit -m A"]), ["git commit"]);
         assert_eq!(failing(&["!git push", "git push -u origin fares", "?+git commit -m A"]), [""; 0]);
     }
 }

@@ -127,13 +127,15 @@ impl Files {
         }
     }
 
+    /// What is at `path`, if that is no link and lies in a folder that has been let through.
+    fn plain_entry(&self, path: &Path) -> Option<Metadata> {
+        let folder = path.parent().filter(|folder| held(&self.cleared).contains(*folder))?;
+        path.strip_prefix(folder).ok().filter(|name| trust::is_plain(name))?;
+        fs::symlink_metadata(path).ok().filter(|metadata| !metadata.is_symlink())
+    }
+
     fn may_read(&self, path: &Path) -> bool {
-        let is_plain_step = |folder: &Path| {
-            held(&self.cleared).contains(folder)
-                && path.strip_prefix(folder).is_ok_and(trust::is_plain)
-                && !path.is_symlink()
-        };
-        let checked = if path.parent().is_some_and(is_plain_step) { Ok(()) } else { self.trust.check(path) };
+        let checked = if self.plain_entry(path).is_some() { Ok(()) } else { self.trust.check(path) };
         // In the app, a pull may put a link in a folder's place between two reads.
         if checked.is_ok() && !self.remembers && self.trust.is_in_project(path) {
             held(&self.cleared).insert(path.to_owned());
@@ -167,7 +169,7 @@ impl Files {
 
     /// Opening a pipe or a device could wait for ever.
     fn regular(&self, path: &Path) -> Option<Stamp> {
-        let metadata = self.metadata(path).filter(|_| self.may_read(path))?;
+        let metadata = self.plain_entry(path).or_else(|| self.metadata(path).filter(|_| self.may_read(path)))?;
         if !metadata.is_file() {
             self.warn(path, 0, "it is not a regular file, so it was skipped");
         }

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::guard::Guard;
 use super::instructions::{self, Instructions, WrittenRule};
 use super::rule::{Found, Origin, Retirement, Rule, State};
@@ -142,8 +144,9 @@ impl Rules {
 pub fn mark_tracked(recorded: &mut [Recorded]) {
     let files: HashSet<Arc<Path>> =
         recorded.iter().filter_map(|record| Some(record.sighting.place.as_ref()?.file.clone())).collect();
-    let mut locator = git::Locator::default();
-    let real: HashMap<Arc<Path>, _> = files.into_iter().map(|file| (file.clone(), locator.locate(&file))).collect();
+    let locate = |locator: &mut git::Locator, file: Arc<Path>| (file.clone(), locator.locate(&file));
+    let files = Vec::from_iter(files).into_par_iter().with_min_len(64);
+    let real: HashMap<Arc<Path>, _> = files.map_init(git::Locator::default, locate).collect();
     let mut folders: HashMap<&Path, BTreeSet<String>> = HashMap::new();
     for (file, checkout) in real.values() {
         let Some((checkout, inside)) = checkout.as_deref().and_then(|root| Some((root, file.strip_prefix(root).ok()?)))

@@ -177,7 +177,7 @@ impl Facts<'_> {
         let (session, work) = (&self.conversation.session, self.work);
         let failing = || work.sure_failures().take(FAILURES_NAMED);
         let doubt = if failing().all(Failure::is_called_old) {
-            "the agent says that it failed before this work"
+            "pre-existing, the agent says"
         } else if failing().all(|failure| failure.passed_since.is_some()) {
             "a related check has passed since"
         } else if failing().all(|failure| work.last_edit > Some(failure.turn)) {

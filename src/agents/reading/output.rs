@@ -23,7 +23,6 @@ const OPENINGS: &[&str] = &[
     "FAIL:",
     "FAILED",
     "FAILURES!",
-    "[FAILED]",
     "Failed!",
     "TEST FAILED",
     "The following tests FAILED",
@@ -106,7 +105,7 @@ fn has_alarm_word(line: &str) -> bool {
 }
 
 fn complains(line: &str) -> bool {
-    OPENINGS.iter().any(|opening| line.starts_with(opening))
+    OPENINGS.iter().any(|opening| line.trim_start_matches(['[', ' ']).starts_with(opening))
         || line == "FAIL"
         || line.contains("BUILD FAIL")
         || line.contains("error TS")
@@ -169,6 +168,7 @@ mod tests {
             ("2 issues:\n[lint] ERROR task failed", "[lint] ERROR task failed"),
             ("✖ 1 problem (1 error, 0 warnings, 0 infos)", "1 problem (1 error, 0 warnings, 0 infos)"),
             ("[STARTED] Running tasks\n[FAILED] eslint", "[FAILED] eslint"),
+            ("[  FAILED  ] Fares.Round (0 ms)", "[ FAILED ] Fares.Round (0 ms)"),
             ("make: *** [Makefile:3: all] Error 2", "make: *** [Makefile:3: all] Error 2"),
         ] {
             assert_eq!(failure_line(output).as_deref(), Some(line));

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use globset::{Glob, GlobBuilder, GlobMatcher};
 
 use crate::shell::{self, command::Command};
+use crate::text::has;
 use crate::text::problem::{Problem, Result};
 
 /// Words after which the real program follows. They count only toward a check having run: a rule against bare
@@ -112,8 +113,7 @@ fn fits(wanted: &[String], given: &[String], leniency: Leniency) -> bool {
     for (word, option) in words {
         // `cargo +nightly test` and `make V=1 test` have the same first word as `cargo test`.
         let is_aside = word.starts_with('+') || word.contains('=') || is_filler(word);
-        let is_value =
-            |option| leniency >= Leniency::Values || PLACE_OPTIONS.split_whitespace().any(|own| own == option);
+        let is_value = |option| leniency >= Leniency::Values || has(PLACE_OPTIONS, option);
         let is_skippable = is_aside || option.is_some_and(is_value);
         if wanted_words.next_if_eq(&word).is_none() && !is_skippable {
             break;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{LazyLock, OnceLock};
 
 use super::turn::PASTED;
-use crate::text;
+use crate::text::{self, has};
 
 /// A longer message has something of its own to say.
 const MOST_BYTES: usize = 100;
@@ -112,10 +112,6 @@ static COMMON: Words = Words::new(
 );
 /// Of a long message, only the start is searched for its subject.
 const SUBJECT_BYTES: usize = 600;
-
-fn has(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
 
 fn is_stop_word(word: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {

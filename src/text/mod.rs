@@ -20,4 +20,4 @@ mod wording;
 pub use self::controls::{clean, is_control};
 pub use self::safe::{safe, safe_line, safe_start};
 pub use self::size::{is_cjk, shorten, tokens};
-pub use self::wording::{collapse, count, join, thousands, times};
+pub use self::wording::{collapse, count, has, join, thousands, times};

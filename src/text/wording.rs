@@ -37,6 +37,11 @@ pub fn thousands(n: usize) -> String {
     }
 }
 
+/// Whether `word` is one of the words of `list`.
+pub fn has(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
 /// Joins the parts that are not empty.
 pub fn join<S: AsRef<str>>(parts: impl IntoIterator<Item = S>, separator: &str) -> String {
     let mut out = String::new();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::shell;
 use crate::shell::command::Command;
+use crate::text::has;
 
 /// Words that name a check: as a program, or as what a task runner is asked for.
 const CHECKS: &str = "test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox bats e2e spec ci \
@@ -29,13 +30,9 @@ const NARROWING_OPTIONS: &str = "--lib --doc --bins --lf --last-failed --changed
 const NARROWING_NAMES: [&str; 7] = ["pattern", "filter", "grep", "project", "package", "run", "workspace"];
 /// Options whose value says how to run, and not what.
 const SETTINGS: &str = "-D -W -A --reporter --format --color --config --target --profile --tb --timeout -timeout \
-    -count -tags --features";
+    -count";
 /// Options whose value brings in code that is otherwise left out.
 const FEATURE_OPTIONS: &str = "-tags --features";
-
-pub fn has(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
 
 fn names_a_check(word: &str) -> bool {
     word.split([':', '-', '_', '.']).any(|part| has(CHECKS, part) || part.ends_with("lint"))
@@ -159,7 +156,8 @@ fn narrowing(words: &[&str]) -> Vec<String> {
             _ if has(NARROWING_OPTIONS, word) => word,
             Some((name, value)) if NARROWING_NAMES.iter().any(|known| name.to_lowercase().contains(known)) => value,
             Some(_) => return None,
-            None if word.starts_with(['-', '+']) || at > 0 && has(SETTINGS, words[at - 1]) => return None,
+            None if word.starts_with(['-', '+']) => return None,
+            None if at > 0 && (has(SETTINGS, words[at - 1]) || has(FEATURE_OPTIONS, words[at - 1])) => return None,
             None if has(LEAD_INS, word) || has("check workspace", word) || word.parse::<f64>().is_ok() => return None,
             None => word,
         };

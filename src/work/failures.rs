@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::answer;
-use super::checks::{Check, has};
+use super::checks::Check;
 use crate::model::turn::{CallStatus, Outcome};
+use crate::shell;
 use crate::shell::command::{Command, Then};
-use crate::{shell, text};
+use crate::text::{self, has};
 
 /// With one of these in its error, a check was never started.
 const NOT_FOUND: [&str; 7] = [
@@ -36,7 +37,6 @@ pub struct Failure {
     suspects: Vec<Check>,
     /// What they said that they ran.
     inner: Vec<Check>,
-    is_edited_since: bool,
 }
 
 impl Failure {
@@ -57,9 +57,11 @@ impl Failure {
         self.suspects.iter().chain(&self.inner).map(|check| &check.name)
     }
 
-    fn clear(&mut self, ran: &Check) {
+    fn clear(&mut self, ran: &Check, last_edit: Option<usize>) {
         // After a mend an agent runs again the part that failed, so the parts before that one had passed.
-        if let Some(last) = self.suspects.iter().rposition(|own| ran.covers(own)).filter(|_| self.is_edited_since) {
+        if let Some(last) =
+            self.suspects.iter().rposition(|own| ran.covers(own)).filter(|_| last_edit > Some(self.turn))
+        {
             self.suspects.drain(..last);
         }
         self.suspects.retain(|own| !ran.covers(own));
@@ -76,7 +78,7 @@ pub struct Failures {
 
 impl Failures {
     /// A shell line has run. A failure is only reported while it is sure, so any later run of it replaces it.
-    pub fn note(&mut self, line: &str, outcome: &Outcome, turn: usize, in_transcript: u64) {
+    pub fn note(&mut self, line: &str, outcome: &Outcome, turn: usize, in_transcript: u64, last_edit: Option<usize>) {
         let has_failed = outcome.status == CallStatus::Failed || outcome.failure_line.is_some();
         let may_run = |name: &String| name.rsplit(' ').take(2).any(|word| line.contains(word));
         let may_rerun = self.standing.iter().any(|failure| failure.names().chain(self.scripts.keys()).any(may_run));
@@ -103,10 +105,10 @@ impl Failures {
             self.scripts.insert(script.name.clone(), outcome.echoes.clone());
         }
         let blamed = if has_failed { blame(&commands, &checks, outcome, &said) } else { None };
-        let mut inner = Vec::new();
-        for (check, command) in checks.iter().filter(|_| !has_failed) {
-            inner.extend(check.inner(&outcome.echoes));
-            inner.extend(self.scripts.get(&check.name).into_iter().flat_map(|echoes| check.inner(echoes)));
+        let (mut inner, is_any_standing) = (Vec::new(), !self.standing.is_empty());
+        for (check, command) in checks.iter().filter(|_| !has_failed && is_any_standing) {
+            let earlier = self.scripts.get(&check.name).filter(|echoes| **echoes != outcome.echoes);
+            inner.extend(earlier.into_iter().chain([&outcome.echoes]).flat_map(|echoes| check.inner(echoes)));
             for failure in self.standing.iter_mut().filter(|failure| failure.is_related_to(check)) {
                 failure.passed_since = Some(text::collapse(&command.written));
             }
@@ -116,7 +118,7 @@ impl Failures {
         let pushed = git("push").filter(|_| !has_failed);
         let again = blamed.iter().flat_map(|(_, suspects)| suspects);
         for ran in checks.iter().map(|(check, _)| check).chain(&inner).chain(&committed).chain(&pushed).chain(again) {
-            self.standing.iter_mut().for_each(|failure| failure.clear(ran));
+            self.standing.iter_mut().for_each(|failure| failure.clear(ran, last_edit));
         }
         self.standing.retain(|failure| !failure.suspects.is_empty());
         self.standing.extend(blamed.map(|(command, suspects)| Failure {
@@ -128,12 +130,7 @@ impl Failures {
             comment: None,
             inner: suspects.iter().flat_map(|script| script.inner(&outcome.echoes)).collect(),
             suspects,
-            is_edited_since: false,
         }));
-    }
-
-    pub fn note_edit(&mut self) {
-        self.standing.iter_mut().for_each(|failure| failure.is_edited_since = true);
     }
 
     /// The agent has spoken, straight after the calls of the turns from `since` on.
@@ -201,9 +198,6 @@ mod tests {
         let mut failures = Failures::default();
         for (turn, marked) in lines.iter().enumerate() {
             let (marked, echo) = marked.split_once(" => ").map_or((*marked, None), |(own, echo)| (own, Some(echo)));
-            if marked == "edit" {
-                failures.note_edit();
-            }
             let line = marked.trim_start_matches(['!', '?', '+']);
             let marks = &marked[..marked.len() - line.len()];
             let commit = marks.contains('+').then(|| Commit { id: "9f3c2ab".into(), subject: "Fares".into() });
@@ -214,7 +208,7 @@ mod tests {
                 echoes: echo.into_iter().map(str::to_owned).collect(),
                 ..Outcome::default()
             };
-            failures.note(line, &outcome, turn, 0);
+            failures.note(line, &outcome, turn, 0, lines[..turn].iter().rposition(|line| *line == "edit"));
         }
         failures.standing.into_iter().map(|failure| failure.command).collect()
     }
@@ -296,8 +290,20 @@ mod tests {
     fn a_scripts_own_tool_is_related_to_it() {
         let mut failures = Failures::default();
         let echoes = vec!["stylelint '**/*.css'".to_owned()];
-        failures.note("npm run lint", &Outcome { status: CallStatus::Failed, echoes, ..Outcome::default() }, 0, 0);
-        failures.note("npx stylelint a.css", &Outcome { status: CallStatus::Succeeded, ..Outcome::default() }, 1, 0);
+        failures.note(
+            "npm run lint",
+            &Outcome { status: CallStatus::Failed, echoes, ..Outcome::default() },
+            0,
+            0,
+            None,
+        );
+        failures.note(
+            "npx stylelint a.css",
+            &Outcome { status: CallStatus::Succeeded, ..Outcome::default() },
+            1,
+            0,
+            None,
+        );
         assert_eq!(failures.standing[0].passed_since.as_deref(), Some("npx stylelint a.css"));
     }
 
@@ -312,7 +318,7 @@ mod tests {
     #[test]
     fn the_agent_may_call_a_failure_old() {
         let mut failures = Failures::default();
-        failures.note("cargo test", &Outcome { status: CallStatus::Failed, ..Outcome::default() }, 0, 0);
+        failures.note("cargo test", &Outcome { status: CallStatus::Failed, ..Outcome::default() }, 0, 0, None);
         for (said, is_old) in [
             ("Both failures are pre-existing, and not mine.", true),
             ("That failure isn't pre-existing.", false),
@@ -328,7 +334,7 @@ mod tests {
     fn a_check_that_the_user_stopped_has_not_failed() {
         let error = Some("[Request interrupted by user for tool use] running 3 tests".to_owned());
         let mut failures = Failures::default();
-        failures.note("cargo test", &Outcome { status: CallStatus::Failed, error, ..Outcome::default() }, 0, 0);
+        failures.note("cargo test", &Outcome { status: CallStatus::Failed, error, ..Outcome::default() }, 0, 0, None);
         assert_eq!(failures.standing, []);
     }
 

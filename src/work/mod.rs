@@ -302,7 +302,7 @@ impl Work {
     fn add_call(&mut self, number: usize, call: &ToolCall, turn: &Turn) {
         match (call.action, call.outcome.status) {
             (ToolAction::Run, CallStatus::Succeeded | CallStatus::Failed) => {
-                self.failures.note(&turn.text, &call.outcome, number, turn.line);
+                self.failures.note(&turn.text, &call.outcome, number, turn.line, self.last_edit);
             }
             // Some agents record no results at all.
             (ToolAction::Edit, CallStatus::Succeeded | CallStatus::Unknown) => {
@@ -310,7 +310,6 @@ impl Work {
                     self.edits.entry(path.to_owned()).or_default().push(number);
                 }
                 (self.last_edit, self.closing_answer, self.calls_since) = (Some(number), None, number + 1);
-                self.failures.note_edit();
                 self.edit_request.clone_from(&self.last_real_request);
             }
             _ => {}

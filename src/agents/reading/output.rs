@@ -129,7 +129,7 @@ fn counts_failures(line: &str) -> bool {
     let lower = line.to_lowercase();
     let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
-    let is_known = |word: &&str| is_number(word) || SUMMARY_WORDS.split_whitespace().any(|known| known == *word);
+    let is_known = |word: &&str| is_number(word) || text::has(SUMMARY_WORDS, word);
     let is_bad = |word: &str| word.starts_with("fail") || word.starts_with("error");
     let is_some = |word: &str| word.parse::<u64>().is_ok_and(|count| count > 0);
     let is_count_last = lower.contains("failures: ") || lower.contains("failed: ") || lower.starts_with("fail ");

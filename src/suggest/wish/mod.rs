@@ -157,16 +157,12 @@ impl<'a> Clauses<'a> {
         let start = self.spaced.trim_start_matches(" . no .").trim_start_matches(" .").trim_start_matches(" please");
         let mut words = start.split(' ').take_while(|word| *word != ".");
         [" dont ", " do not ", " 不要", " 别"].iter().any(|opening| start.starts_with(opening))
-            && !words.any(|word| is_among("this that these it now here just worry", word))
+            && !words.any(|word| text::has("this that these it now here just worry", word))
     }
 
     fn is_question(&self) -> bool {
         self.text.ends_with(['?', '？']) || self.has(ASKS_TO_BE_TOLD)
     }
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|own| own == word)
 }
 
 /// How a message is put.
@@ -188,7 +184,7 @@ impl Form {
         let phrases = found(&PHRASES);
         let is_order = |clause: &&Vec<String>| {
             let softened = usize::from(matches!(&*clause[0], "please" | "lets" | "just"));
-            clause.len() > 2 && is_among(ORDERS, &clause[softened])
+            clause.len() > 2 && text::has(ORDERS, &clause[softened])
         };
         let orders = clauses.all.iter().filter(is_order).count();
         let names_code = text.contains('`')
@@ -212,7 +208,7 @@ impl Form {
             (orders >= 1, "one-order"),
             (orders >= 2, "two-orders"),
             (clauses.is_question(), "question"),
-            (clauses.all.first().is_some_and(|first| is_among(ASKING, &first[0])), "asks"),
+            (clauses.all.first().is_some_and(|first| text::has(ASKING, &first[0])), "asks"),
             (text.contains(|c: char| c.is_ascii_digit()), "number"),
             (names_code, "code"),
             (text.contains("://"), "link"),
@@ -330,7 +326,7 @@ fn is_imperative(sentence: &str) -> bool {
             .any(|ending| end.ends_with(ending));
     }
     let clauses = tokens::clauses(sentence);
-    let is_condition = |clause: &&Vec<String>| is_among("if when before after for in on once while", &clause[0]);
+    let is_condition = |clause: &&Vec<String>| text::has("if when before after for in on once while", &clause[0]);
     let main = clauses.iter().find(|clause| !is_condition(clause));
-    main.is_some_and(|clause| clause.len() > 1 && is_among(IMPERATIVES, &clause[0]))
+    main.is_some_and(|clause| clause.len() > 1 && text::has(IMPERATIVES, &clause[0]))
 }
